@@ -1,0 +1,1 @@
+"""Knowledge-based copywriting, tag mining and product recall for Chinese e-commerce."""

@@ -1,0 +1,1 @@
+"""The copywriter: networks, training, decoding and the guard."""

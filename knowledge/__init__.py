@@ -1,0 +1,1 @@
+"""What words mean: normalising, segmenting, word vectors, entities and the linker."""

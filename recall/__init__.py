@@ -1,0 +1,1 @@
+"""Product vectors, the index, ranking, shelves and curation."""

@@ -1,0 +1,1 @@
+"""From expert copy to tags: cleaning, new words, tag2tag, tag vectors and trends."""

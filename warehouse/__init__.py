@@ -1,0 +1,1 @@
+"""Tables in and out: users' files, the schema, snapshots and exports."""
