@@ -1,0 +1,27 @@
+"""Replacing a file so that a reader, or a crash, sees the old one or the new one."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+DRAFT_PATTERN = ".draft-*"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft path to write. If the block ends well the draft becomes `path`; otherwise it is removed."""
+    draft = path.with_name(DRAFT_PATTERN.replace("*", uuid.uuid4().hex) + path.suffix)
+    try:
+        yield draft
+        sync(draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def sync(path: Path) -> None:
+    """Wait until a file would survive a power cut."""
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())

@@ -1,0 +1,76 @@
+"""Stage outputs: folders named by what went into them, which appear whole or not at all.
+
+Finding a stage already made is what resumes an interrupted job and keeps a small refresh small.
+"""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from warehouse.atomic import sync
+
+PARTIAL = ".partial"
+KEY_LENGTH = 12
+
+
+def save_tables(folder: Path, **tables: pa.Table) -> None:
+    for name, table in tables.items():
+        with (folder / f"{name}.parquet").open("wb") as file:
+            pq.write_table(table, file, compression="zstd", compression_level=1, row_group_size=100_000)
+
+
+def load_table(folder: Path, name: str, columns: list[str] | None = None) -> pa.Table:
+    with pq.ParquetFile(folder / f"{name}.parquet") as file:
+        return file.read(columns)
+
+
+def make_stage(parent: Path, name: str, inputs: list[object], make: Callable[[Path], object]) -> Path:
+    """Return the folder for these `inputs` (earlier stages, configs, plain values), calling `make` if it is missing.
+
+    After an interruption `make` gets the same folder again, with whatever it had put there.
+    """
+    recipe = json.dumps([version("kgcopy"), inputs], default=_describe, sort_keys=True)
+    folder = parent / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:KEY_LENGTH]}"
+    if not folder.exists():
+        partial = folder.with_name(folder.name + PARTIAL)
+        partial.mkdir(parents=True, exist_ok=True)
+        make(partial)
+        land(partial, folder)
+    return folder
+
+
+def keep_tables(parent: Path, name: str, tables: Mapping[str, pa.Table]) -> Path:
+    """Store tables that come from outside as a stage named by their content."""
+    partial = parent / f"{name}{PARTIAL}"
+    partial.mkdir(parents=True, exist_ok=True)
+    save_tables(partial, **tables)
+    digest = hashlib.sha256()
+    for table in sorted(tables):
+        with (partial / f"{table}.parquet").open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    folder = parent / f"{name}-{digest.hexdigest()[:KEY_LENGTH]}"
+    if folder.exists():
+        shutil.rmtree(partial)
+    else:
+        land(partial, folder)
+    return folder
+
+
+def land(partial: Path, folder: Path) -> None:
+    """Give a finished folder its name, once its files would survive a power cut."""
+    for path in partial.rglob("*"):
+        if path.is_file():
+            sync(path)
+    partial.rename(folder)
+
+
+def _describe(value: object) -> object:
+    # A stage counts by its name alone, so that a workspace can be moved.
+    return value.name if isinstance(value, Path) else asdict(value)  # type: ignore[call-overload]
