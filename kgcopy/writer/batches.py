@@ -1,0 +1,87 @@
+"""Briefs and copies as padded tensors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from kgcopy.writer.brief import Brief
+from kgcopy.writer.vocabulary import END, PAD, START, Vocabulary
+from warehouse.errors import InputError
+
+TITLE_WORDS = 48
+COPY_WORDS = 128
+STYLE_WORDS = 4
+
+Ids = NDArray[np.int32]
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One row of a `Batch`."""
+
+    title: Ids
+    pointers: Ids
+    title_characters: Ids
+    knowledge: Ids
+    attributes: Ids
+    style: Ids
+    length: Ids
+    copy: Ids
+    targets: Ids
+    characters: Ids
+
+
+class Batch(NamedTuple):
+    title: Tensor  # (batch, title) word ids
+    pointers: Tensor  # (batch, title) the output id that copying each title word gives
+    title_characters: Tensor  # (batch, title)
+    knowledge: Tensor  # (batch, knowledge) word ids, led by START so that no row is empty
+    attributes: Tensor  # (batch, attributes)
+    style: Tensor  # (batch, style) word ids
+    length: Tensor  # (batch, 1) the characters asked for, or 0
+    copy: Tensor  # (batch, steps) word ids, closed by END
+    targets: Tensor  # (batch, steps) output ids, closed by END
+    characters: Tensor  # (batch, steps)
+
+
+def encode(brief: Brief, copy: Sequence[str], vocabulary: Vocabulary, knowledge_words: int) -> Example:
+    if not brief.title:
+        raise InputError("Cannot write about a title that has no words. Give the product's title.")
+    title = brief.title[:TITLE_WORDS]
+    columns = (
+        vocabulary.encode(title),
+        vocabulary.encode_extended(title, title),
+        [len(word) for word in title],
+        [START, *vocabulary.encode(brief.knowledge[: knowledge_words - 1])],
+        vocabulary.encode_attributes(brief),
+        vocabulary.encode(brief.style[:STYLE_WORDS]) or [PAD],
+        [brief.length or 0],
+        [*vocabulary.encode(copy), END][:COPY_WORDS],  # a copy that is cut short teaches no ending
+        [*vocabulary.encode_extended(copy, title), END][:COPY_WORDS],
+        [*map(len, copy), 0][:COPY_WORDS],
+    )
+    return Example(*(np.array(column, np.int32) for column in columns))
+
+
+def collate(examples: Sequence[Example], device: torch.device) -> Batch:
+    return Batch(*(_pad([getattr(example, name) for example in examples]).to(device) for name in Batch._fields))
+
+
+def bucket(lengths: NDArray[np.integer], batch_words: int, rng: np.random.Generator) -> list[NDArray[np.intp]]:
+    """Return the rows of each batch of one epoch: alike in length, and otherwise drawn from the whole corpus."""
+    order = np.argsort(lengths + rng.uniform(0, 4, len(lengths)))
+    cost = np.cumsum(lengths[order] + TITLE_WORDS // 4)  # a short copy still needs its title read
+    batches = np.split(order, np.flatnonzero(np.diff(cost // batch_words)) + 1)
+    return [batches[row] for row in rng.permutation(len(batches))]
+
+
+def _pad(rows: list[Ids]) -> Tensor:
+    lengths = np.array([len(row) for row in rows])
+    padded = np.full((len(rows), lengths.max()), PAD, np.int64)
+    padded[np.arange(padded.shape[1]) < lengths[:, None]] = np.concatenate(rows)
+    return torch.from_numpy(padded)

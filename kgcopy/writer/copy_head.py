@@ -1,0 +1,53 @@
+"""The output layer of every preset: it writes a word or copies one, and says which title word led to it."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kgcopy.writer.layers import barrier
+
+
+class Lexicon(NamedTuple):
+    """The words that a softmax runs over: all the writable ones, or a sample of them in training."""
+
+    embeddings: Tensor  # (words, width)
+    bias: Tensor  # (words,)
+    columns: Tensor  # (writable,) where each writable word is among them
+
+
+class Pointing(NamedTuple):
+    attention: Tensor  # (batch, steps, title)
+    gate: Tensor  # (batch, steps, 1) the probability of copying
+
+
+class CopyHead(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.query = nn.Linear(width, width, bias=False)
+        self.gates = nn.Linear(width, 3)
+        self.project = nn.Linear(width, width, bias=False)
+        self.associate = nn.Linear(width, width, bias=False)
+        self.scale = width**-0.5
+
+    def point(self, states: Tensor, memory: Tensor, in_title: Tensor, written: Tensor) -> Pointing:
+        """`written` (batch, steps, title) marks the title words that the copy already has."""
+        gate, fatigue, trust = self.gates(states).float().split(1, -1)
+        scores = (self.query(states) @ memory.mT).float() * self.scale + fatigue * written + barrier(in_title[:, None])
+        best_fit = scores.logsumexp(-1, keepdim=True)  # a title word that fits well is likelier to be copied
+        return Pointing(scores.softmax(-1), torch.sigmoid(gate + trust.sigmoid() * best_fit - 3))
+
+    def logits(self, states: Tensor, lexicon: Lexicon) -> Tensor:
+        return functional.linear(self.project(states) * self.scale, lexicon.embeddings, lexicon.bias)
+
+    def associations(self, keywords: Tensor, title: Tensor, words: Tensor, bias: Tensor, lexicon: Lexicon) -> Tensor:
+        """Return (batch, steps, title): how likely each title word, out of context, is to call up each copy word.
+
+        keywords (distinct, width) are the title words' embeddings, and title (batch, title) their rows.
+        words (batch, steps, width) and bias (batch, steps) belong to the copy.
+        """
+        queries = self.associate(keywords) * self.scale
+        totals = functional.linear(queries, lexicon.embeddings, lexicon.bias).float().logsumexp(-1, keepdim=True)
+        scores = (words @ functional.embedding(title, queries).mT).float() + bias[..., None]
+        return (scores - functional.embedding(title, totals).mT).clamp(-30, 0).exp()

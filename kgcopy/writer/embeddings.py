@@ -1,0 +1,62 @@
+"""Words and controls as vectors."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kgcopy.writer.batches import Batch
+from kgcopy.writer.copy_head import Lexicon
+from kgcopy.writer.vocabulary import PAD, Vocabulary
+
+EXACT_COUNTDOWN = 16  # characters from the end; further away, the countdown moves in fours
+COUNTDOWN_MARKS = 64
+
+
+class Words(nn.Module):
+    """One embedding for reading and writing: a word's fixed word2vec vector, projected, plus a learned part.
+
+    A title word that the pairs never had still means something, as long as the catalog gave it a vector.
+    """
+
+    vectors: Tensor
+
+    def __init__(self, vocabulary: Vocabulary, vector_width: int, width: int) -> None:
+        super().__init__()
+        self.register_buffer("vectors", torch.zeros(len(vocabulary.words), vector_width))
+        self.projection = nn.Parameter(torch.randn(width, vector_width) * 0.6)
+        self.learned = nn.Parameter(torch.randn(vocabulary.learned, width) * 0.2)
+        self.bias = nn.Parameter(torch.zeros(vocabulary.writable))
+
+    def forward(self, ids: Tensor) -> Tensor:
+        rows = torch.where(ids < len(self.learned), ids, PAD)
+        learned = functional.embedding(rows, self.learned, sparse=True)
+        return learned + functional.linear(self.vectors[ids], self.projection)
+
+    def lexicon(self, sample: Tensor | None = None, log_weights: Tensor | None = None) -> Lexicon:
+        """Return all writable words, or a `sample` in which each stands for exp(log weight) words like it."""
+        columns = torch.arange(len(self.bias), device=self.bias.device)
+        if sample is None or log_weights is None:
+            return Lexicon(self(columns), self.bias, columns)
+        return Lexicon(self(sample), self.bias[sample] + log_weights, torch.searchsorted(sample, columns))
+
+
+class Controls(nn.Module):
+    def __init__(self, vocabulary: Vocabulary, width: int) -> None:
+        super().__init__()
+        self.attributes = nn.Parameter(torch.randn(len(vocabulary.values), width) * 0.1)
+        self.countdown = nn.Parameter(torch.randn(COUNTDOWN_MARKS, width) * 0.05)
+        self.style = nn.Linear(width, width, bias=False)
+
+    def fuse(self, batch: Batch) -> Tensor:
+        """Return (batch, 1, width), to be added at every position."""
+        return functional.embedding(batch.attributes, self.attributes).sum(1, keepdim=True)
+
+    def count_down(self, length: Tensor, characters: Tensor) -> Tensor:
+        """Embed how far each step, after so many `characters`, is from the `length` asked for."""
+        left = (length - characters).clamp(min=0)
+        marks = torch.minimum(left, EXACT_COUNTDOWN + (left - EXACT_COUNTDOWN) // 4).clamp(max=COUNTDOWN_MARKS - 2)
+        return functional.embedding((marks + 1) * (length > 0), self.countdown)
+
+    def remind(self, style: Tensor, unwritten: Tensor) -> Tensor:
+        """Embed the style words (batch, style, width) that each step (batch, steps, style) has yet to write."""
+        return unwritten.to(style.dtype) @ self.style(style)

@@ -1,0 +1,34 @@
+"""Choosing the device, the precision, and the size and budget that suit them."""
+
+import torch
+
+from kgcopy.writer.config import SIZES, Shape, WriterConfig
+from warehouse.errors import InputError
+
+# The least copy words in the corpus for each size, and the words that it may read in training.
+CPU_PLANS = ((250_000, "base", 4_500_000), (5_000, "small", 450_000), (0, "tiny", 20_000))
+GPU_PLANS = ((30_000_000, "published", 1_000_000_000), (3_000_000, "large", 150_000_000), (250_000, "base", 15_000_000))
+MOST_EPOCHS = 15
+
+
+def pick_device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("torch finds no CUDA device. Install a CUDA build of torch, or use the device 'cpu'.")
+    return torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
+
+
+def training_precision(device: torch.device) -> torch.dtype:
+    """Return bfloat16 only where the hardware has it: emulated, it is many times slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+def plan(config: WriterConfig, corpus_words: int, device: torch.device) -> tuple[Shape, int]:
+    """Return the network's shape and the number of epochs. The clock plays no part, so that runs repeat."""
+    plans = GPU_PLANS + CPU_PLANS if device.type == "cuda" else CPU_PLANS
+    size, budget = next((size, budget) for least, size, budget in plans if corpus_words >= least)
+    epochs = min(max(round(budget / corpus_words), 1), MOST_EPOCHS)
+    return SIZES[size if config.size == "auto" else config.size], config.epochs or epochs

@@ -1,0 +1,113 @@
+"""A preset's encoder and decoder between the shared embeddings and copy head."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kgcopy.writer.batches import Batch
+from kgcopy.writer.config import Shape
+from kgcopy.writer.copy_head import CopyHead, Lexicon, Pointing
+from kgcopy.writer.embeddings import Controls, Words
+from kgcopy.writer.kobe import KobeDecoder, KobeEncoder
+from kgcopy.writer.vocabulary import PAD, START, UNKNOWN, Vocabulary
+
+PARTS = {"kobe": (KobeEncoder, KobeDecoder)}
+TINY = 1e-12
+SELF_ASSOCIATION = 0.2  # how likely a title word is to call up itself
+
+
+class Context(NamedTuple):
+    """All that decoding needs of a batch of briefs."""
+
+    memory: Tensor  # (batch, title, width)
+    prepared: Tensor  # the decoder's own view of the memory
+    in_title: Tensor  # (batch, title)
+    pointers: Tensor  # (batch, title)
+    attributes: Tensor  # (batch, 1, width)
+    style: Tensor  # (batch, style)
+    style_embeddings: Tensor  # (batch, style, width)
+    length: Tensor  # (batch, 1)
+
+
+class Progress(NamedTuple):
+    """What has been written before each step, or by each beam."""
+
+    previous: Tensor  # (batch, steps) word ids
+    written: Tensor  # (batch, steps, title)
+    styled: Tensor  # (batch, steps, style)
+    characters: Tensor  # (batch, steps)
+
+
+class Network(nn.Module):
+    def __init__(self, preset: str, shape: Shape, vocabulary: Vocabulary, vector_width: int) -> None:
+        super().__init__()
+        encoder, decoder = PARTS[preset]
+        self.words = Words(vocabulary, vector_width, shape.width)
+        self.controls = Controls(vocabulary, shape.width)
+        self.encoder, self.decoder = encoder(shape), decoder(shape)
+        self.checklist = nn.Linear(shape.width, shape.width, bias=False)
+        self.head = CopyHead(shape.width)
+
+    def encode(self, batch: Batch) -> Context:
+        in_title, attributes = batch.title != PAD, self.controls.fuse(batch)
+        title = self.words(batch.title) + attributes
+        memory = self.encoder(title, in_title, self.words(batch.knowledge), batch.knowledge != PAD)
+        prepared, style = self.decoder.prepare(memory), self.words(batch.style)
+        return Context(memory, prepared, in_title, batch.pointers, attributes, batch.style, style, batch.length)
+
+    def decode(self, context: Context, progress: Progress, cache: Tensor | None = None) -> tuple[Tensor, Pointing]:
+        """Return the decoder's states and where they point, for every step or, with a cache, for every beam."""
+        unwritten = (context.in_title[:, None] & ~progress.written).to(context.memory.dtype)
+        inputs = (
+            self.words(progress.previous)
+            + context.attributes
+            + self.checklist(unwritten * unwritten.sum(-1, keepdim=True).clamp(min=1).rsqrt() @ context.memory) * 0.3
+            + self.controls.count_down(context.length, progress.characters)
+            + self.controls.remind(context.style_embeddings, (context.style > UNKNOWN)[:, None] & ~progress.styled)
+        )
+        states = self.decoder(inputs, context.prepared, context.in_title, cache)
+        return states, self.head.point(states, context.memory, context.in_title, progress.written)
+
+    def follow(self, batch: Batch) -> tuple[Tensor, Pointing]:
+        """Decode along the batch's own copies."""
+        progress = Progress(
+            functional.pad(batch.copy[:, :-1], (1, 0), value=START),
+            _before(_matches(batch)) > 0,
+            _before(batch.copy[:, :, None] == batch.style[:, None]) > 0,
+            _before(batch.characters),
+        )
+        return self.decode(self.encode(batch), progress)
+
+    def log_likelihoods(self, batch: Batch, states: Tensor, pointing: Pointing, lexicon: Lexicon) -> Tensor:
+        """Return (batch, steps): each copy word's log-probability, written or copied; 0 for padding."""
+        writable = batch.targets < len(lexicon.columns)
+        columns = lexicon.columns[batch.targets * writable]
+        logits = self.head.logits(states, lexicon).float()
+        written = (-functional.cross_entropy(logits.flatten(0, 1), columns.flatten(), reduction="none")).exp()
+        copied = (pointing.attention * _matches(batch)).sum(-1)
+        mixed = torch.lerp(written.view_as(copied) * writable, copied, pointing.gate[..., 0])
+        return (mixed + TINY).log() * (batch.targets != PAD)
+
+    def associations(self, batch: Batch, lexicon: Lexicon) -> Tensor:
+        """Return (batch, steps, title): how likely each title word alone is to call up each copy word."""
+        keywords, title = batch.title.unique(return_inverse=True)
+        rows = torch.where(batch.copy < len(lexicon.columns), batch.copy, UNKNOWN)
+        bias = functional.embedding(rows, self.words.bias[:, None])[..., 0]
+        called = self.head.associations(self.words(keywords), title, self.words(batch.copy), bias, lexicon)
+        return (called + SELF_ASSOCIATION * _matches(batch)) * (batch.title != PAD)[:, None]
+
+    def explain(self, batch: Batch, pointing: Pointing, lexicon: Lexicon) -> Tensor:
+        """Return the copy head's attention given the word that followed, by Bayes' rule: (batch, steps, title)."""
+        joint = (pointing.attention + TINY) * self.associations(batch, lexicon)
+        return joint / joint.sum(-1, keepdim=True)
+
+
+def _matches(batch: Batch) -> Tensor:
+    return (batch.targets[:, :, None] == batch.pointers[:, None]) & (batch.title != PAD)[:, None]
+
+
+def _before(counts: Tensor) -> Tensor:
+    """Sum over the earlier steps."""
+    return counts.cumsum(1) - counts.long()

@@ -1,0 +1,63 @@
+"""Muon for the layers' matrices and AdamW for the rest."""
+
+import torch
+from torch import Tensor, nn
+
+# Newton-Schulz steps that push a matrix's singular values toward 1 (Jordan et al. 2024).
+COEFFICIENTS = ((3.4445, -4.7750, 2.0315),) * 5
+MOMENTUM = 0.9
+WEIGHT_DECAY = 0.1
+TABLE_SPEED = 4.0  # embeddings and biases are on a larger scale than matrices
+
+
+class Optimizer:
+    """torch's own Muon computes in bfloat16 whatever the hardware, so this one takes the precision."""
+
+    def __init__(self, network: nn.Module, precision: torch.dtype) -> None:
+        linears = [module for module in network.modules() if isinstance(module, nn.Linear)]
+        self.matrices = [linear.weight for linear in linears if linear.bias is None]
+        self.others = [tensor for tensor in network.parameters() if all(tensor is not m for m in self.matrices)]
+        self.momenta = [torch.zeros_like(matrix) for matrix in self.matrices]
+        self.adam = torch.optim.AdamW(self.others, betas=(0.9, 0.98), weight_decay=0.0, fused=True)
+        self.precision = precision
+
+    @torch.no_grad()
+    def step(self, learning_rate: float) -> None:
+        for tensor in self.others:
+            if tensor.grad is not None and tensor.grad.is_sparse:
+                tensor.grad = tensor.grad.to_dense()
+        self.adam.param_groups[0]["lr"] = learning_rate * TABLE_SPEED
+        self.adam.step()
+        self.adam.zero_grad()
+        for matrix, momentum in zip(self.matrices, self.momenta, strict=True):
+            assert matrix.grad is not None
+            momentum.lerp_(matrix.grad, 1 - MOMENTUM)
+            update = orthogonalise(matrix.grad.lerp_(momentum, MOMENTUM), self.precision)
+            matrix.mul_(1 - learning_rate * WEIGHT_DECAY)
+            matrix.add_(update, alpha=-learning_rate * 0.2 * max(matrix.shape) ** 0.5)  # the size of an AdamW step
+            matrix.grad = None
+
+    def state(self) -> dict[str, Tensor]:
+        adam = self.adam.state_dict()["state"]
+        return {f"muon.{row}": momentum for row, momentum in enumerate(self.momenta)} | {
+            f"adam.{row}.{name}": tensor for row in adam for name, tensor in adam[row].items()
+        }
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        adam: dict[int, dict[str, Tensor]] = {}
+        for key, tensor in state.items():
+            method, row, *name = key.split(".")
+            if method == "muon":
+                self.momenta[int(row)].copy_(tensor)
+            else:
+                adam.setdefault(int(row), {})[name[0]] = tensor.clone()
+        self.adam.load_state_dict(self.adam.state_dict() | {"state": adam})
+
+
+def orthogonalise(matrix: Tensor, precision: torch.dtype) -> Tensor:
+    tall = matrix.shape[0] > matrix.shape[1]
+    wide = ((matrix.T if tall else matrix) / (matrix.norm() + 1e-12)).to(precision)
+    for a, b, c in COEFFICIENTS:
+        gram = wide @ wide.T
+        wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=b, alpha=c), wide, beta=a)
+    return wide.T if tall else wide

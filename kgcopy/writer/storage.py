@@ -1,0 +1,60 @@
+"""A writer on disk: one safetensors file, replaced atomically."""
+
+import json
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+from torch import Tensor
+
+from kgcopy.writer.config import Shape
+from kgcopy.writer.network import Network
+from kgcopy.writer.vocabulary import Vocabulary
+from warehouse.errors import InputError
+
+WRITER_FILE = "writer.safetensors"
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """What it takes to build a network that saved weights fit."""
+
+    preset: str
+    shape: Shape
+    vocabulary: Vocabulary
+    vector_width: int
+    knowledge: bool  # whether it was trained with any
+
+    def build(self) -> Network:
+        return Network(self.preset, self.shape, self.vocabulary, self.vector_width)
+
+
+def save_tensors(path: Path, tensors: dict[str, Tensor], notes: dict[str, Any]) -> None:
+    partial = path.with_suffix(".partial")
+    with partial.open("wb") as file:
+        file.write(safetensors.torch.save(tensors, {"notes": json.dumps(notes, ensure_ascii=False)}))
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+def load_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            names = file.keys()
+            return {name: file.get_tensor(name).clone() for name in names}, json.loads(file.metadata()["notes"])
+    except (FileNotFoundError, safetensors.SafetensorError) as error:
+        raise InputError(f"{path} is missing or damaged ({error}). Remove it and train the writer again.") from error
+
+
+def save_writer(folder: Path, blueprint: Blueprint, weights: dict[str, Tensor], losses: list[float]) -> None:
+    save_tensors(folder / WRITER_FILE, weights, {"blueprint": asdict(blueprint), "validation_losses": losses})
+
+
+def load_writer(folder: Path) -> tuple[Blueprint, dict[str, Tensor]]:
+    weights, notes = load_tensors(folder / WRITER_FILE)
+    fields = notes["blueprint"]
+    parts = {"shape": Shape(**fields["shape"]), "vocabulary": Vocabulary(**fields["vocabulary"])}
+    return Blueprint(**fields | parts), weights

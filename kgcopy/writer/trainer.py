@@ -1,0 +1,115 @@
+"""The training loop of every preset."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kgcopy.writer.batches import Example, bucket, collate
+from kgcopy.writer.config import Shape
+from kgcopy.writer.corpus import with_controls, with_gaps
+from kgcopy.writer.hardware import training_precision
+from kgcopy.writer.network import Network
+from kgcopy.writer.objective import sample_lexicon, training_loss, word_counts
+from kgcopy.writer.optimizer import Optimizer
+from kgcopy.writer.storage import load_tensors, save_tensors
+from warehouse.progress import progress
+
+logger = logging.getLogger(__name__)
+
+CHECKPOINT_SECONDS = 30
+PATIENCE = 2  # epochs without a better validation loss
+WARM_UP = 0.02
+COOL_DOWN = 0.7  # the share of the steps over which the learning rate falls to zero
+
+
+@dataclass
+class Trainer:
+    """Each step's randomness comes from the seed and the step's number, so a resumed run repeats an unbroken one."""
+
+    network: Network
+    shape: Shape
+    training: Sequence[Example]
+    validation: Sequence[Example]
+    seed: int
+    checkpoint: Path
+    step: int = 0
+    losses: list[float] = field(default_factory=list)
+    best: dict[str, Tensor] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.device = self.network.words.bias.device
+        self.precision = training_precision(self.device)
+        self.optimizer = Optimizer(self.network, self.precision)
+        self.counts = word_counts(self.training, len(self.network.words.bias)).to(self.device)
+
+    def fit(self, epochs: int) -> dict[str, Tensor]:
+        """Return the weights with the best validation loss, or the last ones where there is no validation."""
+        if self.checkpoint.exists():
+            self._restore()
+        batches = [self._batches(self.training, epoch) for epoch in range(epochs)]
+        schedule = [(rows, row == len(epoch) - 1) for epoch in batches for row, rows in enumerate(epoch)]
+        saved = time.monotonic()
+        with progress("Training the writer", len(schedule) - self.step, "batches") as bar:
+            while self.step < len(schedule) and not self._stalled():
+                rows, ends_epoch = schedule[self.step]
+                done = (self.step + 0.5) / len(schedule)
+                self._learn(rows, self.shape.learning_rate * min(done / WARM_UP, 1, (1 - done) / COOL_DOWN))
+                self.step += 1
+                if ends_epoch and self.validation:
+                    self._validate()
+                if time.monotonic() - saved >= CHECKPOINT_SECONDS:
+                    self._save()
+                    saved = time.monotonic()
+                bar.update()
+        return self.best or self.network.state_dict()
+
+    def _batches(self, examples: Sequence[Example], epoch: int) -> list[np.ndarray]:
+        lengths = np.array([len(example.copy) for example in examples])
+        return bucket(lengths, self.shape.batch_words, np.random.default_rng([self.seed, 0, epoch]))
+
+    def _learn(self, rows: np.ndarray, learning_rate: float) -> None:
+        rng = np.random.default_rng([self.seed, 1, self.step])
+        torch.manual_seed(rng.integers(2**62))
+        batch = with_gaps(collate([with_controls(self.training[row], rng) for row in rows], self.device))
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16):
+            loss = training_loss(self.network, batch, sample_lexicon(self.network, batch, self.counts))
+        (loss / self.shape.batch_words).backward()
+        self.optimizer.step(learning_rate)
+
+    @torch.no_grad()
+    def _validate(self) -> None:
+        self.network.eval()
+        lexicon, total = self.network.words.lexicon(), 0.0
+        for rows in self._batches(self.validation, 0):
+            batch = collate([self.validation[row] for row in rows], self.device)
+            total -= self.network.log_likelihoods(batch, *self.network.follow(batch), lexicon).sum().item()
+        self.network.train()
+        self.losses.append(total / sum(len(example.copy) for example in self.validation))
+        logger.info("Epoch %d: validation loss %.3f", len(self.losses), self.losses[-1])
+        if self.losses[-1] == min(self.losses):
+            self.best = {name: tensor.clone() for name, tensor in self.network.state_dict().items()}
+
+    def _stalled(self) -> bool:
+        return len(self.losses) > PATIENCE and min(self.losses[-PATIENCE:]) > min(self.losses)
+
+    def _save(self) -> None:
+        parts = {"network": self.network.state_dict(), "best": self.best, "optimizer": self.optimizer.state()}
+        tensors = {f"{part}/{name}": tensor for part in parts for name, tensor in parts[part].items()}
+        save_tensors(self.checkpoint, tensors, {"step": self.step, "losses": self.losses})
+
+    def _restore(self) -> None:
+        tensors, notes = load_tensors(self.checkpoint)
+        parts: dict[str, dict[str, Tensor]] = {"network": {}, "best": {}, "optimizer": {}}
+        for key, tensor in tensors.items():
+            part, name = key.split("/")
+            parts[part][name] = tensor
+        self.network.load_state_dict(parts["network"])
+        self.optimizer.restore(parts["optimizer"])
+        self.best, self.step, self.losses = parts["best"], notes["step"], notes["losses"]
+        logger.info("Resuming the writer's training at batch %d", self.step)

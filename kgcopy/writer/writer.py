@@ -1,0 +1,130 @@
+"""A trained writer: it writes copy for briefs, and reads copy that others wrote."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Self, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kgcopy.writer.batches import COPY_WORDS, Batch, collate, encode
+from kgcopy.writer.beam import beam_search
+from kgcopy.writer.brief import Brief, Copy
+from kgcopy.writer.config import Decoding
+from kgcopy.writer.constraints import Constraint, standard_constraints
+from kgcopy.writer.hardware import pick_device
+from kgcopy.writer.stepper import Stepper
+from kgcopy.writer.storage import Blueprint, load_writer
+from kgcopy.writer.vocabulary import PAD
+
+Item = TypeVar("Item")
+Pair = tuple[Brief, Sequence[str]]
+
+WINDOW = 1_024  # items held at once, and sorted by length into batches
+WRITING_BATCH = {"cpu": 64, "cuda": 1_024}
+READING_BATCH = {"cpu": 32, "cuda": 256}
+PASSAGE_WORDS = COPY_WORDS - 1
+
+
+class Writer:
+    def __init__(self, blueprint: Blueprint, weights: dict[str, Tensor], device: torch.device) -> None:
+        self.blueprint, self.vocabulary, self.device = blueprint, blueprint.vocabulary, device
+        self.network = blueprint.build()
+        self.network.load_state_dict(weights)
+        self.network.to(device).eval().requires_grad_(False)
+        self.lexicon = self.network.words.lexicon()
+        writable = self.vocabulary.words[: self.vocabulary.writable]
+        self.characters = torch.tensor([len(word) for word in writable], device=device)
+
+    @classmethod
+    def load(cls, folder: Path, device: str = "auto") -> Self:
+        return cls(*load_writer(folder), pick_device(device))
+
+    def write(
+        self, briefs: Iterable[Brief], decoding: Decoding, constraints: Sequence[Constraint] = ()
+    ) -> Iterator[Copy]:
+        """Yield the best copy for each brief, in order. It has no words if the `constraints` leave none."""
+        rules = [*standard_constraints(decoding), *constraints]
+        return _in_batches(
+            briefs,
+            lambda brief: len(brief.title),
+            WRITING_BATCH[self.device.type],
+            lambda batch: self._write(batch, decoding, rules),
+        )
+
+    def read(self, briefs: Iterable[Brief], copies: Iterable[Sequence[str]], scored: bool = True) -> Iterator[Copy]:
+        """Yield each of the `copies` with the attention that the writer pays to the title as it follows the words.
+
+        Without `scored`, reading takes half the time and every score is NaN.
+        """
+        return _in_batches(
+            zip(briefs, copies, strict=True),
+            lambda pair: len(pair[1]),
+            READING_BATCH[self.device.type],
+            lambda batch: self._read(batch, scored),
+        )
+
+    @torch.inference_mode()
+    def _write(self, briefs: list[Brief], decoding: Decoding, constraints: Sequence[Constraint]) -> list[Copy]:
+        batch = self._collate([(brief, ()) for brief in briefs])
+        steps = min(decoding.max_words + 1, COPY_WORDS)
+        stepper = Stepper(self.network, self.lexicon, self.characters, batch, decoding.beam, steps)
+        words, scores = beam_search(stepper, decoding, constraints)
+        best = words[:, 0].masked_fill(scores[:, :1].isinf(), PAD).tolist()
+        pairs = [
+            (brief, self.vocabulary.decode_extended((word for word in ids if word != PAD), brief.title))
+            for brief, ids in zip(briefs, best, strict=True)
+        ]
+        copies = self._read(pairs, scored=False)
+        return [replace(copy, score=score) for copy, score in zip(copies, scores[:, 0].tolist(), strict=True)]
+
+    def _read(self, pairs: Sequence[Pair], scored: bool) -> list[Copy]:
+        """Copy longer than the network can follow is read in passages, each as if it were the start."""
+        passages = [
+            [(brief, words[start : start + PASSAGE_WORDS]) for start in range(0, len(words) or 1, PASSAGE_WORDS)]
+            for brief, words in pairs
+        ]
+        flat = (passage for group in passages for passage in group)
+        size = WRITING_BATCH[self.device.type]
+        read = _in_batches(flat, lambda pair: len(pair[1]), size, lambda batch: self._read_passages(batch, scored))
+        return [_join(list(islice(read, len(group)))) for group in passages]
+
+    @torch.inference_mode()
+    def _read_passages(self, pairs: Sequence[Pair], scored: bool) -> list[Copy]:
+        batch = self._collate(pairs)
+        states, pointing = self.network.follow(batch)
+        weights = self.network.explain(batch, pointing, self.lexicon).cpu().numpy()
+        totals = [np.nan] * len(pairs)
+        if scored:
+            totals = self.network.log_likelihoods(batch, states, pointing, self.lexicon).sum(1).tolist()
+        copies = []
+        for (brief, words), padded, total in zip(pairs, weights, totals, strict=True):
+            attention = np.zeros((len(words), len(brief.title)), np.float32)  # words past the limit get none
+            attention[:, : padded.shape[1]] = padded[: len(words), : len(brief.title)]
+            copies.append(Copy(list(words), attention, total / (len(words) + 1)))
+        return copies
+
+    def _collate(self, pairs: Sequence[Pair]) -> Batch:
+        knowledge_words = self.blueprint.shape.knowledge_words if self.blueprint.knowledge else 1
+        return collate([encode(*pair, self.vocabulary, knowledge_words) for pair in pairs], self.device)
+
+
+def _join(passages: list[Copy]) -> Copy:
+    score = np.average([copy.score for copy in passages], weights=[len(copy.words) + 1 for copy in passages])
+    words = [word for copy in passages for word in copy.words]
+    return Copy(words, np.concatenate([copy.attention for copy in passages]), float(score))
+
+
+def _in_batches(
+    items: Iterable[Item], length: Callable[[Item], int], size: int, work: Callable[[list[Item]], list[Copy]]
+) -> Iterator[Copy]:
+    """Run `work` on batches of items alike in length, and yield the results in the items' order."""
+    items = iter(items)
+    while window := list(islice(items, WINDOW)):
+        order = np.argsort([length(item) for item in window], kind="stable")
+        batches = ([window[row] for row in order[start : start + size]] for start in range(0, len(order), size))
+        results = [copy for batch in batches for copy in work(batch)]
+        yield from (results[row] for row in np.argsort(order))
