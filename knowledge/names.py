@@ -2,11 +2,14 @@
 
 import re
 
+import pyarrow as pa
+
 from knowledge.text import normalize
 
 # CN-DBpedia writes 苹果（水果）, OwnThink 苹果[水果] and Wikipedia 苹果 (水果). Python and DuckDB both read this pattern.
 NAME_AND_SENSE = r"^(.+?) *(?:（(.+)）|\[(.+)\]|\((.+)\))$"
 BUILTIN_PREFIX = "glossary:"
+LONGEST_KEY = 40  # characters; no title holds a longer name
 
 
 def split_sense(label: str) -> tuple[str, str | None]:
@@ -24,3 +27,17 @@ def entity_id(name: str, sense: str | None, builtin: bool = False) -> str:
 def name_key(name: str) -> str:
     """Return the form in which a name meets a title's words: normalised, without spaces."""
     return normalize(name).replace(" ", "")
+
+
+def entity_keys(entities: pa.Table) -> pa.ListArray:
+    """Return the keys of each entity's name and aliases."""
+    keys = [pa.array([], pa.list_(pa.string()))]
+    for batch in entities.select(["name", "aliases"]).to_batches(100_000):
+        spellings = zip(batch["name"].to_pylist(), batch["aliases"].to_pylist(), strict=True)
+        keys.append(pa.array([_keys(name, aliases or []) for name, aliases in spellings], keys[0].type))
+    return pa.concat_arrays(keys)
+
+
+def _keys(name: str, aliases: list[str]) -> list[str]:
+    keys = {name_key(name), *(key for key in map(name_key, aliases) if len(key) > 1)}
+    return sorted(key for key in keys if 0 < len(key) <= LONGEST_KEY)

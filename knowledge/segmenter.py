@@ -36,6 +36,7 @@ class Segmenter:
     def __init__(self, words: Iterable[str] = ()) -> None:
         self.words = frozenset(filter(None, map(normalize, words)))
         self._jieba = _jieba_class()()
+        self._added = {word for word in self.words if not self._jieba.has_word(word)}
         mixed = []
         for word in sorted(self.words, key=lambda word: (len(word), word)):  # a word must outweigh its parts
             if _CHINESE.fullmatch(word):
@@ -44,6 +45,10 @@ class Segmenter:
                 mixed.append(word)
         # jieba would split "air max" at its space, and find 2件套 in 12件套.
         self._mixed_words = AhoCorasick(mixed)
+
+    def is_everyday(self, word: str) -> bool:
+        """Whether jieba's own dictionary has the word, as it has 小熊 and no invented brand."""
+        return word not in self._added and self._jieba.has_word(word)
 
     def cut(self, text: str) -> list[str]:
         """Return the normalised words of `text`, with its punctuation and without its spaces."""

@@ -1,0 +1,51 @@
+"""The knowledge that the writer reads beside a title."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from knowledge.product_type import product_types
+from knowledge.segmenter import Segmenter
+
+WORDS_PER_TITLE = 60
+WORDS_PER_ENTITY = 20  # so that one encyclopedia article cannot crowd out the rest
+MOST_TELLING_FIRST = ("brand", None, "material", "function", "benefit", "style", "part", "scene", "audience", "product")
+
+
+def knowledge_words(
+    words: pa.ListArray, links: pa.Table, entities: pa.Table, segmenter: Segmenter, limit: int = WORDS_PER_TITLE
+) -> pa.ListArray:
+    """Return for each title the words of its linked descriptions, without punctuation.
+
+    The product type's comes first, then those of the user's own entities, then the glossary's by kind.
+    """
+    linked = entities.filter(pc.is_in(entities["id"], pc.unique(links["entity_id"])))
+    descriptions = _description_words(linked, segmenter)
+    row = links["row"].to_numpy()
+    entity = pc.index_in(links["entity_id"], linked["id"].combine_chunks()).to_numpy()
+
+    is_type = pc.equal(links["mention"], product_types(words, links).take(row)).fill_null(False).to_numpy()
+    kind = pc.index_in(links["kind"], pa.array(MOST_TELLING_FIRST)).fill_null(len(MOST_TELLING_FIRST)).to_numpy()
+    order = np.lexsort((kind, linked["builtin"].to_numpy()[entity], ~is_type, row))
+    _, first_mentions = np.unique((row * len(linked) + entity)[order], return_index=True)
+    order = order[np.sort(first_mentions)]
+    row, entity = row[order], entity[order]
+
+    lengths = pc.list_value_length(descriptions).to_numpy()[entity].astype(np.int64)
+    before = np.cumsum(lengths) - lengths
+    lengths = np.clip(limit - (before - before[np.searchsorted(row, row)]), 0, lengths)
+    edges = np.append(0, np.cumsum(lengths))
+    taken = np.arange(edges[-1]) + np.repeat(descriptions.offsets.to_numpy()[entity] - edges[:-1], lengths)
+    offsets = edges[np.searchsorted(row, np.arange(len(words) + 1))]
+    return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), descriptions.values.take(taken))
+
+
+def _description_words(entities: pa.Table, segmenter: Segmenter) -> pa.ListArray:
+    openings = pc.utf8_slice_codeunits(entities["description"], 0, 8 * WORDS_PER_ENTITY)
+    return pa.array(
+        [
+            [word for word in words if any(map(str.isalnum, word))][:WORDS_PER_ENTITY]
+            for words in segmenter.cut_all(openings.to_pylist()).to_pylist()
+        ],
+        pa.list_(pa.string()),
+    )

@@ -1,0 +1,82 @@
+"""Updating a table of entities, and finding what an update changed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from knowledge.kinds import is_linkable
+from knowledge.mentions import Mask, Titles, name_finder
+from knowledge.names import entity_keys
+from warehouse.inputs import ENTITIES
+
+
+def merge_entities(stored: pa.Table, new: pa.Table) -> pa.Table:
+    """Add and update by id. Aliases add up, and a new row without a description brings only its aliases."""
+    stored, new = stored.select(ENTITIES.names), new.select(ENTITIES.names)
+    if not len(stored):
+        return new
+    position = pc.index_in(new["id"], stored["id"].combine_chunks())
+    is_update = pc.is_valid(position)
+    before, after = stored.take(position.drop_null()), new.filter(is_update)
+    is_described = pc.is_valid(after["description"])
+    updated = {name: pc.if_else(is_described, after[name], before[name]) for name in ENTITIES.names}
+    updated["aliases"] = _union(before["aliases"], after["aliases"])
+    untouched = stored.filter(pc.invert(pc.is_in(stored["id"], after["id"].combine_chunks())))
+    return pa.concat_tables([untouched, pa.table(updated, ENTITIES), new.filter(pc.invert(is_update))])
+
+
+def _union(left: pa.ChunkedArray, right: pa.ChunkedArray) -> pa.ListArray:
+    sides = [side.combine_chunks() for side in (left, right)]
+    cells = pa.concat_tables(pa.table({"row": pc.list_parent_indices(side), "item": side.flatten()}) for side in sides)
+    cells = cells.group_by(["row", "item"]).aggregate([]).sort_by([("row", "ascending"), ("item", "ascending")])
+    offsets = np.searchsorted(cells["row"].to_numpy(), np.arange(len(left) + 1))
+    return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), cells["item"].combine_chunks())
+
+
+@dataclass(frozen=True)
+class EntityChanges:
+    """The ids that differ between two tables, and the names under which a title could have met them."""
+
+    added: pa.Array
+    changed: pa.Array
+    removed: pa.Array
+    keys: list[str]
+
+    def __bool__(self) -> bool:
+        return bool(len(self.added) or len(self.changed) or len(self.removed))
+
+    def touches(self, words: pa.ListArray) -> Mask:
+        """Which titles to link again. The links and linked descriptions of all others are as they were."""
+        touched = np.zeros(len(words), bool)
+        finder, step = name_finder(self.keys), 100_000
+        for first in range(0, len(words) if self.keys else 0, step):
+            titles = Titles(words.slice(first, step))
+            _, start, _ = titles.find(finder)
+            touched[first + titles.row_at(start)] = True
+        return touched
+
+
+def compare_entities(old: pa.Table, new: pa.Table) -> EntityChanges:
+    """An entity that has only moved to another file has not changed."""
+    position = pc.index_in(new["id"], old["id"].combine_chunks())
+    is_kept = pc.is_valid(position).to_numpy()
+    old_rows, new_rows = position.drop_null().to_numpy(), np.flatnonzero(is_kept)
+    differs = np.zeros(len(new_rows), bool)
+    for column in ("name", "sense", "kind", "description", "aliases"):
+        before, after = _as_text(old[column]).take(old_rows), _as_text(new[column]).take(new_rows)
+        differs |= pc.not_equal(before, after).to_numpy()
+    is_removed = np.ones(len(old), bool)
+    is_removed[old_rows] = False
+
+    added, changed, removed = new.filter(~is_kept), new.take(new_rows[differs]), old.filter(is_removed)
+    keys: set[str] = set()
+    for entities in (added, changed, removed, old.take(old_rows[differs])):
+        keys.update(entity_keys(entities.filter(is_linkable(entities))).flatten().to_pylist())
+    added, changed, removed = (entities["id"].combine_chunks().sort() for entities in (added, changed, removed))
+    return EntityChanges(added, changed, removed, sorted(keys))
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return (pc.binary_join(column, "\n") if pa.types.is_list(column.type) else column).fill_null("")

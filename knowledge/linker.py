@@ -1,0 +1,168 @@
+"""Linking the words of a title to the entities that they name, in their shopping sense.
+
+A title's links depend on that title and on the entities whose names occur in it, and on nothing else.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from knowledge.kinds import is_linkable
+from knowledge.mentions import Mask, Positions, Titles, name_finder, without_overlaps
+from knowledge.names import entity_keys
+from knowledge.segmenter import Segmenter
+from knowledge.senses import Sense, clues_in, weigh_senses
+
+LINKS = pa.schema(
+    [
+        ("row", pa.int64()),
+        ("start", pa.int32()),
+        ("end", pa.int32()),
+        *[(name, pa.string()) for name in ("mention", "entity_id", "kind")],
+        ("score", pa.float32()),
+    ]
+)
+
+TITLES_AT_ONCE = 50_000
+
+# Evidence is counted in whole points, so that no rounding can make a link depend on its batch.
+TITLE_CLUE = 4  # a clue that the description shares with the rest of the title
+NEIGHBOUR_CLUE = 1  # a clue that it shares with the glossary's description of another word in the title
+LEADING_BRAND = 4  # sellers put the brand first
+ENOUGH = 4
+
+_QUANTITY = re.compile(r"[\d\W]+(?:[a-z]{1,2}|[年月日号岁寸米斤克元个只件])?")
+
+
+class Linker:
+    def __init__(self, entities: pa.Table, segmenter: Segmenter) -> None:
+        self._segmenter = segmenter
+        self._entities = entities.filter(is_linkable(entities)).sort_by("id").combine_chunks()
+        keys = entity_keys(self._entities)
+        names = pc.dictionary_encode(keys.flatten())
+        self._keys: list[str] = names.dictionary.to_pylist()
+        self._finder = name_finder(self._keys)
+        self._entities_of_key = csr_array(
+            (np.ones(len(names), bool), (names.indices.to_numpy(), pc.list_parent_indices(keys).to_numpy())),
+            shape=(len(self._keys), len(self._entities)),
+        )
+        self._senses: dict[int, list[Sense]] = {}  # filled as names are met: most of a dump never is
+
+    def link(self, words: pa.ListArray) -> pa.Table:
+        """Return `LINKS` in reading order. `start` and `end` (exclusive) count words; a long word may hold two links."""
+        firsts = range(0, len(words), TITLES_AT_ONCE)
+        tables = [self._link(Titles(words.slice(first, TITLES_AT_ONCE)), first) for first in firsts]
+        return pa.concat_tables([LINKS.empty_table(), *tables]).combine_chunks()
+
+    def _link(self, titles: Titles, first_row: int) -> pa.Table:
+        found, start, end = titles.find(self._finder)
+        met, name = np.unique(found, return_inverse=True)
+        keys = [self._keys[key] for key in met]
+        is_new = np.array(
+            [key not in self._segmenter.words and not self._segmenter.is_everyday(key) for key in keys], bool
+        )
+        readable = titles.respects_words(start, end, is_new[name])
+        name, start, end = name[readable], start[readable], end[readable]
+
+        senses_of_name = self._senses_of(met.tolist())
+        senses = list(chain.from_iterable(senses_of_name))
+        mention, sense, evidence = _choose_senses(titles, name, start, senses_of_name)
+        name, start, end = name[mention], start[mention], end[mention]
+        builtin = np.array([each.builtin for each in senses], bool)[sense]
+        kept = without_overlaps(start, end, np.lexsort((start, builtin, start - end)))
+
+        row = titles.row_at(start[kept])
+        columns = [
+            row + first_row,
+            titles.word_at[start[kept]] - titles.first_word[row],
+            titles.word_at[end[kept] - 1] + 1 - titles.first_word[row],
+            pa.array(keys, pa.string()).take(name[kept]),
+            pa.array([each.entity_id for each in senses], pa.string()).take(sense[kept]),
+            pa.array([each.kind for each in senses], pa.string()).take(sense[kept]),
+            1 - 0.5 * ENOUGH / (ENOUGH + evidence[kept]),
+        ]
+        return pa.table(columns, names=LINKS.names).cast(LINKS)
+
+    def _senses_of(self, keys: list[int]) -> list[list[Sense]]:
+        unmet = [key for key in keys if key not in self._senses]
+        owners = self._entities_of_key[unmet]
+        entities = self._entities.take(owners.indices).to_pylist()
+        for key, first, last in zip(unmet, owners.indptr, owners.indptr[1:], strict=False):
+            named = entities[first:last]
+            if _QUANTITY.fullmatch(self._keys[key]):  # an encyclopedia's 100 or 500ml says nothing of a product
+                named = [entity for entity in named if entity["builtin"] or entity["kind"] == "brand"]
+            self._senses[key] = weigh_senses(self._keys[key], named, self._segmenter)
+        return [self._senses[key] for key in keys]
+
+
+def _choose_senses(
+    titles: Titles, name: Positions, start: Positions, senses_of_name: list[list[Sense]]
+) -> tuple[Positions, Positions, Positions]:
+    """Return the mentions that have a fitting sense, that sense's place among all senses, and its evidence."""
+    senses = list(chain.from_iterable(senses_of_name))
+    counts = np.array([len(each) for each in senses_of_name], np.int64)
+    first_sense = np.cumsum(counts) - counts
+
+    # A candidate is one sense of one mention. Those of a mention lie side by side.
+    mention = np.repeat(np.arange(len(name)), counts[name])
+    first_candidate = (np.cumsum(counts[name]) - counts[name])[mention]
+    sense = first_sense[name[mention]] + np.arange(len(mention)) - first_candidate
+    row = titles.row_at(start)[mention]
+
+    builtin = np.array([each.builtin for each in senses], bool)[sense]
+    needs_support = np.array([each.needs_support for each in senses], bool)[sense]
+    is_brand = np.array([each.kind == "brand" for each in senses], bool)[sense]
+    twin = np.array([-1 if each.twin is None else each.twin for each in senses], np.int64)[sense]
+
+    evidence = _shared_clues(titles, senses, row, sense, builtin & ~needs_support, builtin & needs_support)
+    evidence += LEADING_BRAND * (is_brand & (titles.word_at[start[mention]] == titles.first_word[row]))
+    # A user's entity takes over the evidence for its twin, so it beats that sense without beating the others.
+    evidence = np.where(twin < 0, evidence, np.maximum(evidence, evidence[first_candidate + twin]))
+    is_trusted = ~builtin & ~needs_support
+
+    fitting = np.flatnonzero(~needs_support | (evidence >= ENOUGH))
+    order = np.lexsort(
+        (builtin[fitting], ~is_trusted[fitting], -(evidence + ENOUGH * is_trusted)[fitting], mention[fitting])
+    )
+    ranked = fitting[order]
+    best = ranked[np.diff(mention[ranked], prepend=-1) > 0]
+    return mention[best], sense[best], evidence[best]
+
+
+def _shared_clues(
+    titles: Titles, senses: list[Sense], row: Positions, sense: Positions, is_plain: Mask, is_ambiguous: Mask
+) -> Positions:
+    """Count each candidate's evidence. Ambiguous ones also hear from the plain glossary words in their title."""
+    columns = {clue: column for column, clue in enumerate(set().union(*(each.clues for each in senses)))}
+    of_sense = _clue_matrix([each.clues for each in senses], columns)
+    words = pc.dictionary_encode(titles.words)
+    of_word = _clue_matrix([clues_in([word]) for word in words.dictionary.to_pylist()], columns)
+    title_count = len(titles.first_word) - 1
+    of_title = _incidence(titles.row_of_word, words.indices.to_numpy(), (title_count, of_word.shape[0])) @ of_word
+    of_title.sort_indices()
+    evidence = TITLE_CLUE * _overlap(of_title[row], of_sense[sense])
+
+    neighbours = _incidence(row[is_plain], sense[is_plain], (title_count, len(senses)))[row[is_ambiguous]]
+    heard = _overlap(neighbours @ of_sense, of_sense[sense[is_ambiguous]])
+    evidence[is_ambiguous] += NEIGHBOUR_CLUE * heard
+    return evidence
+
+
+def _clue_matrix(clue_sets: Sequence[frozenset[str]], columns: dict[str, int]) -> csr_array:
+    cells = [(row, columns[clue]) for row, clues in enumerate(clue_sets) for clue in clues if clue in columns]
+    rows, found = np.array(cells, np.int64).reshape(-1, 2).T
+    return _incidence(rows, found, (len(clue_sets), len(columns)))
+
+
+def _incidence(rows: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]) -> csr_array:
+    return csr_array((np.ones(len(rows), bool), (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
+
+
+def _overlap(left: csr_array, right: csr_array) -> Positions:
+    return np.diff(left.multiply(right).indptr).astype(np.int64)

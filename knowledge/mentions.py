@@ -1,0 +1,82 @@
+"""Finding where names occur in segmented titles."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from ahocorasick_rs import AhoCorasick, Implementation
+from numpy.typing import NDArray
+
+Positions = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+def name_finder(keys: Sequence[str]) -> AhoCorasick:
+    return AhoCorasick(keys, store_patterns=False, implementation=Implementation.ContiguousNFA)
+
+
+class Titles:
+    """Segmented titles laid end to end as one text without spaces, so that one search covers them all."""
+
+    def __init__(self, words: pa.ListArray) -> None:
+        if isinstance(words, pa.ChunkedArray):
+            words = words.combine_chunks()
+        self.words = pc.replace_substring(pc.list_flatten(words), " ", "")
+        self.row_of_word = pc.list_parent_indices(words).to_numpy()
+        self.first_word = np.searchsorted(self.row_of_word, np.arange(len(words) + 1))
+        self.word_edges = np.append(0, np.cumsum(pc.utf8_length(self.words).to_numpy()))
+        self.word_at = np.repeat(np.arange(len(self.words)), np.diff(self.word_edges))
+        everything = pa.ListArray.from_arrays([0, len(self.words)], self.words)
+        self.text: str = pc.binary_join(everything, "")[0].as_py()
+
+    def find(self, finder: AhoCorasick) -> tuple[Positions, Positions, Positions]:
+        """Return the name, first character and end of each occurrence that lies within one title."""
+        found = finder.find_matches_as_indexes(self.text, overlapping=True)
+        name, start, end = np.fromiter(chain.from_iterable(found), np.int64, 3 * len(found)).reshape(-1, 3).T
+        within = self.row_at(start) == self.row_at(end - 1)
+        return name[within], start[within], end[within]
+
+    def row_at(self, characters: Positions) -> Positions:
+        return self.row_of_word[self.word_at[characters]]
+
+    def respects_words(self, start: Positions, end: Positions, is_new: Mask) -> Mask:
+        """Which spans read as a name: 苹果 does in the word 苹果手机, but not in 苹果绿, nor 约会 in 简约/会议.
+
+        A name that `is_new` to the segmenter may have lost a character to its neighbour, as 森沐原 has in 森/沐/原木.
+        """
+        first, last = self.word_at[start], self.word_at[end - 1]
+        before, after = start - self.word_edges[first], self.word_edges[last + 1] - end
+        is_long, at_an_edge = end - start > 2, (before == 0) | (after == 0)
+        part_of_word = (first == last) & (is_long | (at_an_edge & (end - start == 2) & (before + after >= 2)))
+        across_words = (first != last) & is_new & ((before == 0) | is_long)
+
+        codes = np.frombuffer(self.text.encode("utf-32-le") + bytes(4), np.uint32)
+        is_letter, is_digit = (codes >= ord("a")) & (codes <= ord("z")), (codes >= ord("0")) & (codes <= ord("9"))
+
+        def cuts_a_run(at: Positions) -> Mask:
+            return (is_letter[at - 1] & is_letter[at]) | (is_digit[at - 1] & (is_digit[at] | ~is_long))
+
+        is_model_code = ~is_long & is_letter[start]  # the lg of lg55
+        cuts = ((before > 0) & cuts_a_run(start)) | ((after > 0) & cuts_a_run(end)) | is_model_code
+        return (before + after == 0) | ((part_of_word | across_words) & ~cuts)
+
+
+def without_overlaps(start: Positions, end: Positions, best_first: Positions) -> Positions:
+    """Return the spans that taking them greedily in the order `best_first` would keep, from left to right."""
+    kept, left = [np.empty(0, np.int64)], best_first
+    taken = np.zeros(end.max(initial=0), bool)
+    while len(left):
+        lengths = end[left] - start[left]
+        firsts = np.cumsum(lengths) - lengths
+        rank = np.repeat(np.arange(len(left)), lengths)
+        characters = np.arange(len(rank)) + (start[left] - firsts)[rank]
+        best = np.full(len(taken), len(left))
+        np.minimum.at(best, characters, rank)
+        wins = np.logical_and.reduceat(best[characters] == rank, firsts)
+        kept.append(left[wins])
+        taken[characters[wins[rank]]] = True
+        left = left[~np.logical_or.reduceat(taken[characters], firsts)]
+    spans = np.concatenate(kept)
+    return spans[np.argsort(start[spans])]
