@@ -16,6 +16,7 @@ from warehouse.errors import InputError
 TITLE_WORDS = 48
 COPY_WORDS = 128
 STYLE_WORDS = 4
+WIDTHS = np.array([4, 16, 24, 32, 40, 48, 56, 64, 72, 80, 96, 112, 128])
 
 Ids = NDArray[np.int32]
 
@@ -68,20 +69,31 @@ def encode(brief: Brief, copy: Sequence[str], vocabulary: Vocabulary, knowledge_
     return Example(*(np.array(column, np.int32) for column in columns))
 
 
-def collate(examples: Sequence[Example], device: torch.device) -> Batch:
-    return Batch(*(_pad([getattr(example, name) for example in examples]).to(device) for name in Batch._fields))
+def collate(examples: Sequence[Example], device: torch.device, rounded: bool = False) -> Batch:
+    """With `rounded`, batches come in few shapes: bfloat16 kernels are compiled anew for each shape they meet."""
+
+    def pad(name: str) -> Tensor:
+        rows = [getattr(example, name) for example in examples]
+        lengths = np.array([len(row) for row in rows])
+        width = _round_up(lengths.max()) if rounded and name not in ("attributes", "length") else lengths.max()
+        padded = np.full((len(rows), width), PAD, np.int64)
+        padded[np.arange(width) < lengths[:, None]] = np.concatenate(rows)
+        return torch.from_numpy(padded).to(device)
+
+    return Batch(*map(pad, Batch._fields))
 
 
 def bucket(lengths: NDArray[np.integer], batch_words: int, rng: np.random.Generator) -> list[NDArray[np.intp]]:
     """Return the rows of each batch of one epoch: alike in length, and otherwise drawn from the whole corpus."""
-    order = np.argsort(lengths + rng.uniform(0, 4, len(lengths)))
-    cost = np.cumsum(lengths[order] + TITLE_WORDS // 4)  # a short copy still needs its title read
-    batches = np.split(order, np.flatnonzero(np.diff(cost // batch_words)) + 1)
+    widths = _round_up(lengths)
+    order = np.lexsort([rng.random(len(lengths)), -widths])
+    batches, start = [], 0
+    while start < len(order):
+        count = max(batch_words // (widths[order[start]] + TITLE_WORDS // 4), 1)  # a short copy still has a title
+        batches.append(order[start : start + count])
+        start += count
     return [batches[row] for row in rng.permutation(len(batches))]
 
 
-def _pad(rows: list[Ids]) -> Tensor:
-    lengths = np.array([len(row) for row in rows])
-    padded = np.full((len(rows), lengths.max()), PAD, np.int64)
-    padded[np.arange(padded.shape[1]) < lengths[:, None]] = np.concatenate(rows)
-    return torch.from_numpy(padded)
+def _round_up(lengths: NDArray[np.integer]) -> NDArray[np.integer]:
+    return WIDTHS[np.searchsorted(WIDTHS, lengths)]

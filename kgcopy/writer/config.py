@@ -21,16 +21,17 @@ class Shape:
     decoder_layers: int
     knowledge_words: int
     vocabulary: int  # the most words that can be written without being copied
+    sampled_words: int  # how many of them a training step scores
     batch_words: int
     learning_rate: float
 
 
 SIZES = {
-    "tiny": Shape(64, 2, 1, 128, 1, 1, 1, 24, 4_000, 256, 6e-3),
-    "small": Shape(128, 4, 1, 384, 1, 1, 2, 32, 6_000, 768, 4e-3),
-    "base": Shape(192, 4, 1, 512, 1, 1, 2, 32, 8_000, 2_048, 4e-3),
-    "large": Shape(320, 5, 1, 1_024, 2, 1, 3, 64, 20_000, 8_192, 2e-3),
-    "published": Shape(512, 8, 8, 2_048, 6, 6, 2, 128, 50_000, 16_384, 1e-3),
+    "tiny": Shape(64, 2, 1, 128, 1, 1, 1, 24, 4_000, 512, 256, 6e-3),
+    "small": Shape(128, 4, 1, 384, 1, 1, 2, 32, 6_000, 768, 768, 6e-3),
+    "base": Shape(192, 4, 1, 512, 1, 1, 2, 32, 8_000, 1_280, 2_048, 6e-3),
+    "large": Shape(320, 5, 1, 1_024, 2, 1, 3, 64, 20_000, 4_096, 8_192, 2e-3),
+    "published": Shape(512, 8, 8, 2_048, 6, 6, 2, 128, 50_000, 8_192, 16_384, 1e-3),
 }
 
 

@@ -1,5 +1,8 @@
 """Choosing the device, the precision, and the size and budget that suit them."""
 
+import ctypes
+import platform
+
 import torch
 
 from kgcopy.writer.config import SIZES, Shape, WriterConfig
@@ -9,6 +12,7 @@ from warehouse.errors import InputError
 CPU_PLANS = ((250_000, "base", 4_500_000), (5_000, "small", 450_000), (0, "tiny", 20_000))
 GPU_PLANS = ((30_000_000, "published", 1_000_000_000), (3_000_000, "large", 150_000_000), (250_000, "base", 15_000_000))
 MOST_EPOCHS = 15
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def pick_device(name: str) -> torch.device:
@@ -24,6 +28,14 @@ def training_precision(device: torch.device) -> torch.dtype:
     else:
         native = torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from handing every large tensor back to the system, which makes each step fault its pages in again."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(M_TRIM_THRESHOLD, 512 << 20)
 
 
 def plan(config: WriterConfig, corpus_words: int, device: torch.device) -> tuple[Shape, int]:

@@ -84,15 +84,15 @@ class Network(nn.Module):
         """Return (batch, steps): each copy word's log-probability, written or copied; 0 for padding."""
         writable = batch.targets < len(lexicon.columns)
         columns = lexicon.columns[batch.targets * writable]
-        logits = self.head.logits(states, lexicon).float()
-        written = (-functional.cross_entropy(logits.flatten(0, 1), columns.flatten(), reduction="none")).exp()
+        written = self.head.logits(states, lexicon).log_softmax(-1).gather(2, columns[..., None])[..., 0].float().exp()
         copied = (pointing.attention * _matches(batch)).sum(-1)
-        mixed = torch.lerp(written.view_as(copied) * writable, copied, pointing.gate[..., 0])
+        mixed = torch.lerp(written * writable, copied, pointing.gate[..., 0])
         return (mixed + TINY).log() * (batch.targets != PAD)
 
     def associations(self, batch: Batch, lexicon: Lexicon) -> Tensor:
         """Return (batch, steps, title): how likely each title word alone is to call up each copy word."""
         keywords, title = batch.title.unique(return_inverse=True)
+        keywords = functional.pad(keywords, (0, -len(keywords) % 64))  # few shapes, as in `collate`
         rows = torch.where(batch.copy < len(lexicon.columns), batch.copy, UNKNOWN)
         bias = functional.embedding(rows, self.words.bias[:, None])[..., 0]
         called = self.head.associations(self.words(keywords), title, self.words(batch.copy), bias, lexicon)

@@ -11,7 +11,6 @@ from kgcopy.writer.copy_head import Lexicon
 from kgcopy.writer.network import TINY, Network
 from kgcopy.writer.vocabulary import END, PAD
 
-SAMPLED_WORDS = 768
 ALIGNMENT_WEIGHT = 0.3
 
 
@@ -21,14 +20,19 @@ def word_counts(examples: Sequence[Example], writable: int) -> Tensor:
     return torch.from_numpy(counts[:writable] + 1).float()
 
 
-def sample_lexicon(network: Network, batch: Batch, counts: Tensor) -> Lexicon:
-    """Return the batch's own words and a sample of the rest, weighted so that the softmax's total stays unbiased."""
-    own = torch.zeros_like(counts, dtype=torch.bool)
-    own[batch.targets * (batch.targets < len(counts))] = own[PAD] = True
-    weights = counts**0.75 * ~own
-    chances = (SAMPLED_WORDS * weights / weights.sum().clamp(min=1)).clamp(max=1).masked_fill(own, 1)
-    sample = (torch.rand_like(chances) < chances).nonzero()[:, 0]
-    return network.words.lexicon(sample, -chances[sample].log())
+def sample_lexicon(network: Network, batch: Batch, counts: Tensor, size: int) -> Lexicon:
+    """Return the batch's own words and a sample of the rest, `size` in all unless the batch needs more.
+
+    This is priority sampling (Duffield et al. 2007): its weights keep the softmax's total unbiased.
+    """
+    weights = counts**0.75
+    weights[batch.targets * (batch.targets < len(counts))] = weights[PAD] = torch.inf
+    size = max(size, int(weights.isinf().sum()) * 5 // 4)
+    if size >= len(counts):
+        return network.words.lexicon()
+    priorities, ranked = (weights / torch.rand_like(weights).clamp(min=TINY)).topk(size + 1)
+    sample = ranked[:-1].sort().values
+    return network.words.lexicon(sample, (priorities[-1] / weights[sample]).clamp(min=1).log())
 
 
 def training_loss(network: Network, batch: Batch, lexicon: Lexicon) -> Tensor:

@@ -3,11 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-# Newton-Schulz steps that push a matrix's singular values toward 1 (Jordan et al. 2024).
-COEFFICIENTS = ((3.4445, -4.7750, 2.0315),) * 5
+ITERATIONS = 4
 MOMENTUM = 0.9
 WEIGHT_DECAY = 0.1
-TABLE_SPEED = 4.0  # embeddings and biases are on a larger scale than matrices
+TABLE_SPEED = 2.5  # embeddings and biases are on a larger scale than matrices
 
 
 class Optimizer:
@@ -55,9 +54,13 @@ class Optimizer:
 
 
 def orthogonalise(matrix: Tensor, precision: torch.dtype) -> Tensor:
+    """Push the singular values toward 1 by Newton-Schulz iteration (Jordan et al. 2024)."""
     tall = matrix.shape[0] > matrix.shape[1]
     wide = ((matrix.T if tall else matrix) / (matrix.norm() + 1e-12)).to(precision)
-    for a, b, c in COEFFICIENTS:
+    for step in range(ITERATIONS):
         gram = wide @ wide.T
-        wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=b, alpha=c), wide, beta=a)
+        if step == 0:  # a tighter bound on the largest singular value than the matrix's own norm saves iterations
+            bound = gram.float().norm().clamp(min=1e-12)
+            wide, gram = wide / bound.sqrt(), gram / bound
+        wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=-4.7750, alpha=2.0315), wide, beta=3.4445)
     return wide.T if tall else wide

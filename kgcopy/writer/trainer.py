@@ -13,7 +13,7 @@ from torch import Tensor
 from kgcopy.writer.batches import Example, bucket, collate
 from kgcopy.writer.config import Shape
 from kgcopy.writer.corpus import with_controls, with_gaps
-from kgcopy.writer.hardware import training_precision
+from kgcopy.writer.hardware import keep_freed_memory, training_precision
 from kgcopy.writer.network import Network
 from kgcopy.writer.objective import sample_lexicon, training_loss, word_counts
 from kgcopy.writer.optimizer import Optimizer
@@ -50,6 +50,7 @@ class Trainer:
 
     def fit(self, epochs: int) -> dict[str, Tensor]:
         """Return the weights with the best validation loss, or the last ones where there is no validation."""
+        keep_freed_memory()
         if self.checkpoint.exists():
             self._restore()
         batches = [self._batches(self.training, epoch) for epoch in range(epochs)]
@@ -76,9 +77,11 @@ class Trainer:
     def _learn(self, rows: np.ndarray, learning_rate: float) -> None:
         rng = np.random.default_rng([self.seed, 1, self.step])
         torch.manual_seed(rng.integers(2**62))
-        batch = with_gaps(collate([with_controls(self.training[row], rng) for row in rows], self.device))
+        batch = with_gaps(collate([with_controls(self.training[row], rng) for row in rows], self.device, rounded=True))
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16):
-            loss = training_loss(self.network, batch, sample_lexicon(self.network, batch, self.counts))
+            loss = training_loss(
+                self.network, batch, sample_lexicon(self.network, batch, self.counts, self.shape.sampled_words)
+            )
         (loss / self.shape.batch_words).backward()
         self.optimizer.step(learning_rate)
 

@@ -15,7 +15,7 @@ from kgcopy.writer.beam import beam_search
 from kgcopy.writer.brief import Brief, Copy
 from kgcopy.writer.config import Decoding
 from kgcopy.writer.constraints import Constraint, standard_constraints
-from kgcopy.writer.hardware import pick_device
+from kgcopy.writer.hardware import keep_freed_memory, pick_device
 from kgcopy.writer.stepper import Stepper
 from kgcopy.writer.storage import Blueprint, load_writer
 from kgcopy.writer.vocabulary import PAD
@@ -31,6 +31,7 @@ PASSAGE_WORDS = COPY_WORDS - 1
 
 class Writer:
     def __init__(self, blueprint: Blueprint, weights: dict[str, Tensor], device: torch.device) -> None:
+        keep_freed_memory()
         self.blueprint, self.vocabulary, self.device = blueprint, blueprint.vocabulary, device
         self.network = blueprint.build()
         self.network.load_state_dict(weights)
