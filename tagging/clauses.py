@@ -1,10 +1,10 @@
 """Cutting copy into clauses, and telling which of them are not about the product."""
 
-import csv
 import re
 from collections import defaultdict
 from functools import cache
-from importlib.resources import files
+
+from tagging.wordlists import read_list
 
 _CLOSERS = "”’」』）)"
 _SENTENCE_END = re.compile(rf"(?:[。！!？?；;~～…\n】]|\.{{2,}}|(?<=[一-鿿])\.)[{_CLOSERS}\s]*$")
@@ -28,9 +28,8 @@ _CLAUSE = re.compile(
 @cache
 def patterns(name: str) -> dict[str, re.Pattern[str]]:
     """Return one expression for each label of a shipped table of labels and patterns."""
-    lines = (files("tagging") / "wordlists" / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
     choices = defaultdict(list)
-    for label, pattern in csv.reader(lines[1:], delimiter="\t", quoting=csv.QUOTE_NONE):
+    for label, pattern in read_list(name):
         choices[label].append(pattern)
     return {label: re.compile("|".join(group), re.IGNORECASE) for label, group in choices.items()}
 

@@ -4,7 +4,6 @@ Candidates are runs of the pieces that the dictionary cuts text into. A real wor
 (cohesion), turns up among many neighbours (entropy), and is tied tighter inside than to those neighbours.
 """
 
-import csv
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -16,6 +15,7 @@ import rjieba
 
 from knowledge.text import normalize
 from tagging.ngrams import FIGURE, Ngrams, Reals, Stream, count_ngrams, encode
+from tagging.wordlists import read_list
 
 NEW_WORDS = pa.schema(
     [
@@ -71,7 +71,7 @@ def dictionary() -> frozenset[str]:
 
 def could_be_phrase(pieces: Sequence[str]) -> bool:
     """Tell whether a run of words is free of the function words that mark a piece of a sentence."""
-    listed = _function_words()
+    listed = function_words()
     return (
         FIGURE not in pieces
         and not "".join(pieces).isascii()
@@ -83,9 +83,8 @@ def could_be_phrase(pieces: Sequence[str]) -> bool:
 
 
 @cache
-def _function_words() -> dict[str, frozenset[str]]:
-    lines = (files("tagging") / "wordlists" / "function_words.tsv").read_text(encoding="utf-8").splitlines()
-    return {place: frozenset(words.split()) for place, words in csv.reader(lines[1:], delimiter="\t")}
+def function_words() -> dict[str, frozenset[str]]:
+    return {place: frozenset(words.split()) for place, words in read_list("function_words")}
 
 
 def _cut(texts: list[str]) -> pa.ChunkedArray:
@@ -115,7 +114,7 @@ def _select(stream: Stream, ngrams: Ngrams, ties: Reals) -> list[dict]:
 
 
 def _is_one_word(pieces: tuple[str, ...], score: float) -> bool:
-    lengths, listed = set(map(len, pieces)), _function_words()
+    lengths, listed = set(map(len, pieces)), function_words()
     loose_ends = (pieces[0] in listed["loose"]) + (pieces[-1] in listed["loose"])
     if loose_ends > (len(pieces) == 2 and lengths == {1}):  # 女表 is a word; 女夏 and 手表女 are not
         return False

@@ -69,15 +69,16 @@ def count_ngrams(stream: Stream, longest: int, fewest: int) -> Iterator[Ngrams]:
     A run is only counted where both of its shorter runs are frequent, so each size costs less than the last.
     """
     ids, total = stream.ids, int(np.count_nonzero(stream.ids))
-    starts = np.flatnonzero(ids).astype(np.int32)
-    keys = ids[starts].astype(np.int64)
+    starts: Ids = np.flatnonzero(ids).astype(np.int32)
+    keys: Ids = ids[starts].astype(np.int64)
     counts_at: list[Ids] = []  # for each size, the count of the run that starts at each position
     for size in range(1, longest + 1):
         _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
         frequent = counts >= fewest
-        starts, which = starts[frequent[which]], (np.cumsum(frequent, dtype=np.int32) - 1)[which[frequent[which]]]
+        stays = frequent[which]
+        starts, which = starts[stays], (np.cumsum(frequent) - 1)[which[stays]]
         counts = counts[frequent]
-        first = np.full(len(counts), len(ids), np.int32)
+        first: Ids = np.full(len(counts), len(ids), np.int32)
         np.minimum.at(first, which, starts)
 
         cohesion = np.ones(len(counts))
