@@ -15,17 +15,13 @@ def is_linkable(entities: pa.Table) -> pa.ChunkedArray:
     return pc.and_not(pc.is_valid(entities["description"]), pc.is_in(entities["kind"], pa.array(OTHER_KINDS)))
 
 
-def infer_kinds(label: pa.Array, description: pa.Array, hints: pa.Array) -> pa.Array:
-    """Return each entity's kind, or null.
-
-    `label` is a stated kind or sense and is believed first; then the opening of the description; then `hints`,
-    the entity's tags and the predicates of its facts.
-    """
-    stated = pc.utf8_lower(label)
+def infer_kinds(stated: pa.Array, sense: pa.Array, description: pa.Array, hints: pa.Array) -> pa.Array:
+    """Return each entity's kind, or null, from the first argument that tells. `hints` are tags and predicates."""
+    stated = pc.utf8_lower(stated)
     kinds = pc.if_else(pc.is_in(stated, pa.array(SHOPPING_KINDS + OTHER_KINDS)), stated, None)
     opening = pc.utf8_slice_codeunits(description, 0, OPENING)
-    for source, text in (("label", stated), ("opening", opening), ("hints", hints)):
-        for rule in word_lists("kinds")[source]:
+    for rules, text in (("label", stated), ("label", pc.utf8_lower(sense)), ("opening", opening), ("hints", hints)):
+        for rule in word_lists("kinds")[rules]:
             is_open = pc.and_(pc.is_null(kinds), pc.is_valid(text))
             fits = pc.match_substring_regex(text.filter(is_open), "|".join(rule["patterns"].split()))
             kinds = pc.replace_with_mask(kinds, is_open, pc.if_else(fits, rule["kind"], None))

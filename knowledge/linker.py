@@ -17,7 +17,7 @@ from knowledge.kinds import is_linkable
 from knowledge.mentions import Mask, Positions, Titles, name_finder, without_overlaps
 from knowledge.names import entity_keys
 from knowledge.segmenter import Segmenter
-from knowledge.senses import Sense, clues_in, weigh_senses
+from knowledge.senses import Sense, clues_in, has_several_meanings, weigh_senses
 
 LINKS = pa.schema(
     [
@@ -55,7 +55,7 @@ class Linker:
         self._senses: dict[int, list[Sense]] = {}  # filled as names are met: most of a dump never is
 
     def link(self, words: pa.ListArray) -> pa.Table:
-        """Return `LINKS` in reading order. `start` and `end` (exclusive) count words; a long word may hold two links."""
+        """Return `LINKS` in reading order. `start` and `end` (exclusive) count words; one word may hold two links."""
         firsts = range(0, len(words), TITLES_AT_ONCE)
         tables = [self._link(Titles(words.slice(first, TITLES_AT_ONCE)), first) for first in firsts]
         return pa.concat_tables([LINKS.empty_table(), *tables]).combine_chunks()
@@ -117,20 +117,17 @@ def _choose_senses(
 
     builtin = np.array([each.builtin for each in senses], bool)[sense]
     needs_support = np.array([each.needs_support for each in senses], bool)[sense]
+    is_ambiguous = np.array([has_several_meanings(each) for each in senses_of_name], bool)[name[mention]]
     is_brand = np.array([each.kind == "brand" for each in senses], bool)[sense]
     twin = np.array([-1 if each.twin is None else each.twin for each in senses], np.int64)[sense]
 
-    evidence = _shared_clues(titles, senses, row, sense, builtin & ~needs_support, builtin & needs_support)
+    evidence = _shared_clues(titles, senses, row, sense, builtin & ~is_ambiguous, builtin & is_ambiguous)
     evidence += LEADING_BRAND * (is_brand & (titles.word_at[start[mention]] == titles.first_word[row]))
     # A user's entity takes over the evidence for its twin, so it beats that sense without beating the others.
     evidence = np.where(twin < 0, evidence, np.maximum(evidence, evidence[first_candidate + twin]))
-    is_trusted = ~builtin & ~needs_support
 
     fitting = np.flatnonzero(~needs_support | (evidence >= ENOUGH))
-    order = np.lexsort(
-        (builtin[fitting], ~is_trusted[fitting], -(evidence + ENOUGH * is_trusted)[fitting], mention[fitting])
-    )
-    ranked = fitting[order]
+    ranked = fitting[np.lexsort((builtin[fitting], -evidence[fitting], mention[fitting]))]
     best = ranked[np.diff(mention[ranked], prepend=-1) > 0]
     return mention[best], sense[best], evidence[best]
 

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from knowledge.text import normalize
 
-# CN-DBpedia writes 苹果（水果）, OwnThink 苹果[水果] and Wikipedia 苹果 (水果). Python and DuckDB both read this pattern.
+# CN-DBpedia writes 苹果（水果）, OwnThink 苹果[水果] and Wikipedia 苹果 (水果). DuckDB reads this too.
 NAME_AND_SENSE = r"^(.+?) *(?:（(.+)）|\[(.+)\]|\((.+)\))$"
 BUILTIN_PREFIX = "glossary:"
 LONGEST_KEY = 40  # characters; no title holds a longer name

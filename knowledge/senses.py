@@ -11,7 +11,7 @@ from knowledge.segmenter import Segmenter
 from knowledge.word_lists import word_lists
 
 CHARACTERS_READ = 300  # of a description; further on, an encyclopedia drifts to other subjects
-ENCYCLOPEDIC = 60  # characters; a shop's own descriptions are shorter, and are taken on trust
+ENCYCLOPEDIC = 100  # characters; a shop's own descriptions are shorter, and are taken on trust
 AGREEMENT = 2  # clues that an encyclopedia must share with the glossary to mean the same thing
 
 _CLUE = re.compile(r"(?=([\u4e00-\u9fff]{2}))|([a-z]{3,})")
@@ -23,7 +23,7 @@ class Sense:
     kind: str | None
     builtin: bool
     clues: frozenset[str]  # of its description, less those of the name itself
-    twin: int | None  # for a user's entity, which of the name's senses is the glossary's entry for the same thing
+    twin: int | None  # for a user's entity, the place among the name's senses of the glossary entry that it replaces
     needs_support: bool  # the name alone is not enough: something else in the title must point to this sense
 
 
@@ -57,23 +57,29 @@ def _clues_of(entity: dict[str, Any], key: str, segmenter: Segmenter) -> frozens
     return clues_in(segmenter.cut(text)) - clues_in([key])
 
 
-def _weigh_users(key: str, entity: dict[str, Any], glossary: list[Sense], segmenter: Segmenter) -> Sense:
-    clues = _clues_of(entity, key, segmenter)
-    is_brand = entity["kind"] == "brand"
-    likeness = [
-        len(clues & sense.clues)
-        + AGREEMENT * (is_brand and sense.kind == "brand")
-        - (is_brand and sense.kind != "brand")
-        for sense in glossary
-    ]
-    is_ambiguous = any(sense.needs_support for sense in glossary)
-    is_everyday = bool(glossary) or segmenter.is_everyday(key) or len(key) == 1 or (key.isascii() and len(key) <= 3)
-    is_trusted = len(entity["description"]) <= ENCYCLOPEDIC and not entity["sense"] and name_key(entity["name"]) == key
+def has_several_meanings(senses: list[Sense]) -> bool:
+    """Whether the glossary marks the name as ambiguous, by giving it a sense in brackets."""
+    return any(sense.builtin and sense.needs_support for sense in senses)
 
-    twin = None
-    if glossary and max(likeness) >= (1 if is_ambiguous else 0 if is_trusted else AGREEMENT):
+
+def _weigh_users(key: str, entity: dict[str, Any], glossary: list[Sense], segmenter: Segmenter) -> Sense:
+    clues, kind = _clues_of(entity, key, segmenter), entity["kind"]
+    is_trusted = len(entity["description"]) <= ENCYCLOPEDIC and not entity["sense"]
+    likeness = [len(clues & sense.clues) + _kinship(kind, sense.kind) for sense in glossary]
+    if glossary and (max(likeness) >= AGREEMENT or is_trusted):
         twin = likeness.index(max(likeness))
-    if twin is not None:
-        return Sense(entity["id"], glossary[twin].kind, False, clues, twin, glossary[twin].needs_support)
-    is_doubtful = len(key) == 1 or (is_everyday and not is_trusted)
-    return Sense(entity["id"], entity["kind"], False, clues, None, is_doubtful)
+        needs_support = glossary[twin].needs_support and likeness[twin] > 0
+        return Sense(entity["id"], kind if kind == "brand" else glossary[twin].kind, False, clues, twin, needs_support)
+
+    is_foreign_word = key.isascii() and (len(key) <= 3 or (kind != "brand" and name_key(entity["name"]) != key))
+    is_everyday = segmenter.is_everyday(key) or is_foreign_word
+    is_goods = kind not in (None, "brand") and name_key(entity["name"]) == key
+    is_doubtful = bool(glossary) or len(key) == 1 or (is_everyday and not is_trusted and not is_goods)
+    return Sense(entity["id"], kind, False, clues, None, is_doubtful)
+
+
+def _kinship(users_kind: str | None, glossary_kind: str | None) -> int:
+    """Clues' worth of agreement between two kinds. A brand is never the everyday thing that it is named after."""
+    if users_kind == glossary_kind:
+        return AGREEMENT
+    return -2 * AGREEMENT if users_kind and "brand" in (users_kind, glossary_kind) else 0

@@ -1,0 +1,85 @@
+"""Recognising how a knowledge file is laid out, and streaming its rows."""
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from statistics import mean, median
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from knowledge.names import split_sense
+from warehouse.inputs import Sifted
+from warehouse.reading.blocks import Block
+from warehouse.reading.fields import Fields, Rows
+from warehouse.reading.options import ReadOptions
+from warehouse.reading.streams import HEAD_BYTES, file_format, line_batches, open_text
+from warehouse.reading.table import found_fields, read_batches, sift_blocks
+
+logger = logging.getLogger(__name__)
+
+TRIPLES = ("name", "predicate", "value")
+DESCRIPTIONS = ("name", "description")
+MENTIONS = ("aliases", "name")
+LAYOUTS = (TRIPLES, DESCRIPTIONS, ("name", "facts"), MENTIONS)
+
+_PROSE = re.compile(r"[，。；,;的]|一[种个款类家]|品牌$|.{13}")
+
+
+def read_rows(path: Path, options: ReadOptions) -> Iterator[Sifted]:
+    """Stream a file's rows, with a column for each field in fields.toml."""
+    fields = Fields.load(Path(__file__).with_name("fields.toml"))
+    named = found_fields(path, fields, options)
+    layout = next((layout for layout in LAYOUTS if named.issuperset(layout)), None)
+    # With no header, tabs mean a raw dump: its quotes are text, and a row that says 名称 is no header.
+    if layout is None and (layout := _guess_layout(_tabbed_head(path, options))):
+        logger.info("%s (no header): columns are %s", path, ", ".join(layout))
+        return sift_blocks(path, _tabbed_blocks(path, layout, options), replace(fields, required=_required(layout)))
+    if layout is None and not named:
+        fields = replace(fields, guess=lambda rows: {field: at for at, field in enumerate(_guess_layout(rows) or ())})
+        guessed = found_fields(path, fields, options)
+        layout = next((layout for layout in LAYOUTS if guessed.issuperset(layout)), None)
+    if layout == DESCRIPTIONS and named & {"aliases", "facts"}:  # a row may then do without a description
+        return read_batches(path, fields, options)
+    return read_batches(path, replace(fields, required=_required(layout or DESCRIPTIONS)), options)
+
+
+def _required(layout: tuple[str, ...]) -> tuple[str, ...]:
+    return ("name",) if layout == TRIPLES else layout  # real dumps are full of empty values
+
+
+def _guess_layout(rows: Rows) -> tuple[str, ...] | None:
+    width = median(map(len, rows)) if rows else 0
+    rows = [row for row in rows if len(row) >= width]
+    if 2 < width <= 3 and median(len(row[1]) for row in rows) <= 12 and not _are_numbers(rows):
+        return TRIPLES
+    if 1 < width <= 2 and not _are_numbers(rows):
+        return DESCRIPTIONS if mean(bool(_PROSE.search(split_sense(row[1])[0])) for row in rows) >= 0.5 else MENTIONS
+    return None
+
+
+def _are_numbers(rows: Rows) -> bool:
+    """A second column of prices or ids belongs to some other kind of file."""
+    return mean(row[1].replace(".", "").isdecimal() for row in rows) > 0.5
+
+
+def _tabbed_head(path: Path, options: ReadOptions) -> Rows:
+    if file_format(path) != "text":
+        return []
+    with open_text(path, options) as stream:
+        lines = filter(str.strip, stream.read(HEAD_BYTES).split("\n"))
+    return [line.split("\t") for line in islice(lines, 1000)]
+
+
+def _tabbed_blocks(path: Path, layout: tuple[str, ...], options: ReadOptions) -> Iterator[Block]:
+    for batch in line_batches(path, options):
+        text = batch["text"].combine_chunks()
+        parts = pc.split_pattern(text, "\t", max_splits=len(layout) - 1)
+        is_whole = pc.equal(pc.list_value_length(parts), len(layout))
+        parts = pc.if_else(is_whole, parts, pa.scalar(None, parts.type))
+        cells = {field: pc.list_element(parts, at) for at, field in enumerate(layout)}
+        faults = pc.if_else(is_whole, None, f"fewer than {len(layout)} tab-separated columns")
+        yield Block(str(path), batch["line"].combine_chunks(), cells, text, faults)
