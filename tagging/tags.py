@@ -13,7 +13,7 @@ from knowledge.vectors import WordVectors
 from tagging.candidates import find_candidates
 from tagging.clauses import clause_fault
 from tagging.mentions import find_mentions
-from tagging.new_words import function_words
+from tagging.new_words import function_words, segmentation_words
 from tagging.shelf_names import KINDS, UNSURE_KINDS, classify, entity_kinds, shipped_labels
 
 TAGS = pa.schema(
@@ -28,7 +28,7 @@ TAGS = pa.schema(
 
 EXAMPLES = 3
 EXAMPLE_LENGTH = 30  # characters, the best to read in a table
-NOVELTY = 1.2  # a word that the trade coined, such as 遮肉, says more than a dictionary word
+NOVELTY = 1.08  # a word that the trade coined, such as 遮肉, says more than a dictionary word
 ECHO = 0.75  # the share of its score that a tag keeps for each stronger tag in it, as 优雅 is in 优雅气质
 CROWDING = 0.12  # how fast tags lose score as more of their kind rank above them
 
@@ -73,7 +73,7 @@ def mine_tags(
     rows = dict(zip(uses["tag"].to_pylist(), map(sorted, uses["row_distinct"].to_pylist()), strict=True))
     spread = dict(zip(candidates.phrases, candidates.spread, strict=True))
     strength = {tag: _strength(chances[tag], len(rows[tag]), len(pairs), spread.get(tag, 0)) for tag in rows}
-    for tag in strength.keys() & new_words["word"].to_pylist():
+    for tag in strength.keys() & segmentation_words(new_words):
         strength[tag] *= NOVELTY
     scores = _vary(strength, kinds)
     copies = pairs["copy"].to_pylist()
