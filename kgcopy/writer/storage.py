@@ -1,7 +1,6 @@
 """A writer on disk: one safetensors file, replaced atomically."""
 
 import json
-import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from torch import Tensor
 from kgcopy.writer.config import Shape
 from kgcopy.writer.network import Network
 from kgcopy.writer.vocabulary import Vocabulary
+from warehouse.atomic import replacing
 from warehouse.errors import InputError
 
 WRITER_FILE = "writer.safetensors"
@@ -32,12 +32,8 @@ class Blueprint:
 
 
 def save_tensors(path: Path, tensors: dict[str, Tensor], notes: dict[str, Any]) -> None:
-    partial = path.with_suffix(".partial")
-    with partial.open("wb") as file:
-        file.write(safetensors.torch.save(tensors, {"notes": json.dumps(notes, ensure_ascii=False)}))
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    with replacing(path) as draft:
+        draft.write_bytes(safetensors.torch.save(tensors, {"notes": json.dumps(notes, ensure_ascii=False)}))
 
 
 def load_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:

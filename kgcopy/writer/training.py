@@ -22,6 +22,7 @@ from kgcopy.writer.storage import Blueprint, load_writer, save_writer
 from kgcopy.writer.trainer import Trainer
 from kgcopy.writer.vocabulary import build_vocabulary
 from knowledge.vectors import WordVectors
+from warehouse.atomic import DRAFT_PATTERN
 from warehouse.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -59,8 +60,8 @@ def train_writer(
     run = _fingerprint((config.seed, shape, epochs), network, [*training, *validation])
     trainer = Trainer(network.to(device), shape, training, validation, config.seed, folder / f"checkpoint-{run}.st")
     save_writer(folder, blueprint, trainer.fit(epochs), trainer.losses)
-    for checkpoint in folder.glob("checkpoint-*"):
-        checkpoint.unlink()
+    for leftover in [*folder.glob("checkpoint-*"), *folder.glob(DRAFT_PATTERN)]:
+        leftover.unlink()
 
 
 def _usable(pairs: pa.Table, config: WriterConfig) -> pa.Table:

@@ -11,8 +11,7 @@ from kgcopy.writer.brief import ATTRIBUTES, Brief
 
 PAD, UNKNOWN, START, END = range(4)
 SPECIALS = ["<PAD>", "<UNKNOWN>", "<START>", "<END>"]  # real words are in lower case
-SMALL_CORPUS = 2_000  # pairs; below this a word or a value seen once is worth learning
-LEAST_COUNT = 3
+SMALL_CORPUS = 2_000  # pairs; below this a word seen twice is worth learning
 MOST_VALUES = 500
 MOST_VECTORS = 60_000
 
@@ -52,7 +51,7 @@ class Vocabulary:
 
 def build_vocabulary(pairs: pa.Table, vector_words: Sequence[str], size: int, old: Vocabulary | None) -> Vocabulary:
     """Count the words of `pairs`. Whatever the `old` vocabulary had stays in its band or moves up."""
-    least = 1 if len(pairs) < SMALL_CORPUS else LEAST_COUNT
+    least = 2 if len(pairs) < SMALL_CORPUS else 3
     old = old or Vocabulary(SPECIALS, len(SPECIALS), len(SPECIALS), list(ATTRIBUTES))
 
     def frequent(column: str, most: int) -> list[str]:
