@@ -3,20 +3,19 @@
 import csv
 import json
 import math
-import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
+from warehouse.atomic import replacing
 from warehouse.errors import InputError
 
 MAX_SHEET_ROWS = 1_048_575
@@ -51,19 +50,13 @@ def check_export_path(path: Path) -> None:
 
 def _replace(path: Path, write: Callable[[Path], None]) -> None:
     target = path.resolve()  # write through a link
-    draft = target.with_name(f".{uuid4().hex}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with replacing(target) as draft:
             draft.touch()
-            if target.exists():
+            if target.exists():  # a private file stays private
                 draft.chmod(target.stat().st_mode | 0o200)
             write(draft)
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
     except (OSError, FileCreateError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot write {path}: {cause}. Close it if it is open, or choose another place.") from error

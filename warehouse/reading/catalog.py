@@ -22,7 +22,11 @@ from warehouse.reading.values import parse_counts, parse_prices, parse_times
 logger = logging.getLogger(__name__)
 
 MAX_TITLE_CHARACTERS = 1_000
-_TOTAL = r"(?i)^(合\s*计|总\s*计|小\s*计|汇总|(grand |sub)?totals?)[:：]?$"
+# What exports put under their last product.
+_FOOTER = (
+    r"(?i)^((合\s*计|总\s*计|小\s*计|汇总|(grand |sub)?totals?)[:：]?|共\s*\d+\s*[条件个].{0,4}"
+    r"|(导出时间|数据来源|制表人?|备注)[:：].*|[\pP\pS\s]+)$"
+)
 
 
 def read_catalog(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> Sifted:
@@ -31,7 +35,7 @@ def read_catalog(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> Si
     read = read_table(paths, fields, options)
     titles = read.rows["title"]
     read = reject(read, pc.greater(pc.utf8_length(titles), MAX_TITLE_CHARACTERS), "title too long", "catalog", "title")
-    read = reject(read, pc.match_substring_regex(read.rows["title"], _TOTAL), "row of totals", "catalog", "title")
+    read = reject(read, pc.match_substring_regex(read.rows["title"], _FOOTER), "not a product", "catalog", "title")
     if paths and not len(read.rows):
         raise InputError(f"{paths[0]} has no usable title. Choose the title column with --column title=NAME.")
     files = [

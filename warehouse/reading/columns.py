@@ -12,6 +12,7 @@ from warehouse.reading.options import ReadOptions
 logger = logging.getLogger(__name__)
 
 HEADER_ROWS = 30
+MAX_COLUMNS = 16_384
 _NUMBER_OR_LINK = re.compile(r"\s*([¥￥]?\d[\d.,]*元?|(https?:)?//\S+)\s*")
 
 
@@ -22,6 +23,13 @@ class MissingColumnError(InputError):
 def holds_values(row: Sequence[str]) -> bool:
     """Tell whether a row has a number or a link, as rows do and headers do not."""
     return any(_NUMBER_OR_LINK.fullmatch(cell) for cell in row)
+
+
+def value_columns(rows: Rows, width: int) -> list[int]:
+    """Return the positions at which nearly every filled cell is a number or a link."""
+    columns = zip(*(row for row in rows if len(row) == width), strict=True)
+    marks = [[holds_values([cell]) for cell in cells if cell.strip()] for cells in columns]
+    return [at for at, column in enumerate(marks) if sum(column) > 0.8 * len(column)]
 
 
 class ColumnChooser:
@@ -71,15 +79,19 @@ class ColumnChooser:
         """Return the position of each field from the user's positions and from what the columns hold."""
         given, keys = self._match([""] * width)
         guessed = self.fields.guess(rows) if self.fields.guess else {}
+        unscoped = {at for field, at in given.items() if field in self.fields.required and field in keys}
+        if not self._missing(guessed) and unscoped & set(value_columns(rows, width)):
+            given, keys = {}, []  # title=1 points at numbers here, so it was meant for another file
         unread = {field for field, key in self._overrides.items() if not self.options.columns[key]}
         chosen = {field: at for field, at in guessed.items() if at not in given.values() and field not in unread}
         chosen |= given
         if missing := self._missing(chosen):
             first = next((row for row in rows if len(row) == width), rows[0])
             shown = ", ".join(f"{at}: {cell[:30]}" for at, cell in enumerate(first[:40], 1))
+            example = " ".join(f"--column {self.fields.input}.{field}={at}" for at, field in enumerate(missing, 1))
             raise MissingColumnError(
                 f"{label} has no header that names a {missing[0]} column. It starts with {shown}. "
-                f"Give the column's header or position, as in --column {missing[0]}={min(2, width)}."
+                f"Give the column's header or position, as in {example}."
             )
         self._accept(f"{label} (no header)", {field: f"column {at + 1}" for field, at in chosen.items()}, keys)
         return chosen
@@ -95,29 +107,33 @@ class ColumnChooser:
 
     def _match(self, header: Sequence[str], positions: bool = True) -> tuple[dict[str, int], list[str]]:
         """Return the fields' positions and the overrides that had a part in them."""
+        if len(header) > MAX_COLUMNS:
+            raise InputError(f"{self.path} has over {MAX_COLUMNS:,} columns. Save it with one record a row.")
         usual = self._by_name(header, {})
         folded = [fold_header(name) for name in header]
         given: dict[str, int | None] = {}
         for field, key in self._overrides.items():
             column = self.options.columns[key]
             for_this_file = key not in (field, f"{self.fields.input}.{field}")
+            is_position = column.isdecimal() and 1 <= int(column) <= len(header)
             if not column:
                 given[field] = None
-            elif fold_header(column) and fold_header(column) in folded and (positions or not column.isdecimal()):
+            elif fold_header(column) and fold_header(column) in folded and not column.isdecimal():
                 at = folded.index(fold_header(column))
                 # title=卖点, meant for a catalog, must not take the copy column away from a file of pairs.
                 needed = {usual.get(other) for other in self.fields.required if other not in self._overrides}
                 if key != field or self._missing(usual) or at not in needed:
                     given[field] = at
-            elif positions and column.isdecimal() and 1 <= int(column) <= len(header):
-                if for_this_file or not usual or self._missing(usual):
-                    given[field] = int(column) - 1
+            elif positions and is_position and (for_this_file or not usual or self._missing(usual)):
+                given[field] = int(column) - 1
         return self._by_name(header, given), [self._overrides[field] for field in given]
 
     def _by_name(self, header: Sequence[str], given: dict[str, int | None]) -> dict[str, int]:
         chosen = {field: at for field, at in given.items() if at is not None}
         spellings = [[fold_header(name) for name in header], [fold_header(drop_remark(name)) for name in header]]
-        for field, names in self._names.items():
+        present = {cell for row in spellings for cell in row}
+        for field, all_names in self._names.items():
+            names = [name for name in all_names if name in present]
             matches = (at for name in names for row in spellings for at, cell in enumerate(row) if cell == name)
             at = next((at for at in matches if at not in chosen.values()), None)
             if at is not None and field not in given:

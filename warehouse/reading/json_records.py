@@ -17,7 +17,8 @@ from warehouse.reading.streams import line_batches, open_text, plain_suffix
 
 MAX_DOCUMENT_CHARACTERS = 1 << 28
 _BATCH_RECORDS = 50_000
-_BETWEEN_RECORDS = re.compile(r"[\s,]*")
+_GAP = r"(?:[\s,]|//.*|```.*)*+"  # with the comments and code fences of pasted JSON
+_BETWEEN_RECORDS = re.compile(_GAP)
 _OBJECTS = "SELECT CASE WHEN starts_with(ltrim(text), '{') AND json_valid(text) THEN text END AS text FROM batch"
 _KEYS = "SELECT unnest(keys) FROM (SELECT json_keys(text) AS keys FROM objects GROUP BY 1 ORDER BY count(*) DESC, 1)"
 
@@ -37,10 +38,9 @@ def json_blocks(head: str, chooser: ColumnChooser) -> Iterator[Block]:
             objects = db.sql(_OBJECTS).to_arrow_table()
             db.register("objects", objects)
             # A key may first show deep in the file. It can add a field, but never changes an earlier choice.
-            new_keys = [key for key in dict.fromkeys(key for (key,) in db.sql(_KEYS).fetchall()) if key not in header]
-            if new_keys:
-                header += new_keys
-                chosen = chooser.choose(file, header, earlier=chosen)
+            keys = list(dict.fromkeys([*header, *(key for (key,) in db.sql(_KEYS).fetchall())]))
+            if len(keys) > len(header):
+                header, chosen = keys, chooser.choose(file, keys, earlier=chosen)
             cells = {}
             if chosen:
                 pointers = ["/" + header[at].replace("~", "~0").replace("/", "~1") for at in chosen.values()]
@@ -52,11 +52,11 @@ def json_blocks(head: str, chooser: ColumnChooser) -> Iterator[Block]:
 
 
 def _is_document(head: str, chooser: ColumnChooser) -> bool:
-    if re.match(r"\s*(\[|\{[ \t]*\n)", head):
+    if re.match(_GAP + r"(\[|\{[ \t]*\n)", head):
         return True
     if plain_suffix(chooser.path) in (".jsonl", ".ndjson"):
         return False
-    return len(re.findall(r"^\{.*\}[ \t]*$", head, re.MULTILINE)) < 2 and head.lstrip().startswith("{")
+    return len(re.findall(r"^\{.*\}[ \t]*$", head, re.MULTILINE)) < 2 and bool(re.match(_GAP + r"\{", head))
 
 
 def _document_batches(chooser: ColumnChooser) -> Iterator[pa.Table]:
@@ -98,9 +98,13 @@ def _records(document: str, chooser: ColumnChooser) -> Iterator[tuple[int, str]]
 
 
 def _unwrap(value: Any, chooser: ColumnChooser) -> list[Any]:
-    """Return the records inside an envelope such as `{"data": {"items": [...]}}`."""
+    """Return the records inside an envelope such as `{"data": {"items": [...]}}`, or keyed by their ids."""
     if not isinstance(value, dict) or (chooser.fields.required and chooser.fits(list(value))):
         return []
+    if len(value) > 1 and all(isinstance(inner, dict) for inner in value.values()):
+        first = list(next(iter(value.values())))
+        if chooser.header_score(first)[0]:
+            return [{"id": key} | record for key, record in value.items()]
     lists = [inner if isinstance(inner, list) else _unwrap(inner, chooser) for inner in value.values()]
     tables = [records for records in lists if records and isinstance(records[0], dict)]
     return max(tables, key=lambda records: (chooser.fits(list(records[0])), len(records)), default=[])

@@ -16,14 +16,15 @@ _LINKS = [
     r"(?:item|detail|goods)\w*\.html?\?(?:.*[&;])?(?:goods_)?id=(?P<id>\d+)",
 ]
 _ROUNDED = r"^\d(\.\d+[Ee]\+?|[Ee]\+)\d+$"
+_HASH = "SELECT ? || left(md5(nfc_normalize(replace(text, chr(160), ' '))), 16) FROM texts"
 _NO_ID = ["无", "暂无", "未知", "/", "?"]
 
 
 def stable_hash(prefix: str, texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Return `prefix` and 64 bits of each text's MD5, which SQL can work out too."""
+    """Return `prefix` and 64 bits of each text's MD5. No-break spaces and Unicode forms make no difference."""
     with duckdb.connect() as db:
         db.register("texts", pa.table({"text": texts}))
-        return db.sql("SELECT ? || left(md5(text), 16) FROM texts", params=[prefix]).to_arrow_table()[0]
+        return db.sql(_HASH, params=[prefix]).to_arrow_table()[0]
 
 
 def counts_rows(cells: pa.Array | pa.ChunkedArray) -> bool:

@@ -1,10 +1,13 @@
 """Open any file as bytes, as text or as batches of lines, whether or not it is gzipped."""
 
+import codecs
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, Literal, TextIO, cast
 
@@ -69,39 +72,54 @@ def line_batches(path: Path, options: ReadOptions = NO_OPTIONS) -> Iterator[pa.T
     """Yield the `text` and `line` number of every line that is not blank, a few megabytes at a time."""
     first = 1
     with report_damage(path), open_text(path, options) as stream:
-        while chunk := stream.read(BATCH_CHARACTERS):
-            chunk += read_line(stream, path)
+        for chunk in _chunks(stream, path):
             text = pc.split_pattern(pa.array([chunk.removesuffix("\n")]), "\n").flatten()
             batch = pa.table({"text": text, "line": np.arange(first, first + len(text))})
             first += len(text)
             yield batch.filter(pc.not_equal(pc.utf8_trim_whitespace(text), ""))
 
 
-def read_line(stream: TextIO, path: Path) -> str:
-    line = stream.readline(MAX_LINE_CHARACTERS)
-    if len(line) == MAX_LINE_CHARACTERS:
-        raise InputError(f"{path} has a line of over {MAX_LINE_CHARACTERS:,} characters. Save it with one row a line.")
-    return line
+def read_lines(stream: TextIO, path: Path) -> Iterator[str]:
+    """Iterate over a stream's lines, refusing one that would not fit in memory."""
+    return chain.from_iterable(map(io.StringIO, _chunks(stream, path)))
+
+
+def _chunks(stream: TextIO, path: Path) -> Iterator[str]:
+    while chunk := stream.read(BATCH_CHARACTERS):
+        rest = stream.readline(MAX_LINE_CHARACTERS)
+        if len(rest) == MAX_LINE_CHARACTERS:
+            raise InputError(f"{path} has a line of over {MAX_LINE_CHARACTERS:,} characters. Save one row a line.")
+        yield chunk + rest
 
 
 def _encoding(path: Path, options: ReadOptions) -> str:
-    with open_bytes(path) as file:
-        head = file.read(HEAD_BYTES)
-    if len(head) == HEAD_BYTES:  # end the sample between two characters
-        head = head[: 2 * max(head[::2].rfind(mark) for mark in b'\n\r,"')]
+    sample = _sample(path)
     # The user's encoding ranks below Unicode, so that it cannot garble the other files of a command.
     candidates = [*ENCODINGS[:-1], _codec(options.encoding)] if options.encoding else ENCODINGS
-    matches = charset_normalizer.from_bytes(head, cp_isolation=candidates, threshold=100, preemptive_behaviour=False)
+    if sample.count(0) > len(sample) / 10:  # wide characters, or not text at all
+        candidates = [name for name in candidates if name not in ("utf_8", "gb18030")]
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=candidates, threshold=100, preemptive_behaviour=False)
     possible = {name for match in matches for name in match.could_be_from_charset}
-    if b"\0" in head and options.encoding:
-        possible.discard("utf_8")
     encoding = next((name for name in candidates if name in possible), options.encoding)
-    if encoding is None or (b"\0\0" in head and encoding in ("utf_8", "gb18030") and not options.encoding):
+    if encoding is None:
         raise InputError(
             f"{path} is not a table or text in UTF-8, GBK or UTF-16. If it is text, name its encoding, "
             "as in --encoding big5; with --encoding utf-8, only the rows with damaged bytes are left out."
         )
     return encoding
+
+
+def _sample(path: Path) -> bytes:
+    """Return the first stretch of a file that is not plain ASCII, ending between two characters."""
+    with open_bytes(path) as file:
+        sample = file.read(HEAD_BYTES)
+        for mark in (codecs.BOM_UTF32_LE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            if sample.startswith(mark):
+                return mark
+        while sample.isascii() and (more := file.read(HEAD_BYTES)):
+            sample = more
+        # Bytes below "0" are never part of a longer character in UTF-8 or GB18030.
+        return sample + re.split(b"[\0-/]", file.read(HEAD_BYTES), maxsplit=1)[0]
 
 
 def _codec(encoding: str) -> str:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from warehouse.errors import InputError
 from warehouse.inputs import REJECTS, Sifted
 from warehouse.progress import progress
-from warehouse.reading.blocks import LAYOUT_REASONS, Block
+from warehouse.reading.blocks import LAYOUT_REASONS, OTHER_SHEET, Block
 from warehouse.reading.columns import ColumnChooser
 from warehouse.reading.delimited import delimited_blocks
 from warehouse.reading.fields import Fields
@@ -44,7 +44,7 @@ def read_batches(path: Path, fields: Fields, options: ReadOptions = NO_OPTIONS) 
 def found_fields(path: Path, fields: Fields, options: ReadOptions = NO_OPTIONS) -> set[str]:
     """Return the fields that a file's header offers."""
     blocks = _blocks(ColumnChooser(Path(path), replace(fields, required=()), options))
-    return next((set(block.cells) for block in blocks if block.cells or plain_suffix(path) == ".txt"), set())
+    return next((set(block.cells) for block in blocks if block.faults.to_pylist() != [OTHER_SHEET]), set())
 
 
 def collect(batches: Iterable[Sifted], fields: Fields) -> Sifted:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from warehouse.errors import InputError
 from warehouse.reading.blocks import Block
 from warehouse.reading.grid import BLOCK_ROWS
 from warehouse.reading.options import ReadOptions
-from warehouse.reading.streams import open_text, plain_suffix, read_line, report_damage
+from warehouse.reading.streams import open_text, plain_suffix, read_lines, report_damage
 
 logger = logging.getLogger(__name__)
 
@@ -33,12 +32,9 @@ def aligned_blocks(titles: Path, options: ReadOptions) -> Iterator[Block]:
     logger.info("%s: %s", titles, ", ".join(f"{field} = {path.name}" for field, path in paths.items()))
     first = 1
     with report_damage(titles), ExitStack() as stack:
-        streams = {field: stack.enter_context(open_text(path, options)) for field, path in paths.items()}
+        streams = {field: read_lines(stack.enter_context(open_text(p, options)), p) for field, p in paths.items()}
         while True:
-            lines = {
-                field: list(islice(iter(partial(read_line, stream, paths[field]), ""), BLOCK_ROWS))
-                for field, stream in streams.items()
-            }
+            lines = {field: list(islice(stream, BLOCK_ROWS)) for field, stream in streams.items()}
             shortest = min(lines, key=lambda field: len(lines[field]))
             size = len(lines[shortest])
             if any(line.strip() for part in lines.values() for line in part[size:]):
@@ -50,7 +46,7 @@ def aligned_blocks(titles: Path, options: ReadOptions) -> Iterator[Block]:
                 return
             cells = {field: _join_characters(pa.array(part[:size], pa.string())) for field, part in lines.items()}
             if "condition" in cells:  # such as `<a> <3>`
-                for field, pattern in (("aspect", "<(?P<value>[a-z])>"), ("user", r"<(?P<value>\d+)>")):
+                for field, pattern in (("aspect", r"\b(?P<value>[a-z])\b"), ("user", r"\b(?P<value>\d+)\b")):
                     cells[field] = pc.struct_field(pc.extract_regex(cells["condition"], pattern), "value")
             text = pc.binary_join_element_wise(cells["title"], cells["copy"], "\t")
             yield Block(str(titles), pa.array(np.arange(first, first + size)), cells, text, pa.nulls(size, pa.string()))

@@ -4,7 +4,7 @@ import logging
 import re
 import unicodedata
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,7 +15,7 @@ from warehouse.reading.options import NO_OPTIONS, ReadOptions
 
 logger = logging.getLogger(__name__)
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 _PADDING = " \t\r\n\x00\x0b\x0c\x1a\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 _BLANKS = ["", "-", "--", "—", "NULL", "null", "None", "NaN", "nan", "N/A", "n/a", "NA", "\\N", "<NA>"]
@@ -23,7 +23,9 @@ _FORMULA_ERRORS = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"]
 _SCALES = {"": 1, "k": 1e3, "千": 1e3, "w": 1e4, "万": 1e4, "亿": 1e8}
 _NUMBER = r"((?:\d+(?:[.,]\d+|[ '’]\d{3}(?!\d))*|\.\d+)(?:e[+-]?\d+)?)\s*([k千w万亿]?)"
 _MONEY = r"(?:[¥$€£]|us\$|rmb|cny|usd|eur|元|块|人民币)"
-_PRICE = re.compile(rf"(?:\D{{0,4}}价格?:?)?\s*{_MONEY}?\s*{_NUMBER}\s*{_MONEY}?(?:起|/\w{{1,3}})?")
+_PRICE = re.compile(rf"(?:\D{{0,4}}价格?:?|约|券后|到手)?\s*{_MONEY}?\s*{_NUMBER}\s*{_MONEY}?(?:起|/\w{{1,3}})?")
+_RANGE_GAP = re.compile(r"(?<=[\d元万\s])[-~–—至到]")
+_LIST_GAP = re.compile(r"""['"],|,\s|,(?!\d{3}(?:\.\d+)?['"元])""")
 _COUNTS = [
     re.compile(rf"{_NUMBER}\+?\s*[件笔单个台]?\+?"),
     re.compile(rf"(?:已售出?|[月总]销量?|销量|已拼|成交|售出|sold)[:\s]*{_NUMBER}(?![\d.,%])"),
@@ -46,12 +48,8 @@ def parse_prices(rows: pa.Table, field: str, options: ReadOptions = NO_OPTIONS) 
     """Read `¥1,299.00` or `59元`. A range or a list of prices gives its lowest."""
 
     def amounts(text: str) -> list[tuple[str, str]]:
-        parts = re.split(
-            r"""['"]?,\s*['"]|,\s|,"""
-            if text.startswith("[") and "'" not in text and '"' not in text
-            else r"""['"],\s*['"]|(?<=[\d元万\s])[-~–—至到]""",
-            text.strip("[]"),
-        )
+        items = _LIST_GAP.split(text.strip("[]")) if text.startswith("[") else [text]
+        parts = [part for item in items for part in _RANGE_GAP.split(item)]
         return [(m[1], m[2]) for part in parts if (m := _PRICE.fullmatch(part.strip("'\" ")))]
 
     return _parse_numbers(rows, field, options, amounts, whole=False)
@@ -82,10 +80,12 @@ def _parse_numbers(
     rows: pa.Table, field: str, options: ReadOptions, amounts: Callable[[str], list[tuple[str, str]]], whole: bool
 ) -> Column:
     texts = _distinct(rows, field)
-    found = {cell: amounts(text) for cell, text in texts.items()}
+    found = {cell: [(re.sub("[ '’]", "", n), scale) for n, scale in amounts(text)] for cell, text in texts.items()}
     numbers = {number for pairs in found.values() for number, _ in pairs}
     has_point, has_comma = (any(map(mark.fullmatch, numbers)) for mark in (_DECIMAL_POINT, _DECIMAL_COMMA))
     decimal = options.decimal if has_point == has_comma else "comma" if has_comma else "point"
+
+    padded = all(number.endswith(".000") for number in numbers)  # a database's decimals, not thousands
 
     def value(cell: str, number: str, scale: str) -> float | None:
         doubtful = _EITHER.fullmatch(number) and not scale
@@ -95,10 +95,10 @@ def _parse_numbers(
                 "Settle it with --decimal point or --decimal comma."
             )
         comma = _DECIMAL_COMMA.fullmatch(number) or (decimal == "comma" and not _DECIMAL_POINT.fullmatch(number))
-        if comma or (doubtful and whole and not number.endswith(".000")):
+        if comma or (doubtful and whole and not padded):
             number = number.replace(".", "").replace(",", ".")
         try:
-            amount = float(re.sub("[, '’]", "", number)) * _SCALES[scale]
+            amount = float(number.replace(",", "")) * _SCALES[scale]
         except ValueError:
             return None
         return None if amount >= 1e15 else round(amount) if whole else round(amount, 6)

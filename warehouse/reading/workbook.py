@@ -26,19 +26,20 @@ def workbook_blocks(chooser: ColumnChooser) -> Iterator[Block]:
     filled = [name for name, head in heads.items() if head]
     # Once a sheet has the header, sheets without it hold something else and no columns are guessed for them.
     headed = [n for n in filled if (at := chooser.find_header(heads[n])) is not None and chooser.fits(heads[n][at])]
+    largest = max(filled, key=lambda name: sheets[name].height, default=None)
+    candidates = headed or [name for name in filled if name == largest or sheets[name].width > 1]
     errors = []
     for name in filled:
         file = f"{chooser.path}#{name}" if len(filled) > 1 else str(chooser.path)
         try:
-            if name in headed or not headed and (len(filled) == 1 or len(heads[name][0]) > 1):
+            if name in candidates:
                 yield from grid_blocks(file, _rows(sheets[name]), chooser)
                 continue
-            chooser.choose(file, heads[name][0])
         except MissingColumnError as error:
             errors.append(error)
         logger.info("%s: left out, as it lacks the columns", file)
         yield Block(file, pa.array([1]), {}, pa.array(["\t".join(heads[name][0])]), pa.array([OTHER_SHEET]))
-    if errors and len(errors) == len(filled):
+    if errors and len(errors) == len(candidates):
         raise errors[0]
 
 
