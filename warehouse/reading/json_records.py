@@ -91,15 +91,30 @@ def _records(document: str, chooser: ColumnChooser) -> Iterator[tuple[int, str]]
         value, end = decoder.raw_decode(document, start)
         line += document.count("\n", counted, start)
         counted = start
-        if not in_list and (wrapped := _unwrap(value, chooser)):
+        if not in_list and (wrapped := _transpose(value, chooser) or _unwrap(value, chooser)):
             yield from ((line, json.dumps(record)) for record in wrapped)
         else:
             yield line, document[start:end]
 
 
+def _transpose(value: Any, chooser: ColumnChooser) -> list[Any]:
+    """Return the records of a table saved column by column, as pandas does by default."""
+    if not isinstance(value, dict) or not chooser.header_score(list(value))[0]:
+        return []
+    columns = [dict(enumerate(column)) if isinstance(column, list) else column for column in value.values()]
+    if not all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns):
+        return []
+    if any(isinstance(cell, dict) for cell in columns[0].values()):  # an envelope, as in {"product": [{...}]}
+        return []
+    return [dict(zip(value, (column[row] for column in columns), strict=True)) for row in columns[0]]
+
+
 def _unwrap(value: Any, chooser: ColumnChooser) -> list[Any]:
     """Return the records inside an envelope such as `{"data": {"items": [...]}}`, or keyed by their ids."""
-    if not isinstance(value, dict) or (chooser.fields.required and chooser.fits(list(value))):
+    if not isinstance(value, dict):
+        return []
+    flat = [key for key, inner in value.items() if not isinstance(inner, dict | list)]
+    if chooser.fields.required and chooser.fits(flat):  # a record itself
         return []
     if len(value) > 1 and all(isinstance(inner, dict) for inner in value.values()):
         first = list(next(iter(value.values())))
