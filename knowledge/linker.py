@@ -35,7 +35,6 @@ TITLES_AT_ONCE = 50_000
 TITLE_CLUE = 4  # a clue that the description shares with the rest of the title
 NEIGHBOUR_CLUE = 1  # a clue that it shares with the glossary's description of another word in the title
 LEADING_BRAND = 4  # sellers put the brand first
-ENOUGH = 4
 
 _QUANTITY = re.compile(r"[\d\W]+(?:[a-z]{1,2}|[年月日号岁寸米斤克元个只件])?")
 
@@ -85,7 +84,7 @@ class Linker:
             pa.array(keys, pa.string()).take(name[kept]),
             pa.array([each.entity_id for each in senses], pa.string()).take(sense[kept]),
             pa.array([each.kind for each in senses], pa.string()).take(sense[kept]),
-            1 - 0.5 * ENOUGH / (ENOUGH + evidence[kept]),
+            1 - 0.5 * TITLE_CLUE / (TITLE_CLUE + evidence[kept]),
         ]
         return pa.table(columns, names=LINKS.names).cast(LINKS)
 
@@ -116,7 +115,7 @@ def _choose_senses(
     row = titles.row_at(start)[mention]
 
     builtin = np.array([each.builtin for each in senses], bool)[sense]
-    needs_support = np.array([each.needs_support for each in senses], bool)[sense]
+    support = np.array([each.support for each in senses], np.int64)[sense]
     is_ambiguous = np.array([has_several_meanings(each) for each in senses_of_name], bool)[name[mention]]
     is_brand = np.array([each.kind == "brand" for each in senses], bool)[sense]
     twin = np.array([-1 if each.twin is None else each.twin for each in senses], np.int64)[sense]
@@ -126,7 +125,7 @@ def _choose_senses(
     # A user's entity takes over the evidence for its twin, so it beats that sense without beating the others.
     evidence = np.where(twin < 0, evidence, np.maximum(evidence, evidence[first_candidate + twin]))
 
-    fitting = np.flatnonzero(~needs_support | (evidence >= ENOUGH))
+    fitting = np.flatnonzero(evidence >= TITLE_CLUE * support)
     ranked = fitting[np.lexsort((builtin[fitting], -evidence[fitting], mention[fitting]))]
     best = ranked[np.diff(mention[ranked], prepend=-1) > 0]
     return mention[best], sense[best], evidence[best]

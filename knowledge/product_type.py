@@ -42,7 +42,7 @@ def _candidates(titles: Titles, links: pa.Table) -> tuple[Positions, Positions, 
     offset = titles.first_word[links["row"].to_numpy()]
     link_start, link_end = offset + links["start"].to_numpy(), offset + links["end"].to_numpy()
     mentions = links["mention"].combine_chunks()
-    is_product = pc.equal(links["kind"], "product").fill_null(False).to_numpy()
+    is_product = pc.equal(links["kind"], "product").fill_null(False).to_numpy() & ~_listed(mentions, "not_products")
     ends_its_word = pc.equal(_head(mentions), _head(titles.words.take(link_end - 1))).to_numpy(zero_copy_only=False)
 
     explains = pc.is_valid(links["kind"]).to_numpy() & ends_its_word

@@ -11,8 +11,10 @@ from knowledge.segmenter import Segmenter
 from knowledge.word_lists import word_lists
 
 CHARACTERS_READ = 300  # of a description; further on, an encyclopedia drifts to other subjects
-ENCYCLOPEDIC = 100  # characters; a shop's own descriptions are shorter, and are taken on trust
-AGREEMENT = 2  # clues that an encyclopedia must share with the glossary to mean the same thing
+# A shop's own note is short and is taken on trust. An encyclopedia's article is long, often about something else,
+# and must prove itself: by one clue shared with the glossary for each 50 characters, up to two.
+CHARACTERS_PER_DOUBT = 50
+AGREEMENT = 2
 
 _CLUE = re.compile(r"(?=([\u4e00-\u9fff]{2}))|([a-z]{3,})")
 
@@ -24,7 +26,7 @@ class Sense:
     builtin: bool
     clues: frozenset[str]  # of its description, less those of the name itself
     twin: int | None  # for a user's entity, the place among the name's senses of the glossary entry that it replaces
-    needs_support: bool  # the name alone is not enough: something else in the title must point to this sense
+    support: int  # clues in the title that must point to this sense, where the name alone is not enough
 
 
 def clues_in(words: Iterable[str]) -> frozenset[str]:
@@ -46,7 +48,7 @@ def weigh_senses(key: str, entities: list[dict[str, Any]], segmenter: Segmenter)
         if entity["builtin"] and (name_key(entity["name"]) == key or not named_in_glossary)  # a name beats an alias
     ]
     glossary = [
-        Sense(entity["id"], entity["kind"], True, _clues_of(entity, key, segmenter), None, bool(entity["sense"]))
+        Sense(entity["id"], entity["kind"], True, _clues_of(entity, key, segmenter), None, 1 if entity["sense"] else 0)
         for entity in glossary_entries
     ]
     return glossary + [_weigh_users(key, entity, glossary, segmenter) for entity in entities if not entity["builtin"]]
@@ -59,23 +61,30 @@ def _clues_of(entity: dict[str, Any], key: str, segmenter: Segmenter) -> frozens
 
 def has_several_meanings(senses: list[Sense]) -> bool:
     """Whether the glossary marks the name as ambiguous, by giving it a sense in brackets."""
-    return any(sense.builtin and sense.needs_support for sense in senses)
+    return any(sense.builtin and sense.support for sense in senses)
 
 
 def _weigh_users(key: str, entity: dict[str, Any], glossary: list[Sense], segmenter: Segmenter) -> Sense:
     clues, kind = _clues_of(entity, key, segmenter), entity["kind"]
-    is_trusted = len(entity["description"]) <= ENCYCLOPEDIC and not entity["sense"]
+    doubt = _doubt(entity)
     likeness = [len(clues & sense.clues) + _kinship(kind, sense.kind) for sense in glossary]
-    if glossary and (max(likeness) >= AGREEMENT or is_trusted):
+    if glossary and (max(likeness) >= doubt or not doubt):
         twin = likeness.index(max(likeness))
-        needs_support = glossary[twin].needs_support and likeness[twin] > 0
-        return Sense(entity["id"], kind if kind == "brand" else glossary[twin].kind, False, clues, twin, needs_support)
+        support = glossary[twin].support if likeness[twin] > 0 else 0
+        return Sense(entity["id"], kind if kind == "brand" else glossary[twin].kind, False, clues, twin, support)
 
     is_foreign_word = key.isascii() and (len(key) <= 3 or (kind != "brand" and name_key(entity["name"]) != key))
     is_everyday = segmenter.is_everyday(key) or is_foreign_word
     is_goods = kind not in (None, "brand") and name_key(entity["name"]) == key
-    is_doubtful = bool(glossary) or len(key) == 1 or (is_everyday and not is_trusted and not is_goods)
-    return Sense(entity["id"], kind, False, clues, None, is_doubtful)
+    is_doubtful = bool(glossary) or len(key) == 1 or (is_everyday and doubt == AGREEMENT and not is_goods)
+    support = 1 + (len(entity["description"]) >= AGREEMENT * CHARACTERS_PER_DOUBT)  # an article meets one by chance
+    return Sense(entity["id"], kind, False, clues, None, support if is_doubtful else 0)
+
+
+def _doubt(entity: dict[str, Any]) -> int:
+    if re.search(word_lists("linking")["own_voice"], entity["description"]):
+        return 0
+    return AGREEMENT if entity["sense"] else min(len(entity["description"]) // CHARACTERS_PER_DOUBT, AGREEMENT)
 
 
 def _kinship(users_kind: str | None, glossary_kind: str | None) -> int:
