@@ -31,8 +31,10 @@ LONGEST_WORD = 6
 LEAST_COHESION = 0.2
 LEAST_ENTROPY = 0.6
 LEAST_APART = 0.3
-SEGMENT_SCORE = 0.27  # to join stray characters, which mean little apart
-SWALLOW_SCORE = 0.45  # to join a character to a word, which is then lost
+LEAST_SCORE = 0.22
+ESTABLISHED = 30  # occurrences, past which a firm phrase is kept whatever its pieces
+JOIN_FIRMNESS = 0.27  # to join stray characters, which mean little apart
+SWALLOW_FIRMNESS = 0.45  # to join a character to a word, which is then lost
 CHARACTERS_A_COUNT = 1_500_000  # a larger corpus repeats more by chance, so a word must occur more often
 TEXTS_AT_ONCE = 20_000
 
@@ -97,8 +99,13 @@ def _select(stream: Stream, ngrams: Ngrams, ties: Reals) -> list[dict]:
     starts, size = ngrams.starts, ngrams.size
     entropy = np.minimum(ngrams.entropy(stream.ids[starts - 1]), ngrams.entropy(stream.ids[starts + size]))
     apart = ngrams.mean(ngrams.cohesion[ngrams.which] > np.maximum(ties[starts - 1], ties[starts + size - 1]))
-    score = ngrams.cohesion * np.sqrt(apart) * np.tanh(entropy)
-    chosen = np.flatnonzero((ngrams.cohesion >= LEAST_COHESION) & (entropy >= LEAST_ENTROPY) & (apart >= LEAST_APART))
+    firmness = ngrams.cohesion * np.sqrt(apart) * np.tanh(entropy)
+    # A stray character is a sign that the dictionary failed; a run of whole words is more often an ordinary phrase.
+    strays = stream.lengths[stream.ids[ngrams.first[:, None] + np.arange(size)]] == 1
+    score = firmness * (1 - 1 / ngrams.counts) * (1 + strays.mean(axis=1)) / 2
+    passes = (ngrams.cohesion >= LEAST_COHESION) & (entropy >= LEAST_ENTROPY) & (apart >= LEAST_APART)
+    established = (ngrams.counts >= ESTABLISHED) & (firmness >= JOIN_FIRMNESS)
+    chosen = np.flatnonzero(passes & (established | (score >= LEAST_SCORE)))
     return [
         {
             "word": word,
@@ -106,21 +113,21 @@ def _select(stream: Stream, ngrams: Ngrams, ties: Reals) -> list[dict]:
             "cohesion": ngrams.cohesion[at],
             "entropy": entropy[at],
             "score": score[at],
-            "segment": _is_one_word(pieces, score[at]),
+            "segment": _is_one_word(pieces, firmness[at]),
         }
         for at, pieces in zip(chosen, stream.spell(ngrams.first[chosen], size), strict=True)
         if len(word := "".join(pieces)) <= LONGEST_WORD and could_be_phrase(pieces)
     ]
 
 
-def _is_one_word(pieces: tuple[str, ...], score: float) -> bool:
+def _is_one_word(pieces: tuple[str, ...], firmness: float) -> bool:
     lengths, listed = set(map(len, pieces)), function_words()
     loose_ends = (pieces[0] in listed["loose"]) + (pieces[-1] in listed["loose"])
     if loose_ends > (len(pieces) == 2 and lengths == {1}):  # 女表 is a word; 女夏 and 手表女 are not
         return False
     if lengths == {1} or pieces[-1] in listed["suffix"]:
-        return bool(score >= SEGMENT_SCORE)
-    return 1 in lengths and bool(score >= SWALLOW_SCORE)
+        return bool(firmness >= JOIN_FIRMNESS)
+    return 1 in lengths and bool(firmness >= SWALLOW_FIRMNESS)
 
 
 def _is_compound(word: str, new_words: dict[str, dict]) -> bool:

@@ -20,6 +20,7 @@ class Stream:
     """Texts end to end as word ids, with `BREAK` between texts and for punctuation."""
 
     vocabulary: NDArray[np.object_]
+    lengths: Ids  # of each word of the vocabulary
     ids: Ids
     rows: Ids  # the text that each position is in
 
@@ -52,15 +53,16 @@ class Ngrams:
 
 def encode(words: pa.ListArray | pa.ChunkedArray) -> Stream:
     flat = pc.list_flatten(words)
-    flat = pc.if_else(pc.match_substring_regex(flat, "[0-9]|[a-z]{4}"), FIGURE, flat)
     distinct = pc.unique(flat)
-    known = distinct.filter(pc.match_substring_regex(distinct, rf"^(?:[\p{{Han}}a-z]+|{FIGURE})$"))
+    spelt = pc.if_else(pc.match_substring_regex(distinct, "[0-9]|[a-z]{4}"), FIGURE, distinct)
+    known = pc.unique(spelt.filter(pc.match_substring_regex(spelt, rf"^(?:[\p{{Han}}a-z]+|{FIGURE})$")))
     rows = pc.list_parent_indices(words).to_numpy()
     places = np.arange(len(flat)) + rows + 1
     ids, row_of = np.zeros((2, len(flat) + len(words) + 1), np.int32)
-    ids[places] = pc.index_in(flat, known).fill_null(-1).to_numpy() + 1
+    ids[places] = pc.index_in(spelt, known).fill_null(-1).take(pc.index_in(flat, distinct)).to_numpy() + 1
     row_of[places] = rows
-    return Stream(np.array(["", *known.to_pylist()], object), ids, row_of)
+    vocabulary = np.array(["", *known.to_pylist()], object)
+    return Stream(vocabulary, np.append(0, pc.utf8_length(known)), ids, row_of)
 
 
 def count_ngrams(stream: Stream, longest: int, fewest: int) -> Iterator[Ngrams]:
