@@ -4,7 +4,6 @@ A title's links depend on that title and on the entities whose names occur in it
 """
 
 import re
-from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
@@ -17,7 +16,7 @@ from knowledge.kinds import is_linkable
 from knowledge.mentions import Mask, Positions, Titles, name_finder, without_overlaps
 from knowledge.names import entity_keys
 from knowledge.segmenter import Segmenter
-from knowledge.senses import Sense, clues_in, has_several_meanings, weigh_senses
+from knowledge.senses import Sense, has_several_meanings, weigh_senses
 
 LINKS = pa.schema(
     [
@@ -33,7 +32,7 @@ TITLES_AT_ONCE = 50_000
 
 # Evidence is counted in whole points, so that no rounding can make a link depend on its batch.
 TITLE_CLUE = 4  # a clue that the description shares with the rest of the title
-NEIGHBOUR_CLUE = 1  # a clue that it shares with the glossary's description of another word in the title
+NEIGHBOUR_CLUE = 2  # a clue that it shares with the glossary's description of another word in the title
 LEADING_BRAND = 4  # sellers put the brand first
 
 _QUANTITY = re.compile(r"[\d\W]+(?:[a-z]{1,2}|[年月日号岁寸米斤克元个只件])?")
@@ -136,9 +135,13 @@ def _shared_clues(
 ) -> Positions:
     """Count each candidate's evidence. Ambiguous ones also hear from the plain glossary words in their title."""
     columns = {clue: column for column, clue in enumerate(set().union(*(each.clues for each in senses)))}
-    of_sense = _clue_matrix([each.clues for each in senses], columns)
+    cells = [(at, columns[clue]) for at, each in enumerate(senses) for clue in each.clues]
+    owner, clue = np.array(cells, np.int64).reshape(-1, 2).T
+    of_sense = _incidence(owner, clue, (len(senses), len(columns)))
     words = pc.dictionary_encode(titles.words)
-    of_word = _clue_matrix([clues_in([word]) for word in words.dictionary.to_pylist()], columns)
+    vocabulary = Titles(pa.ListArray.from_arrays(np.arange(len(words.dictionary) + 1), words.dictionary))
+    clue, start, _ = vocabulary.find(name_finder(list(columns)))
+    of_word = _incidence(vocabulary.row_at(start), clue, (len(words.dictionary), len(columns)))
     title_count = len(titles.first_word) - 1
     of_title = _incidence(titles.row_of_word, words.indices.to_numpy(), (title_count, of_word.shape[0])) @ of_word
     of_title.sort_indices()
@@ -148,12 +151,6 @@ def _shared_clues(
     heard = _overlap(neighbours @ of_sense, of_sense[sense[is_ambiguous]])
     evidence[is_ambiguous] += NEIGHBOUR_CLUE * heard
     return evidence
-
-
-def _clue_matrix(clue_sets: Sequence[frozenset[str]], columns: dict[str, int]) -> csr_array:
-    cells = [(row, columns[clue]) for row, clues in enumerate(clue_sets) for clue in clues if clue in columns]
-    rows, found = np.array(cells, np.int64).reshape(-1, 2).T
-    return _incidence(rows, found, (len(clue_sets), len(columns)))
 
 
 def _incidence(rows: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]) -> csr_array:

@@ -29,7 +29,7 @@ class Sense:
     support: int  # clues in the title that must point to this sense, where the name alone is not enough
 
 
-def clues_in(words: Iterable[str]) -> frozenset[str]:
+def _clues_in(words: Iterable[str]) -> frozenset[str]:
     """Return the character pairs and Latin runs in `words`, so that 手机壳 and 智能手机 have 手机 in common."""
     return frozenset(pair or run for pair, run in _CLUE.findall(" ".join(words))) - _uninformative()
 
@@ -56,7 +56,7 @@ def weigh_senses(key: str, entities: list[dict[str, Any]], segmenter: Segmenter)
 
 def _clues_of(entity: dict[str, Any], key: str, segmenter: Segmenter) -> frozenset[str]:
     text = f"{entity['sense'] or ''} {entity['description'][:CHARACTERS_READ]}"
-    return clues_in(segmenter.cut(text)) - clues_in([key])
+    return _clues_in(segmenter.cut(text)) - _clues_in([key])
 
 
 def has_several_meanings(senses: list[Sense]) -> bool:

@@ -65,7 +65,7 @@ def _read_file(path: Path, options: ReadOptions) -> Sifted:
     return Sifted(pa.concat_tables(entities), pa.concat_tables(rejects))
 
 
-def _spread(db: duckdb.DuckDBPyConnection, rows: pa.Table, buckets: list[IO[bytes]]) -> None:
+def _spread(db: duckdb.DuckDBPyConnection, rows: pa.Table, buckets: Sequence[IO[bytes]]) -> None:
     db.register("batch", rows)
     settings = {"name_and_sense": NAME_AND_SENSE, "longest": LONGEST_DESCRIPTION, "buckets": len(buckets)}
     statements = db.sql(_sql("statements"), params=settings).to_arrow_table()

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from knowledge.names import split_sense
 from warehouse.inputs import Sifted
 from warehouse.reading.blocks import Block
-from warehouse.reading.fields import Fields, Rows
+from warehouse.reading.fields import Fields, Rows, fold_header
 from warehouse.reading.options import ReadOptions
 from warehouse.reading.streams import HEAD_BYTES, file_format, line_batches, open_text
 from warehouse.reading.table import found_fields, read_batches, sift_blocks
@@ -23,8 +23,9 @@ logger = logging.getLogger(__name__)
 
 TRIPLES = ("name", "predicate", "value")
 DESCRIPTIONS = ("name", "description")
+CCKS = ("name", "facts")
 MENTIONS = ("aliases", "name")
-LAYOUTS = (TRIPLES, DESCRIPTIONS, ("name", "facts"), MENTIONS)
+LAYOUTS: tuple[tuple[str, ...], ...] = (TRIPLES, DESCRIPTIONS, CCKS, MENTIONS)
 
 _PROSE = re.compile(r"[，。；,;的]|一[种个款类家]|品牌$|.{13}")
 
@@ -35,24 +36,24 @@ def read_rows(path: Path, options: ReadOptions) -> Iterator[Sifted]:
     named = found_fields(path, fields, options)
     layout = next((layout for layout in LAYOUTS if named.issuperset(layout)), None)
     # With no header, tabs mean a raw dump: its quotes are text, and a row that says 名称 is no header.
-    if layout is None and (layout := _guess_layout(_tabbed_head(path, options))):
+    if layout is None and (layout := _guess_layout(_tabbed_head(path, options), fields)):
         logger.info("%s (no header): columns are %s", path, ", ".join(layout))
         return sift_blocks(path, _tabbed_blocks(path, layout, options), replace(fields, required=_required(layout)))
-    if layout is None and not named:
-        fields = replace(fields, guess=lambda rows: {field: at for at, field in enumerate(_guess_layout(rows) or ())})
-        guessed = found_fields(path, fields, options)
-        layout = next((layout for layout in LAYOUTS if guessed.issuperset(layout)), None)
+    if named == {"predicate", "value"}:  # a lone CCKS record, taken for an envelope around its facts
+        layout = CCKS
     if layout == DESCRIPTIONS and named & {"aliases", "facts"}:  # a row may then do without a description
         return read_batches(path, fields, options)
     return read_batches(path, replace(fields, required=_required(layout or DESCRIPTIONS)), options)
 
 
 def _required(layout: tuple[str, ...]) -> tuple[str, ...]:
-    return ("name",) if layout == TRIPLES else layout  # real dumps are full of empty values
+    return ("name",) if layout in (TRIPLES, CCKS) else layout  # real dumps are full of empty values
 
 
-def _guess_layout(rows: Rows) -> tuple[str, ...] | None:
-    width = median(map(len, rows)) if rows else 0
+def _guess_layout(rows: Rows, fields: Fields) -> tuple[str, ...] | None:
+    if not rows or fold_header(rows[0][0]) in ("id", "name", *fields.names["name"]):  # the header of some other table
+        return None
+    width = median(map(len, rows))
     rows = [row for row in rows if len(row) >= width]
     if 2 < width <= 3 and median(len(row[1]) for row in rows) <= 12 and not _are_numbers(rows):
         return TRIPLES

@@ -1,0 +1,15 @@
+import pyarrow as pa
+import pytest
+
+from knowledge.entity_file import load_mentioned, save_entities
+from knowledge.linker import Linker
+
+
+@pytest.mark.parametrize("titles", [["苹果手機殼", "MORI LAB 雪纺连衣裙"], ["∅"], []])
+def test_the_mentioned_entities_link_as_all_do(tmp_path, glossary, glossary_segmenter, make_entities, titles):
+    entities = pa.concat_tables([glossary, make_entities(("森沐原", "brand", "家具品牌", "Mori Lab"))])
+    save_entities(entities, tmp_path / "entities.parquet")
+    words = glossary_segmenter.cut_all(titles)
+    few = load_mentioned(tmp_path / "entities.parquet", words)
+    assert len(few) < 50
+    assert Linker(few, glossary_segmenter).link(words).equals(Linker(entities, glossary_segmenter).link(words))
