@@ -17,9 +17,9 @@ FEWEST_LETTERS_LEFT = 8  # of a copy that lost clauses
 LONGEST_COPY = 5_000  # characters
 
 _MARKUP = re.compile(r"</?(?:a|b|i|p|br|em|div|span|strong|font|img|li|ul)(?:\s[^<>]*)?/?>", re.IGNORECASE)
-_LABEL = re.compile(r"^(?:推荐理由|推荐语|小编推荐|产品介绍|商品介绍|卖点|亮点)[:：]\s*")
+_LABEL = re.compile(r"^(?:推荐理由[:：]?|(?:推荐语|小编推荐|产品介绍|商品介绍|卖点|亮点)[:：])\s*")
 _MASKED_BRAND = re.compile(
-    r"(?:来自)?BRAND(?:品牌|家)?的?(?=[这此本][款件条])|(?<=[这此本][款件条])(?:来自)?BRAND(?:品牌|家)?的?"
+    r"(?:来自)?BRAND(?:品牌|家)?的?(?=[这此本][款件条])|(?<=[这此本一][款件条])(?:来自于?|出自|精选自)?BRAND(?:品牌|家)?的?"
 )
 _EMPTY_BRACKETS = re.compile(r"[「【（(\[]\s*[」】）)\]]")
 _STUTTERED_MARK = re.compile(r"([，。！？；、~～!])[，。！？；、~～!.…\s]+")

@@ -27,6 +27,7 @@ KINDS = ("scene", "audience", "style", "benefit")
 UNSURE_KINDS = ("style", "function")  # in a knowledge base these hold 长袖 and 半自动 beside 复古 and 防水
 THING_KINDS = ("product", "part", "material", "brand")
 FEWEST_EXAMPLES = 100  # of shelf names and of junk in the copy, to learn from how they are used
+EVEN_EXAMPLES = 400  # with this many, use counts as much as spelling
 
 
 def shipped_labels() -> dict[str, str]:
@@ -60,7 +61,8 @@ def classify(
     by_spelling = _log_odds(spelt, taught, usable, 1.0, seed)[:count]
     chance = 1 / (1 + np.exp(-by_spelling))
     seen, seen_usable = taught[taught < count], usable[taught < count]
-    if np.bincount(seen_usable, minlength=2).min() >= FEWEST_EXAMPLES:
+    examples = np.bincount(seen_usable, minlength=2).min()
+    if examples >= FEWEST_EXAMPLES:
         meanings = _meanings(candidates.pieces, vectors)
         company = TfidfTransformer().fit_transform(candidates.contexts.sqrt())
         opinions = [_log_odds(view, seen, seen_usable, 3.0, seed) for view in (meanings, company)]
@@ -72,7 +74,8 @@ def classify(
             early_stopping=False,
             random_state=seed,
         )
-        chance = trees.fit(evidence[seen], seen_usable).predict_proba(evidence)[:, 1]
+        by_use = trees.fit(evidence[seen], seen_usable).predict_proba(evidence)[:, 1]
+        chance += (by_use - chance) * examples / (examples + EVEN_EXAMPLES)
     kind = LogisticRegression(C=3, max_iter=300).fit(spelt[taught[usable]], answers[usable]).predict(spelt[:count])
     return chance, kind.tolist()
 

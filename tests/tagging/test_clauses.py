@@ -21,6 +21,7 @@ def test_numbers_and_asides_stay_whole():
     [
         ("【赠运费险】", "promotion"),
         ("第二件半价", "promotion"),
+        ("送收纳袋，", "promotion"),
         ("全场7.5折", "promotion"),
         ("详情见www.example.com", "promotion"),
         ("只要39.9元", "price talk"),

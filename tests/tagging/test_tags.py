@@ -1,5 +1,3 @@
-import random
-
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -65,8 +63,7 @@ def test_copy_without_shelf_names_gives_no_tags(copies):
 
 def test_a_large_corpus_teaches_how_shelf_names_are_used():
     """Two made-up words differ only in the company they keep."""
-    dice = random.Random(0)
-    labels = dict(dice.sample([item for item in shipped_labels().items() if len(item[0]) == 2], 900))
+    labels = {phrase: label for phrase, label in shipped_labels().items() if len(phrase) == 2}
     uses = {phrase: label in KINDS for phrase, label in labels.items()} | {"鹈鹕": True, "鸬鹚": False}
     frames = {True: ["适合 {} 的", "为了 {} 而"], False: ["采用 {} 制成", "这 {} 是"]}
     copies = [frame.format(phrase).split() for phrase, usable in uses.items() for frame in frames[usable]]
