@@ -9,9 +9,9 @@ from kgcopy.writer.config import SIZES, Shape, WriterConfig
 from warehouse.errors import InputError
 
 # The least copy words in the corpus for each size, and the words that it may read in training.
-CPU_PLANS = ((250_000, "base", 4_500_000), (5_000, "small", 450_000), (0, "tiny", 20_000))
+CPU_PLANS = ((250_000, "base", 5_400_000), (5_000, "small", 450_000), (0, "tiny", 20_000))
 GPU_PLANS = ((30_000_000, "published", 1_000_000_000), (3_000_000, "large", 150_000_000), (250_000, "base", 15_000_000))
-MOST_EPOCHS = 15
+MOST_EPOCHS = 10
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
