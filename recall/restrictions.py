@@ -37,6 +37,7 @@ class Trait(enum.IntFlag):
 
 
 NEVER_SHELVED = Trait.ADULT | Trait.TOBACCO | Trait.FUNERAL | Trait.LIVE_ANIMAL | Trait.BANNER
+_COMMON = Trait.CHILD | Trait.MEN | Trait.WOMEN | Trait.SUMMER | Trait.WINTER
 
 
 def product_traits(products: pa.Table, titles: LinkedTitles) -> NDArray[np.uint32]:
@@ -44,15 +45,25 @@ def product_traits(products: pa.Table, titles: LinkedTitles) -> NDArray[np.uint3
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    fields = {
-        "title": pc.binary_join(titles.words, ""),
-        "type": titles.types.fill_null("").dictionary_encode(),
+    texts = pc.binary_join(titles.words, "")
+    labels = {
+        "type": titles.types.cast(pa.string()).fill_null("").dictionary_encode(),
         "category": products["category"].cast(pa.string()).fill_null("").combine_chunks().dictionary_encode(),
     }
-    traits = np.zeros(len(titles), np.uint32)
-    for name, rules in pattern_lists("traits").items():
-        for rule in rules:
-            traits[_rows_that_meet(rule, fields)] |= np.uint32(Trait[name])
+    rules = [(Trait[name], rule) for name, listed in pattern_lists("traits").items() for rule in listed]
+    # One pass finds the few titles that any rule for a rare trait could match.
+    rare_cues = " ".join(rule.get("title", "") for trait, rule in rules if trait not in _COMMON)
+    has_rare_cue = _holds(texts, rare_cues)
+
+    traits = np.zeros(len(texts), np.uint32)
+    for trait, rule in rules:
+        is_left = has_rare_cue.copy() if "title" in rule and trait not in _COMMON else np.ones(len(texts), bool)
+        for field, values in labels.items():
+            for condition, wanted in ((field, True), (f"not_{field}", False)):
+                if condition in rule:
+                    is_left &= (_holds(values.dictionary, rule[condition]) == wanted)[values.indices.to_numpy()]
+        rows = np.flatnonzero(is_left)
+        traits[rows[_titles_that_meet(rule, texts if is_left.all() else texts.take(rows))]] |= np.uint32(trait)
     return traits
 
 
@@ -61,22 +72,26 @@ def barred_traits(tag: str) -> int:
     barred = 0
     for rule in pattern_lists("barred")["rule"]:
         text = re.sub(any_of(rule["ignore"]), " ", tag) if "ignore" in rule else tag
-        if re.search(any_of(rule["tag"]), text) and not ("unless" in rule and re.search(any_of(rule["unless"]), tag)):
+        if re.search(any_of(rule["tag"]), text) and not ("unless" in rule and re.search(any_of(rule["unless"]), text)):
             barred |= sum(Trait[name] for name in rule["bars"].split())
     return barred
 
 
-def _rows_that_meet(rule: dict[str, str], fields: dict[str, pa.Array]) -> NDArray[np.intp]:
-    """Apply the conditions in their written order, each to the rows that are left."""
-    import pyarrow as pa
+def _titles_that_meet(rule: dict[str, str], texts: pa.Array) -> NDArray[np.intp]:
     import pyarrow.compute as pc
 
-    rows = np.arange(len(fields["title"]))
-    for condition, patterns in rule.items():
-        field = fields[condition.split("_")[-1]]
-        if pa.types.is_dictionary(field.type):
-            is_found = pc.match_substring_regex(field.dictionary, any_of(patterns)).take(field.indices.take(rows))
-        else:
-            is_found = pc.match_substring_regex(field if len(rows) == len(field) else field.take(rows), any_of(patterns))
-        rows = rows[is_found.to_numpy(zero_copy_only=False) != condition.startswith("not_")]
+    rows = np.arange(len(texts))
+    if "ignore" in rule:
+        rows = np.flatnonzero(_holds(texts, rule["title"]))
+        texts = pc.replace_substring_regex(texts.take(rows), any_of(rule["ignore"]), " ")
+    for condition, wanted in (("title", True), ("also", True), ("unless", False)):
+        if condition in rule:
+            meets = _holds(texts, rule[condition]) == wanted
+            rows, texts = rows[meets], texts.filter(meets)
     return rows
+
+
+def _holds(texts: pa.Array, patterns: str) -> NDArray[np.bool_]:
+    import pyarrow.compute as pc
+
+    return pc.match_substring_regex(texts, any_of(patterns)).fill_null(False).to_numpy(zero_copy_only=False)
