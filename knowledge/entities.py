@@ -1,7 +1,9 @@
 """Updating a table of entities, and finding what an update changed."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,13 +19,15 @@ def merge_entities(stored: pa.Table, new: pa.Table) -> pa.Table:
     stored, new = stored.select(ENTITIES.names), new.select(ENTITIES.names)
     if not len(stored):
         return new
-    position = pc.index_in(new["id"], stored["id"].combine_chunks())
+    is_named = pc.is_in(stored["id"], new["id"].combine_chunks())
+    named = stored.filter(is_named)
+    position = pc.index_in(new["id"], named["id"].combine_chunks())
     is_update = pc.is_valid(position)
-    before, after = stored.take(position.drop_null()), new.filter(is_update)
+    before, after = named.take(position.drop_null()), new.filter(is_update)
     is_described = pc.is_valid(after["description"])
     updated = {name: pc.if_else(is_described, after[name], before[name]) for name in ENTITIES.names}
     updated["aliases"] = _union(before["aliases"], after["aliases"])
-    untouched = stored.filter(pc.invert(pc.is_in(stored["id"], after["id"].combine_chunks())))
+    untouched = stored.filter(pc.invert(is_named))
     return pa.concat_tables([untouched, pa.table(updated, ENTITIES), new.filter(pc.invert(is_update))])
 
 
@@ -60,23 +64,15 @@ class EntityChanges:
 
 def compare_entities(old: pa.Table, new: pa.Table) -> EntityChanges:
     """An entity that has only moved to another file has not changed."""
-    position = pc.index_in(new["id"], old["id"].combine_chunks())
-    is_kept = pc.is_valid(position).to_numpy()
-    old_rows, new_rows = position.drop_null().to_numpy(), np.flatnonzero(is_kept)
-    differs = np.zeros(len(new_rows), bool)
-    for column in ("name", "sense", "kind", "description", "aliases"):
-        before, after = _as_text(old[column]).take(old_rows), _as_text(new[column]).take(new_rows)
-        differs |= pc.not_equal(before, after).to_numpy()
-    is_removed = np.ones(len(old), bool)
-    is_removed[old_rows] = False
-
-    added, changed, removed = new.filter(~is_kept), new.take(new_rows[differs]), old.filter(is_removed)
+    with duckdb.connect() as db:
+        db.register("earlier", old)
+        db.register("later", new)
+        differences = db.sql(Path(__file__).with_name("differences.sql").read_text("utf-8")).to_arrow_table()
+    ids = differences["id"].combine_chunks()
     keys: set[str] = set()
-    for entities in (added, changed, removed, old.take(old_rows[differs])):
-        keys.update(entity_keys(entities.filter(is_linkable(entities))).flatten().to_pylist())
-    added, changed, removed = (entities["id"].combine_chunks().sort() for entities in (added, changed, removed))
+    for entities in (old, new):
+        matters = pc.and_(pc.is_in(entities["id"], ids), is_linkable(entities))
+        keys.update(entity_keys(entities.select(["name", "aliases"]).filter(matters)).flatten().to_pylist())
+    change = differences["change"].combine_chunks()
+    added, changed, removed = (ids.filter(pc.equal(change, name)) for name in ("added", "changed", "removed"))
     return EntityChanges(added, changed, removed, sorted(keys))
-
-
-def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    return (pc.binary_join(column, "\n") if pa.types.is_list(column.type) else column).fill_null("")
