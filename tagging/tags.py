@@ -28,6 +28,7 @@ TAGS = pa.schema(
 
 EXAMPLES = 3
 EXAMPLE_LENGTH = 30  # characters, the best to read in a table
+FEWEST_FOR_A_COMPOUND = 4  # copies; a rarer phrase around another tag is an accident, such as 宝妈半夜
 NOVELTY = 1.08  # a word that the trade coined, such as 遮肉, says more than a dictionary word
 ECHO = 0.75  # the share of its score that a tag keeps for each stronger tag in it, as 优雅 is in 优雅气质
 CROWDING = 0.12  # how fast tags lose score as more of their kind rank above them
@@ -71,6 +72,11 @@ def mine_tags(
     mentions = find_mentions(pairs["copy_words"], [tag for tag in chances if not _is_barred(tag, claims)])
     uses = mentions.group_by("tag").aggregate([("row", "distinct")])
     rows = dict(zip(uses["tag"].to_pylist(), map(sorted, uses["row_distinct"].to_pylist()), strict=True))
+    rows = {
+        tag: rows[tag]
+        for tag in rows
+        if tag in labels or len(rows[tag]) >= FEWEST_FOR_A_COMPOUND or rows.keys().isdisjoint(_parts(tag))
+    }
     spread = dict(zip(candidates.phrases, candidates.spread, strict=True))
     strength = {tag: _strength(chances[tag], len(rows[tag]), len(pairs), spread.get(tag, 0)) for tag in rows}
     for tag in strength.keys() & segmentation_words(new_words):
@@ -104,13 +110,16 @@ def _vary(strength: Mapping[str, float], kinds: Mapping[str, str]) -> dict[str, 
     """Discount rewordings and the commonest kind, or the head of the list is a hundred ways to say elegant."""
     scores = {}
     for tag in strength:
-        parts = {tag[start:end] for start in range(len(tag)) for end in range(start + 2, len(tag) + 1)}
-        scores[tag] = float(strength[tag]) * ECHO ** sum(strength.get(part, 0) > strength[tag] for part in parts)
+        scores[tag] = float(strength[tag]) * ECHO ** sum(strength.get(part, 0) > strength[tag] for part in _parts(tag))
     above: Counter[str] = Counter()
     for tag in _ranked(scores):
         scores[tag] /= (1 + above[kinds[tag]] / 10) ** CROWDING
         above[kinds[tag]] += 1
     return scores
+
+
+def _parts(tag: str) -> set[str]:
+    return {tag[start:end] for start in range(len(tag)) for end in range(start + 2, len(tag) + 1)} - {tag}
 
 
 def _ranked(scores: Mapping[str, float]) -> list[str]:

@@ -12,8 +12,8 @@ from warehouse.inputs import ENTITIES
 COPIES = [
     "这款连衣裙采用聚酯纤维，圆领设计，通勤也能遮肉，巴洛克风，穿着舒适。",
     "时尚百搭，通勤路上不显臃肿，圆领设计很遮肉，减肥显瘦。",
-    "宝妈带娃的好帮手，做工精细，耐磨防泥，圆领设计，巴洛克风，包邮。",
-    "帐篷耐磨防泥，溯溪时恰到好处，减肥显瘦，简约会议也能用。",
+    "宝妈带娃的好帮手，做工精细，防泥，圆领设计，巴洛克风，包邮。",
+    "帐篷防泥，溯溪时恰到好处，减肥显瘦，简约会议也能用。",
 ]
 
 
@@ -38,14 +38,18 @@ def test_shelf_names_are_kept_with_their_kind(mined):
         "遮肉": "benefit",
         "溯溪": "scene",
         "巴洛克风": "style",
-        "耐磨防泥": "benefit",
+        "防泥": "benefit",
     }.items() <= kinds.items()
-    assert {"巴洛克风", "耐磨防泥", "溯溪"}.isdisjoint(shipped_labels())
+    assert {"巴洛克风", "防泥", "溯溪"}.isdisjoint(shipped_labels())
 
 
 def test_junk_is_left_out(mined):
     junk = {"这款", "圆领设计", "聚酯纤维", "时尚", "穿着舒适", "臃肿", "包邮", "恰到好处", "减肥显瘦", "约会", "帐篷"}
     assert junk.isdisjoint(mined["tag"].to_pylist())
+
+
+def test_a_rare_phrase_around_a_tag_is_no_tag():
+    assert mine(["周末度假穿它。", "想在周末度假时穿。"])["tag"].sort().to_pylist() == ["周末", "度假"]
 
 
 def test_tags_come_best_first_with_their_evidence(mined):
