@@ -12,6 +12,7 @@ from kgcopy.writer.network import TINY, Network
 from kgcopy.writer.vocabulary import END, PAD
 
 ALIGNMENT_WEIGHT = 0.3
+SHARPNESS = 0.3  # at 1, plain Model 1, a word as common as 新款 takes all the credit for whatever is left unexplained
 
 
 def word_counts(examples: Sequence[Example], writable: int) -> Tensor:
@@ -38,13 +39,14 @@ def sample_lexicon(network: Network, batch: Batch, counts: Tensor, size: int) ->
 def training_loss(network: Network, batch: Batch, lexicon: Lexicon) -> Tensor:
     """Return the summed negative log-likelihood of the copies, plus two terms that make attention answer for words.
 
-    The first is IBM Model 1: the title's words, equally weighted, must call up each copy word. It alone trains the
-    associations, so that they owe nothing to the decoder's habits. The second asks the copy head to attend to the
-    title words that do call the word up.
+    The first is IBM Model 1, tempered: the title's words, equally weighted, must call up each copy word. It alone
+    trains the associations, so that they owe nothing to the decoder's habits. The second asks the copy head to attend
+    to the title words that do call the word up.
     """
     states, pointing = network.follow(batch)
     associations = network.associations(batch, lexicon)
-    by_chance = (associations.sum(-1) + TINY).log()
+    tempered = (associations + TINY) ** SHARPNESS * (batch.title != PAD)[:, None]
+    by_chance = tempered.sum(-1).log() / SHARPNESS
     by_attention = ((associations.detach() * pointing.attention).sum(-1) + TINY).log()
     alignment = (by_chance + by_attention) * ((batch.copy > END) & (batch.copy < len(lexicon.columns)))
     return -(network.log_likelihoods(batch, states, pointing, lexicon) + ALIGNMENT_WEIGHT * alignment).sum()
