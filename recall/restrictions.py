@@ -37,7 +37,6 @@ class Trait(enum.IntFlag):
 
 
 NEVER_SHELVED = Trait.ADULT | Trait.TOBACCO | Trait.FUNERAL | Trait.LIVE_ANIMAL | Trait.BANNER
-_COMMON = Trait.CHILD | Trait.MEN | Trait.WOMEN | Trait.SUMMER | Trait.WINTER
 
 
 def product_traits(products: pa.Table, titles: LinkedTitles) -> NDArray[np.uint32]:
@@ -51,13 +50,9 @@ def product_traits(products: pa.Table, titles: LinkedTitles) -> NDArray[np.uint3
         "category": products["category"].cast(pa.string()).fill_null("").combine_chunks().dictionary_encode(),
     }
     rules = [(Trait[name], rule) for name, listed in pattern_lists("traits").items() for rule in listed]
-    # One pass finds the few titles that any rule for a rare trait could match.
-    rare_cues = " ".join(rule.get("title", "") for trait, rule in rules if trait not in _COMMON)
-    has_rare_cue = _holds(texts, rare_cues)
-
     traits = np.zeros(len(texts), np.uint32)
     for trait, rule in rules:
-        is_left = has_rare_cue.copy() if "title" in rule and trait not in _COMMON else np.ones(len(texts), bool)
+        is_left = np.ones(len(texts), bool)
         for field, values in labels.items():
             for condition, wanted in ((field, True), (f"not_{field}", False)):
                 if condition in rule:

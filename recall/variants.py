@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
+import zlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -90,7 +90,7 @@ def _title_keys(raw: pa.Array, words: pa.ListArray, types: pa.Array) -> NDArray[
 
     is_kept = ~is_option | ~_any(~is_option, row, counts)[row]
     place = _sums_before(is_kept, counts)[is_kept].astype(np.uint64)
-    terms = (_hashes(vocabulary)[word[is_kept]] + place) * _ODD
+    terms = (_hashes(vocabulary)[word[is_kept]] + (place << np.uint64(32))) * _ODD
     keys = np.zeros(len(words), np.uint64)
     np.add.at(keys, row[is_kept], (terms ^ (terms >> np.uint64(29))) * _ODD)
     return keys
@@ -130,8 +130,7 @@ def _matches(words: pa.Array, pattern: str) -> NDArray[np.bool_]:
 
 
 def _hashes(words: pa.Array) -> NDArray[np.uint64]:
-    digests = (hashlib.blake2b(word.encode(), digest_size=8).digest() for word in words.to_pylist())
-    return np.frombuffer(b"".join(digests), "<u8")
+    return np.fromiter(map(zlib.crc32, words.cast("binary").to_numpy(zero_copy_only=False)), np.uint64)
 
 
 def _without_promotion(title: str) -> str:
@@ -160,5 +159,5 @@ def _signatures(texts: list[str]) -> NDArray[np.uint64]:
     pairs = (codes[:-1] * _ODD + codes[1:]) * _ODD
     is_inside = row[:-1] == row[1:]
     bits = np.zeros((len(texts), SIGNATURE_BITS), bool)
-    bits[row[1:][is_inside], (pairs[is_inside] >> np.uint64(54)) % np.uint64(SIGNATURE_BITS)] = True
+    bits[row[1:][is_inside], (pairs[is_inside] >> np.uint64(48)) % np.uint64(SIGNATURE_BITS)] = True
     return np.ascontiguousarray(np.packbits(bits, axis=1).view(np.uint64).T)

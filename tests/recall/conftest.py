@@ -1,0 +1,23 @@
+import pyarrow as pa
+import pytest
+
+from knowledge.glossary import load_glossary
+from knowledge.linker import Linker
+from knowledge.segmenter import Segmenter
+from knowledge.titles import LinkedTitles
+from warehouse.inputs import PRODUCTS
+
+
+@pytest.fixture(scope="session")
+def read_products():
+    """A function from titles, and other columns by name, to products and their linked titles."""
+    glossary = load_glossary()
+    segmenter = Segmenter(glossary["name"].to_pylist())
+    linker = Linker(glossary, segmenter)
+
+    def read(titles, **columns):
+        blank = {name: [None] * len(titles) for name in PRODUCTS.names}
+        products = pa.table(blank | {"title": titles} | columns, schema=PRODUCTS)
+        return products, LinkedTitles.read(titles, segmenter, linker)
+
+    return read
