@@ -24,6 +24,7 @@ class Shape:
     sampled_words: int  # how many of them a training step scores
     batch_words: int
     learning_rate: float
+    dropout: float = 0.0
 
 
 SIZES = {

@@ -2,6 +2,7 @@
 
 import ctypes
 import platform
+from dataclasses import replace
 
 import torch
 
@@ -9,9 +10,10 @@ from kgcopy.writer.config import SIZES, Shape, WriterConfig
 from warehouse.errors import InputError
 
 # The least copy words in the corpus for each size, and the words that it may read in training.
-CPU_PLANS = ((250_000, "base", 5_400_000), (5_000, "small", 450_000), (0, "tiny", 20_000))
-GPU_PLANS = ((30_000_000, "published", 1_000_000_000), (3_000_000, "large", 150_000_000), (250_000, "base", 15_000_000))
-MOST_EPOCHS = 10
+CPU_PLANS = ((600_000, "base", 5_400_000), (5_000, "small", 4_000_000), (0, "tiny", 20_000))
+GPU_PLANS = ((30_000_000, "published", 1_000_000_000), (3_000_000, "large", 150_000_000), (600_000, "base", 15_000_000))
+MOST_EPOCHS = 8
+EPOCHS_WITHOUT_DROPOUT = 5  # so few passes do not overfit, and dropout is slow on a CPU
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
@@ -42,5 +44,6 @@ def plan(config: WriterConfig, corpus_words: int, device: torch.device) -> tuple
     """Return the network's shape and the number of epochs. The clock plays no part, so that runs repeat."""
     plans = GPU_PLANS + CPU_PLANS if device.type == "cuda" else CPU_PLANS
     size, budget = next((size, budget) for least, size, budget in plans if corpus_words >= least)
-    epochs = min(max(round(budget / corpus_words), 1), MOST_EPOCHS)
-    return SIZES[size if config.size == "auto" else config.size], config.epochs or epochs
+    epochs = config.epochs or min(max(round(budget / corpus_words), 1), MOST_EPOCHS)
+    dropout = 0.0 if epochs <= EPOCHS_WITHOUT_DROPOUT else 0.3 if corpus_words < 100_000 else 0.1
+    return replace(SIZES[size if config.size == "auto" else config.size], dropout=dropout), epochs

@@ -23,6 +23,7 @@ class Attention(nn.Module):
         self.query = nn.Linear(shape.width, shape.width, bias=False)
         self.key_value = nn.Linear(shape.width, 2 * self.groups * self.depth, bias=False)
         self.out = nn.Linear(shape.width, shape.width, bias=False)
+        self.drop = nn.Dropout(shape.dropout)
 
     def forward(self, states: Tensor, keys_values: Tensor, mask: Tensor | None) -> Tensor:
         """states (batch, queries, width); keys_values (batch, keys, ·); mask (batch or 1, queries or 1, keys)."""
@@ -33,7 +34,7 @@ class Attention(nn.Module):
         if mask is not None:
             scores = scores + mask[:, None, :, None].to(scores.dtype)  # (batch, groups, queries, heads, keys)
         mixed = scores.softmax(-1).flatten(2, 3) @ values
-        return self.out(mixed.unflatten(2, (count, self.heads)).transpose(1, 2).flatten(2))
+        return self.drop(self.out(mixed.unflatten(2, (count, self.heads)).transpose(1, 2).flatten(2)))
 
 
 class FeedForward(nn.Module):
@@ -42,9 +43,10 @@ class FeedForward(nn.Module):
         self.norm = nn.LayerNorm(shape.width)
         self.up = nn.Linear(shape.width, shape.hidden, bias=False)
         self.down = nn.Linear(shape.hidden, shape.width, bias=False)
+        self.drop = nn.Dropout(shape.dropout)
 
     def forward(self, states: Tensor) -> Tensor:
-        return states + self.down(functional.relu(self.up(self.norm(states))))
+        return states + self.drop(self.down(functional.relu(self.up(self.norm(states)))))
 
 
 class EncoderLayer(nn.Module):

@@ -49,11 +49,12 @@ class Network(nn.Module):
         self.encoder, self.decoder = encoder(shape), decoder(shape)
         self.checklist = nn.Linear(shape.width, shape.width, bias=False)
         self.head = CopyHead(shape.width)
+        self.drop = nn.Dropout(shape.dropout)
 
     def encode(self, batch: Batch) -> Context:
         in_title, attributes = batch.title != PAD, self.controls.fuse(batch)
-        title = self.words(batch.title) + attributes
-        memory = self.encoder(title, in_title, self.words(batch.knowledge), batch.knowledge != PAD)
+        title, knowledge = self.drop(self.words(batch.title) + attributes), self.drop(self.words(batch.knowledge))
+        memory = self.encoder(title, in_title, knowledge, batch.knowledge != PAD)
         prepared, style = self.decoder.prepare(memory), self.words(batch.style)
         return Context(memory, prepared, in_title, batch.pointers, attributes, batch.style, style, batch.length)
 
@@ -67,7 +68,7 @@ class Network(nn.Module):
             + self.controls.count_down(context.length, progress.characters)
             + self.controls.remind(context.style_embeddings, (context.style > UNKNOWN)[:, None] & ~progress.styled)
         )
-        states = self.decoder(inputs, context.prepared, context.in_title, cache)
+        states = self.drop(self.decoder(self.drop(inputs), context.prepared, context.in_title, cache))
         return states, self.head.point(states, context.memory, context.in_title, progress.written)
 
     def follow(self, batch: Batch) -> tuple[Tensor, Pointing]:

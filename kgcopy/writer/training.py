@@ -43,7 +43,8 @@ def train_writer(
     shape, epochs = plan(config, pc.sum(pc.list_value_length(pairs["copy_words"])).as_py(), device)
     old, old_weights = load_writer(start_from) if start_from else (None, {})
     if old:
-        shape, epochs = old.shape, config.epochs or max(round(epochs * ONWARD_SPEED), 1)
+        shape = replace(old.shape, dropout=shape.dropout)
+        epochs = config.epochs or max(round(epochs * ONWARD_SPEED), 1)
     training_pairs, validation_pairs = split_by_title(pairs)
     vector_words, width = (vectors.words, vectors.matrix.shape[1]) if vectors else ([], VECTOR_WIDTH)
     vocabulary = build_vocabulary(training_pairs, vector_words, shape.vocabulary, old.vocabulary if old else None)

@@ -14,12 +14,17 @@ CPU, GPU = torch.device("cpu"), torch.device("cuda")
 )
 def test_the_size_follows_the_corpus_and_the_device(words, device, size):
     shape, epochs = plan(WriterConfig(), words, device)
-    assert shape == SIZES[size]
+    assert shape.width == SIZES[size].width
     assert epochs >= 1
 
 
 def test_a_chosen_size_and_budget_stand():
-    assert plan(WriterConfig(size="published", epochs=7), 500, CPU) == (SIZES["published"], 7)
+    assert plan(WriterConfig(size="published", epochs=3), 500, CPU) == (SIZES["published"], 3)
+
+
+def test_dropout_comes_with_many_passes_over_a_small_corpus():
+    small, large = (plan(WriterConfig(), words, CPU)[0].dropout for words in (30_000, 1_500_000))
+    assert small > large == 0
 
 
 def test_a_cpu_without_bfloat16_trains_in_float32(monkeypatch):

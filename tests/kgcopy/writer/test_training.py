@@ -1,6 +1,7 @@
 import multiprocessing
 import os
 import signal
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,9 +10,10 @@ import torch
 
 from kgcopy.writer import trainer
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.config import Decoding, WriterConfig
+from kgcopy.writer.config import SIZES, Decoding, WriterConfig
 from kgcopy.writer.storage import WRITER_FILE, load_tensors
 from kgcopy.writer.training import train_writer
+from kgcopy.writer.vocabulary import END
 from kgcopy.writer.writer import Writer
 from knowledge.vectors import WordVectors
 from warehouse.errors import InputError
@@ -119,6 +121,18 @@ def test_knowledge_and_attributes_can_be_left_out(shop, tmp_path):
     briefs = [Brief(["羊毛"]), Brief(["羊毛"], ["沙滩"], aspect="a")]
     bare, informed = Writer.load(tmp_path).read(briefs, [["保暖"]] * 2)
     assert bare.score == pytest.approx(informed.score, abs=1e-6)
+
+
+def test_heads_with_their_own_keys_train_and_decode(shop, tmp_path, monkeypatch):
+    """The published size's layout, at a width that a test can afford."""
+    narrow = replace(SIZES["published"], width=32, hidden=32)
+    monkeypatch.setitem(SIZES, "published", narrow)
+    train_writer(shop.pairs(4), None, tmp_path, WriterConfig(size="published", epochs=1))
+    writer, briefs = Writer.load(tmp_path), [Brief(["羊毛", "外套"], ["沙滩"])]
+    assert len(writer.network.encoder.knowledge.layers) == 6
+    ends_at_four = [lambda stepper, chances: chances[..., END].mul_(stepper.words.shape[2] == 4)]
+    (copy,) = writer.write(briefs, Decoding(4, 100, 1, 0, 0), ends_at_four)
+    assert next(writer.read(briefs, [copy.words])).score == pytest.approx(copy.score, abs=1e-4)
 
 
 def test_no_usable_pair_is_refused(shop, tmp_path):
