@@ -1,1 +1,29 @@
 """Knowledge-based copywriting, tag mining and product recall for Chinese e-commerce."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kgcopy.config import BuildConfig
+    from kgcopy.workspace import Workspace
+    from kgcopy.writer.config import WriterConfig
+    from warehouse.errors import BusyError, InputError
+    from warehouse.reading.options import ReadOptions
+
+__all__ = ["BuildConfig", "BusyError", "InputError", "ReadOptions", "Workspace", "WriterConfig"]
+
+_HOMES = {
+    "BuildConfig": "kgcopy.config",
+    "BusyError": "warehouse.errors",
+    "InputError": "warehouse.errors",
+    "ReadOptions": "warehouse.reading.options",
+    "Workspace": "kgcopy.workspace",
+    "WriterConfig": "kgcopy.writer.config",
+}
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that a worker or a command loads only what it needs.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kgcopy' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

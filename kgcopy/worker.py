@@ -7,11 +7,13 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from multiprocessing import Pipe
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from loky import ProcessPoolExecutor
+from loky import ProcessPoolExecutor, cpu_count
 
 from kgcopy.logs import PACKAGES, log_to_stderr
+from warehouse.stages import Inputs, make_stage
 
 T = TypeVar("T")
 
@@ -27,6 +29,16 @@ class Workers:
             initargs=(self._lifelines[0], logging.getLogger(PACKAGES[0]).getEffectiveLevel()),
             env=None if threads is None else {"OMP_NUM_THREADS": str(threads)},
         )
+
+    @classmethod
+    def one_a_core(cls, most: int) -> Self:
+        """Independent jobs use the cores better than one job's threads do."""
+        count = min(cpu_count(), most)
+        return cls(count, cpu_count() // count)
+
+    def make(self, parent: Path, name: str, make: Callable[[Path, *Inputs], object], *inputs: *Inputs) -> Future[Path]:
+        """`make_stage`, in a worker."""
+        return self.submit(make_stage, parent, name, make, *inputs)
 
     def submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
         return self._executor.submit(function, *arguments)

@@ -34,4 +34,4 @@ class WordVectors:
     @classmethod
     def load(cls, stem: Path) -> Self:
         words = json.loads(stem.with_suffix(".json").read_text(encoding="utf-8"))
-        return cls(words, np.load(stem.with_suffix(".npy"), mmap_mode="r"))
+        return cls(words, np.asarray(np.load(stem.with_suffix(".npy"), mmap_mode="r")))

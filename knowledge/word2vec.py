@@ -11,7 +11,7 @@ from warehouse.errors import InputError
 from warehouse.progress import progress
 
 WIDTH = 128
-WORDS_TO_READ = 15_000_000  # a small corpus is read more often
+WORDS_TO_READ = 8_000_000  # a small corpus is read more often
 SMALL_CORPUS = 200_000  # words; below this even a word seen twice is worth a vector
 
 

@@ -6,15 +6,18 @@ Finding a stage already made is what resumes an interrupted job and keeps a smal
 import hashlib
 import json
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
+from typing import TypeVarTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from warehouse.atomic import sync
+
+Inputs = TypeVarTuple("Inputs")
 
 PARTIAL = ".partial"
 KEY_LENGTH = 12
@@ -31,29 +34,30 @@ def load_table(folder: Path, name: str, columns: list[str] | None = None) -> pa.
         return file.read(columns)
 
 
-def make_stage(parent: Path, name: str, inputs: list[object], make: Callable[[Path], object]) -> Path:
-    """Return the folder for these `inputs` (earlier stages, configs, plain values), calling `make` if it is missing.
+def make_stage(parent: Path, name: str, make: Callable[[Path, *Inputs], object], *inputs: *Inputs) -> Path:
+    """Return the folder that `make(folder, *inputs)` fills, calling it only if that folder is missing.
 
-    After an interruption `make` gets the same folder again, with whatever it had put there.
+    The inputs are earlier stages, configs and plain values. After an interruption `make` gets the same folder again,
+    with whatever it had put there.
     """
     recipe = json.dumps([version("kgcopy"), inputs], default=_describe, sort_keys=True)
     folder = parent / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:KEY_LENGTH]}"
     if not folder.exists():
         partial = folder.with_name(folder.name + PARTIAL)
         partial.mkdir(parents=True, exist_ok=True)
-        make(partial)
+        make(partial, *inputs)
         land(partial, folder)
     return folder
 
 
-def keep_tables(parent: Path, name: str, tables: Mapping[str, pa.Table]) -> Path:
-    """Store tables that come from outside as a stage named by their content."""
+def keep_input(parent: Path, name: str, save: Callable[[Path], object]) -> Path:
+    """Store what comes from outside as a stage named by the content of the files that `save` writes."""
     partial = parent / f"{name}{PARTIAL}"
     partial.mkdir(parents=True, exist_ok=True)
-    save_tables(partial, **tables)
+    save(partial)
     digest = hashlib.sha256()
-    for table in sorted(tables):
-        with (partial / f"{table}.parquet").open("rb") as file:
+    for path in sorted(partial.iterdir()):
+        with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     folder = parent / f"{name}-{digest.hexdigest()[:KEY_LENGTH]}"
     if folder.exists():

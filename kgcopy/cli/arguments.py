@@ -1,0 +1,77 @@
+"""The arguments that commands share."""
+
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from typing import Self
+
+from kgcopy.workspace import DEFAULT_FOLDER, Workspace
+from warehouse.reading.options import ReadOptions
+
+Run = Callable[[Workspace, Namespace], None]
+
+
+class Commands:
+    """The subcommands of a parser. The common options work before a command's name and after it."""
+
+    def __init__(self, parser: ArgumentParser) -> None:
+        self._parsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    @classmethod
+    def of(cls, root: ArgumentParser) -> Self:
+        _add_common_options(root)
+        root.set_defaults(workspace=None, json=False, quiet=False)
+        return cls(root)
+
+    def add(self, name: str, summary: str, run: Run) -> ArgumentParser:
+        parser = self._parser(name, summary)
+        parser.set_defaults(run=run)
+        return parser
+
+    def group(self, name: str, summary: str) -> "Commands":
+        return Commands(self._parser(name, summary))
+
+    def _parser(self, name: str, summary: str) -> ArgumentParser:
+        parser = self._parsers.add_parser(name, help=summary, description=summary)
+        _add_common_options(parser)
+        return parser
+
+
+def _add_common_options(parser: ArgumentParser) -> None:
+    common = parser.add_argument_group("common options", argument_default=SUPPRESS)
+    common.add_argument("--workspace", metavar="DIR", help=f"default: $KGCOPY_WORKSPACE, else ./{DEFAULT_FOLDER}")
+    common.add_argument("--json", action="store_true", help="print one JSON object a line")
+    common.add_argument("--quiet", action="store_true", help="show no progress")
+
+
+def add_files(parser: ArgumentParser, flag: str, holds: str, required: bool = False) -> None:
+    parser.add_argument(flag, nargs="+", action="extend", default=[], metavar="FILE", required=required, help=holds)
+
+
+def add_read_options(parser: ArgumentParser) -> None:
+    reading = parser.add_argument_group("for files that do not speak for themselves")
+    reading.add_argument(
+        "--column", action="append", default=[], type=_assignment, metavar="FIELD=COLUMN", help="such as title=卖点"
+    )
+    reading.add_argument("--sheet", metavar="NAME")
+    reading.add_argument("--encoding", metavar="NAME")
+    reading.add_argument("--date-order", choices=["dmy", "mdy", "ymd"])
+    reading.add_argument("--decimal", choices=["point", "comma"])
+
+
+def read_options(arguments: Namespace) -> ReadOptions:
+    return ReadOptions(
+        dict(arguments.column), arguments.sheet, arguments.encoding, arguments.date_order, arguments.decimal
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not sign:
+        raise ArgumentTypeError(f"{text!r} has no =")
+    return name, value

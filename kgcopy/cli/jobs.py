@@ -1,0 +1,87 @@
+"""The commands that change a workspace."""
+
+import shlex
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from kgcopy.cli.arguments import Commands, add_files, add_read_options, positive, read_options
+from kgcopy.cli.output import note, show
+from kgcopy.config import BuildConfig
+from kgcopy.workspace import Workspace
+from kgcopy.writer.config import DEVICES, SIZES, WriterConfig
+
+INPUTS = ("pairs", "catalog", "knowledge")
+DEMO_TAGS, DEMO_SHELF = 6, 5
+
+
+def add_commands(commands: Commands) -> None:
+    commands.add("demo", "build from the model-written sample and show some shelves", _demo)
+
+    build = commands.add("build", "train on pairs, index a catalog and publish a snapshot", _build)
+    _add_inputs(build, required=True)
+    build.add_argument("--seed", type=int, default=0)
+    build.add_argument("--size", choices=["auto", *SIZES], default="auto", help="of the writer")
+    build.add_argument("--epochs", type=positive, help="the most that the writer trains for")
+    build.add_argument("--device", choices=DEVICES, default="auto")
+
+    refresh = commands.add("refresh", "add and update pairs, products or knowledge", _refresh)
+    _add_inputs(refresh, required=False)
+    refresh.add_argument("--replace", action="store_true", help="the files become the whole of their input")
+
+    commands.add("history", "list the snapshots", _history)
+    rollback = commands.add("rollback", "make an earlier snapshot current", _rollback)
+    rollback.add_argument("snapshot", type=positive, nargs="?", help="default: the one before the current")
+
+
+def _add_inputs(parser: ArgumentParser, required: bool) -> None:
+    add_files(parser, "--pairs", "titles with expert copy", required)
+    add_files(parser, "--catalog", "the products to fill shelves with", required)
+    add_files(parser, "--knowledge", "encyclopedia dumps, or tables of names and descriptions")
+    add_read_options(parser)
+
+
+def _demo(workspace: Workspace, arguments: Namespace) -> None:
+    workspace.demo()
+    tags = workspace.tags(DEMO_TAGS)
+    matches = [match for tag in tags for match in workspace.recall(tag.tag, DEMO_SHELF)]
+    show(arguments, matches, ["tag", "rank", "title", "because"])
+    where = f" --workspace {shlex.quote(arguments.workspace)}" if arguments.workspace else ""
+    note(f"The sample is model-written. Try `kgcopy recall 露营{where}` or `kgcopy tags{where}`.")
+
+
+def _build(workspace: Workspace, arguments: Namespace) -> None:
+    writer = WriterConfig(size=arguments.size, epochs=arguments.epochs, seed=arguments.seed, device=arguments.device)
+    files = (getattr(arguments, name) for name in INPUTS)
+    _show_report(
+        arguments, workspace.build(*files, config=BuildConfig(arguments.seed, writer), options=read_options(arguments))
+    )
+
+
+def _refresh(workspace: Workspace, arguments: Namespace) -> None:
+    files = (getattr(arguments, name) for name in INPUTS)
+    _show_report(arguments, workspace.refresh(*files, replace=arguments.replace, options=read_options(arguments)))
+
+
+def _show_report(arguments: Namespace, report: dict[str, Any]) -> None:
+    by_input = [{"input": name, **report[name]} for name in INPUTS if name in report]
+    show(arguments, [report] if arguments.json else by_input, list(by_input[0]))
+
+
+def _history(workspace: Workspace, arguments: Namespace) -> None:
+    current = workspace.current.snapshot.number
+    rows = [
+        {
+            "snapshot": snapshot.number,
+            "published": snapshot.published,
+            "job": snapshot.job,
+            "state": "current" if snapshot.number == current else "kept" if snapshot.kept else "pruned",
+            **snapshot.report,
+        }
+        for snapshot in workspace.history()
+    ]
+    show(arguments, rows, ["snapshot", "published", "job", "state"])
+
+
+def _rollback(workspace: Workspace, arguments: Namespace) -> None:
+    restored = workspace.rollback(arguments.snapshot)
+    show(arguments, [{"snapshot": restored.number, "published": restored.published}], ["snapshot", "published"])

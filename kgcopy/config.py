@@ -1,0 +1,30 @@
+"""The settings of a build."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Self
+
+from kgcopy.writer.config import WriterConfig
+from warehouse.errors import InputError
+
+
+@dataclass(frozen=True)
+class BuildConfig:
+    seed: int = 0
+    writer: WriterConfig = field(default_factory=WriterConfig)
+    sample: int = 4_000  # catalog products that the build writes copy for
+    tuning_steps: int = 1_500
+    shelved_tags: int = 300  # the strongest tags, whose shelves are stored for analysts
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"The seed {self.seed} is not between 0 and {2**32 - 1}.")
+
+    def save(self, folder: Path) -> None:
+        (folder / "config.json").write_text(json.dumps(asdict(self)), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        stored = json.loads((folder / "config.json").read_bytes())
+        return cls(**stored | {"writer": WriterConfig(**stored["writer"])})

@@ -1,0 +1,106 @@
+"""Taking users' files into a workspace: adding and updating by id, or replacing, and saying what changed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from knowledge.entities import compare_entities, merge_entities
+from knowledge.entity_file import save_entities
+from knowledge.glossary import load_glossary
+from warehouse.inputs import ENTITIES, REJECTS, Sifted
+from warehouse.stages import keep_input, load_table, save_tables
+
+ORIGIN = ("file", "line", "batch")  # a row that has only moved has not changed
+
+
+@dataclass(frozen=True)
+class Changes:
+    added: int
+    changed: int
+    removed: int
+    rejected: int  # rows of the files just read
+    total: int
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.changed or self.removed)
+
+
+def take_catalog(parent: Path, read: Sifted, before: Path | None, replace: bool) -> tuple[Path, Changes]:
+    return _take_rows(parent, "catalog", "products", read, before, replace)
+
+
+def take_pairs(parent: Path, read: Sifted, before: Path | None, replace: bool) -> tuple[Path, Changes]:
+    """Number the pairs by the job that first brought them, which is how undated copy shows trends."""
+    batches = pa.repeat(1, len(read.rows))
+    if before:
+        stored = load_table(before, "pairs", ["id", "batch"])
+        known = stored["batch"].take(pc.index_in(read.rows["id"], stored["id"].combine_chunks()))
+        batches = known.fill_null(pc.max(stored["batch"]).as_py() + 1)
+    numbered = Sifted(read.rows.append_column("batch", batches), read.rejects)
+    return _take_rows(parent, "pairs", "pairs", numbered, before, replace)
+
+
+def take_knowledge(parent: Path, read: Sifted, before: Path | None, replace: bool) -> tuple[Path, Changes]:
+    """The glossary stays as it was at the build, since the vectors were tuned on it."""
+    stored = load_entities(before) if before else load_glossary()
+    entities = merge_entities(stored.filter(stored["builtin"]) if replace else stored, read.rows).sort_by("id")
+    found = compare_entities(stored, entities)
+    changes = Changes(len(found.added), len(found.changed), len(found.removed), len(read.rejects), len(entities))
+    rejects = _updated_rejects(read, before, replace)
+    if before and not changes and _says_nothing_new(rejects, before):
+        return before, changes
+
+    def save(folder: Path) -> None:
+        save_entities(entities, folder / "entities.parquet")
+        save_tables(folder, rejects=rejects)
+
+    return keep_input(parent, "knowledge", save), changes
+
+
+def load_entities(knowledge: Path) -> pa.Table:
+    return load_table(knowledge, "entities", ENTITIES.names).cast(ENTITIES)
+
+
+def _take_rows(
+    parent: Path, name: str, table: str, read: Sifted, before: Path | None, replace: bool
+) -> tuple[Path, Changes]:
+    new = read.rows
+    stored = load_table(before, table) if before else new.schema.empty_table()
+    position = pc.index_in(new["id"], stored["id"].combine_chunks())
+    updates = new.filter(position.is_valid())
+    changed = pc.sum(_differs(stored.take(position.drop_null()), updates), min_count=0).as_py()
+    others = stored.filter(pc.invert(pc.is_in(stored["id"], updates["id"].combine_chunks())))
+    rows = new if replace else pa.concat_tables([others, new])
+    changes = Changes(len(new) - len(updates), changed, len(others) * replace, len(read.rejects), len(rows))
+    rejects = _updated_rejects(read, before, replace)
+    if before and not changes and _says_nothing_new(rejects, before):
+        return before, changes
+    tables = {table: rows.sort_by("id"), "rejects": rejects}  # sorted, so that no result depends on the order of rows
+    return keep_input(parent, name, lambda folder: save_tables(folder, **tables)), changes
+
+
+def _differs(old: pa.Table, new: pa.Table) -> pa.ChunkedArray:
+    differs = pa.repeat(False, len(new))
+    for name in set(new.column_names).difference(ORIGIN):
+        one_is_unknown = pc.xor(old[name].is_null(), new[name].is_null())
+        differs = pc.or_(differs, pc.coalesce(pc.not_equal(old[name], new[name]), one_is_unknown))
+    return differs
+
+
+def _updated_rejects(read: Sifted, before: Path | None, replace: bool) -> pa.Table:
+    """A file that is read again answers for itself; the rejects of other files stay."""
+    if replace or not before:
+        return read.rejects
+    stored = load_table(before, "rejects")
+    files = pc.unique(pa.chunked_array([*read.rows["file"].chunks, *read.rejects["file"].chunks], pa.string()))
+    return pa.concat_tables([stored.filter(pc.invert(pc.is_in(stored["file"], files))), read.rejects]).cast(REJECTS)
+
+
+def _says_nothing_new(rejects: pa.Table, before: Path) -> bool:
+    def faults(table: pa.Table) -> pa.Table:
+        distinct = table.group_by(["reason", "text"]).aggregate([])
+        return distinct.sort_by([("reason", "ascending"), ("text", "ascending")])
+
+    return bool(faults(rejects).equals(faults(load_table(before, "rejects"))))

@@ -1,0 +1,122 @@
+"""The stages that read text: cleaning, new words, segmenting and linking, and word vectors."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kgcopy.pipeline.inputs import load_entities
+from kgcopy.stored import SEGMENTER_FILE, open_segmenter
+from knowledge.bags import vocabulary_of
+from knowledge.context import knowledge_words
+from knowledge.entities import compare_entities
+from knowledge.lexicon import names_to_keep_whole
+from knowledge.linker import Linker
+from knowledge.segmenter import Segmenter
+from knowledge.titles import LinkedTitles
+from warehouse.errors import InputError
+from warehouse.progress import progress
+from warehouse.stages import load_table, save_tables
+
+TITLES_TO_LEARN_FROM = 200_000
+TITLES_AT_ONCE = 50_000
+
+
+def sample_rows(total: int, most: int, seed: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(seed).permutation(total)[:most])
+
+
+def clean(folder: Path, pairs: Path) -> None:
+    from tagging.cleaning import clean_pairs
+
+    cleaned = clean_pairs(load_table(pairs, "pairs").sort_by("batch"))
+    if not len(cleaned.rows):
+        reasons = ", ".join(pc.unique(cleaned.rejects["reason"]).to_pylist())
+        raise InputError(f"No pair is left once the copy is cleaned ({reasons}). Give pairs with descriptive copy.")
+    save_tables(folder, pairs=cleaned.rows, rejects=cleaned.rejects)
+
+
+def lexicon(folder: Path, cleaned: Path, catalog: Path, knowledge: Path, seed: int) -> None:
+    from tagging.new_words import discover_words, segmentation_words
+
+    titles = load_table(catalog, "products", ["title"])["title"]
+    pairs = load_table(cleaned, "pairs", ["title", "copy"])
+    titles = titles.take(sample_rows(len(titles), TITLES_TO_LEARN_FROM, seed))
+    texts = [*pairs["copy"].to_pylist(), *dict.fromkeys([*pairs["title"].to_pylist(), *titles.to_pylist()])]
+    new_words = discover_words(texts)
+    words = {*segmentation_words(new_words), *names_to_keep_whole(load_entities(knowledge), texts)}
+    save_tables(folder, new_words=new_words)
+    (folder / SEGMENTER_FILE).write_text(json.dumps(sorted(words), ensure_ascii=False), encoding="utf-8")
+
+
+def corpus(folder: Path, cleaned: Path, lexicon: Path, knowledge: Path) -> None:
+    pairs, segmenter, entities = load_table(cleaned, "pairs"), open_segmenter(lexicon), load_entities(knowledge)
+    titles = _read_titles(pairs["title"], entities, segmenter)
+    columns = {
+        "title_words": titles.words,
+        "copy_words": segmenter.cut_all(pairs["copy"].to_pylist()),
+        "knowledge_words": _with_own_facts(
+            pairs, knowledge_words(titles.words, titles.links, entities, segmenter), segmenter
+        ),
+        "product_type": titles.types,
+    }
+    titles.save(folder)
+    save_tables(folder, pairs=pa.table(dict(zip(pairs.column_names, pairs.columns, strict=True)) | columns))
+
+
+def _with_own_facts(pairs: pa.Table, linked: pa.ListArray, segmenter: Segmenter) -> pa.Array:
+    """TaoDescribe's pairs bring the knowledge that was retrieved for them."""
+    facts = pairs["facts"].combine_chunks()
+    return pc.if_else(facts.is_valid(), segmenter.cut_all(facts.fill_null("").to_pylist()), linked)
+
+
+def titles(folder: Path, catalog: Path, lexicon: Path, knowledge: Path, before: dict[str, Path] | None = None) -> None:
+    """Link the catalog. A title is read again only if it is new, or if a changed entity could be named in it."""
+    texts = load_table(catalog, "products", ["title"])["title"]
+    segmenter, entities = open_segmenter(lexicon), load_entities(knowledge)
+    if not before or before["lexicon"] != lexicon:
+        _read_titles(texts, entities, segmenter).save(folder)
+        return
+    known = LinkedTitles.load(before["titles"])
+    known_texts = load_table(before["catalog"], "products", ["title"])["title"].combine_chunks()
+    rows = pc.index_in(texts, known_texts).fill_null(-1).to_numpy().copy()
+    if before["knowledge"] != knowledge:
+        touched = compare_entities(load_entities(before["knowledge"]), entities).touches(known.words)
+        rows[touched[rows]] = -1
+    fresh = np.flatnonzero(rows < 0)
+    rows[fresh] = len(known) + np.arange(len(fresh))
+    LinkedTitles.join([known, _read_titles(texts.take(fresh), entities, segmenter)]).take(rows).save(folder)
+
+
+def _read_titles(texts: pa.ChunkedArray, entities: pa.Table, segmenter: Segmenter) -> LinkedTitles:
+    linker, parts = Linker(entities, segmenter), []
+    with progress("Linking", len(texts), "titles") as bar:
+        for first in range(0, len(texts) or 1, TITLES_AT_ONCE):
+            parts.append(LinkedTitles.read(texts.slice(first, TITLES_AT_ONCE).to_pylist(), segmenter, linker))
+            bar.update(len(parts[-1]))
+    return LinkedTitles.join(parts)
+
+
+def learning_titles(titles: Path, seed: int) -> LinkedTitles:
+    linked = LinkedTitles.load(titles)
+    return linked.take(sample_rows(len(linked), TITLES_TO_LEARN_FROM, seed))
+
+
+def word_vectors(folder: Path, corpus: Path, titles: Path, seed: int) -> None:
+    """Each pair's title and copy are shuffled together, which puts their words in each other's windows."""
+    from knowledge.word2vec import train_word2vec
+
+    random = np.random.default_rng(seed)
+    pairs = load_table(corpus, "pairs", ["title_words", "copy_words"])
+    texts = [pairs["title_words"], pairs["copy_words"], learning_titles(titles, seed).words]
+    words = {word: word for word in vocabulary_of(*texts).to_pylist()}  # one object a word, however often it occurs
+    pair_titles, copies, sentences = (
+        [[words[word] for word in row.as_py() if word in words] for row in text] for text in texts
+    )
+    for title, copy in zip(pair_titles, copies, strict=True):
+        sentences.append(title + copy)
+        random.shuffle(sentences[-1])
+    random.shuffle(sentences)
+    train_word2vec(sentences, seed).save(folder / "words")

@@ -1,0 +1,34 @@
+"""Opening what the stages of a snapshot hold. Each opener imports only what it needs, so commands start quickly."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from knowledge.segmenter import Segmenter
+
+if TYPE_CHECKING:
+    from recall.recaller import Recaller
+
+Stages = Mapping[str, Path]
+
+SEGMENTER_FILE = "words.json"
+
+
+def open_segmenter(lexicon: Path) -> Segmenter:
+    return Segmenter(json.loads((lexicon / SEGMENTER_FILE).read_bytes()))
+
+
+def open_recaller(lexicon: Path, encoder: Path, tag_vectors: Path, index: Path) -> Recaller:
+    from knowledge.encoder import Encoder
+    from knowledge.vectors import WordVectors
+    from recall.arrays import load_arrays
+    from recall.index import Index
+    from recall.query import QueryReader
+    from recall.recaller import Recaller
+
+    tags = WordVectors.load(tag_vectors / "tags")
+    reader = QueryReader(open_segmenter(lexicon), Encoder.load(encoder), tags, *load_arrays(encoder, "literalness"))
+    return Recaller(reader, Index(index))

@@ -1,0 +1,38 @@
+"""Texts as rows of a sparse matrix, with a column for each word."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+WordLists = pa.ListArray | pa.ChunkedArray
+
+
+def vocabulary_of(*texts: WordLists) -> pa.Array:
+    """Return the distinct words of `texts`, sorted, without punctuation."""
+    words = pc.unique(pa.chunked_array([pc.unique(pc.list_flatten(text)) for text in texts], pa.string()))
+    return words.filter(pc.match_substring_regex(words, r"[\pL\pN]")).sort()
+
+
+def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """Return a matrix that holds 1 in the given cells, however often a cell is given."""
+    matrix = csr_array((np.ones(len(rows), np.float32), (rows.astype(np.int32), columns.astype(np.int32))), shape)
+    matrix.data[:] = 1
+    return matrix
+
+
+def bags(texts: WordLists, vocabulary: pa.Array) -> csr_array:
+    """Return which words of `vocabulary` each text has."""
+    columns = pc.index_in(pc.list_flatten(texts), vocabulary)
+    rows = pc.list_parent_indices(texts).filter(columns.is_valid())
+    return incidence(rows.to_numpy(), columns.drop_null().to_numpy(), (len(texts), len(vocabulary)))
+
+
+def singletons(words: pa.Array) -> pa.ListArray:
+    """Make each word a text of its own."""
+    return pa.ListArray.from_arrays(np.arange(len(words) + 1, dtype=np.int32), words)
+
+
+def scale_rows(matrix: csr_array, factors: np.ndarray) -> csr_array:
+    weights = matrix.data * np.repeat(factors, np.diff(matrix.indptr)).astype(np.float32)
+    return csr_array((weights, matrix.indices, matrix.indptr), matrix.shape)

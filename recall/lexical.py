@@ -1,0 +1,56 @@
+"""Matching the letter of a query: BM25 over words, and over the characters and character pairs inside them.
+
+Pairs never span two words, so 约会 is not found in 简约/会议.
+"""
+
+import re
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recall.arrays import load_arrays
+
+SATURATION, LENGTH_EFFECT = 1.2, 0.3  # BM25's k1 and b
+USUAL_GRAMS = 70  # in a title
+
+_PARTS = re.compile(r"[a-z]+|\d+|[^\W_]")
+
+
+def gram_codes(word: str) -> set[int]:
+    """Return a code for the word, for each of its parts (a character, or a run of letters or digits) and each pair."""
+    parts = _PARTS.findall(word)
+    grams = {"".join(parts), *parts, *map(str.__add__, parts, parts[1:])} - {""}
+    return {zlib.crc32(gram.encode()) for gram in grams}
+
+
+def length_factors(gram_counts: np.ndarray) -> NDArray[np.float32]:
+    relative = 1 - LENGTH_EFFECT + LENGTH_EFFECT * gram_counts / USUAL_GRAMS
+    return ((1 + SATURATION) / (1 + SATURATION * relative)).astype(np.float32)
+
+
+class Lexical:
+    def __init__(self, folder: Path) -> None:
+        self._codes, self._edges, self._rows, self._factors = load_arrays(
+            folder, "gram_codes", "gram_edges", "gram_rows", "length_factors"
+        )
+
+    def weigh(self, words: Sequence[str]) -> dict[int, float]:
+        """Return each of the query's grams with its share of the query's idf."""
+        codes = sorted(set().union(*map(gram_codes, words)))
+        holders = np.array([len(self._holders(code)) for code in codes])
+        idf = np.log1p((len(self._factors) - holders + 0.5) / (np.maximum(holders, 1) + 0.5))
+        return dict(zip(codes, (idf / idf.sum()).tolist(), strict=True))
+
+    def scores(self, shares: dict[int, float]) -> NDArray[np.float32]:
+        """Return a score for every product: about 1 where a title of the usual length has the whole query."""
+        scores = np.zeros(len(self._factors), np.float32)
+        for code, share in shares.items():
+            scores[self._holders(code)] += share
+        return scores * self._factors
+
+    def _holders(self, code: int) -> NDArray[np.int32]:
+        first, last = (np.searchsorted(self._codes, np.uint32(code), side) for side in ("left", "right"))  # type: ignore[call-overload]
+        return self._rows[self._edges[first] : self._edges[last]]

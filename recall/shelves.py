@@ -1,0 +1,90 @@
+"""From a ranking to a shelf: only what fits, each product once, and no one kind or brand swamping the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from recall.index import Index
+from recall.ranking import Ranker, Ranking
+from recall.variants import first_variants
+from warehouse.errors import InputError
+
+Mask = NDArray[np.bool_]
+
+CUT_OFF = 0.55
+WIDEST_GAP = 0.2  # below the best product: where good fits abound, a fair one has no place
+POOL = 400  # candidates in a round, besides those that the shelf's length calls for
+ROUNDS = 4
+# What a product's score loses for each better one like it.
+CROWDING = {"types": 0.02, "families": 0.005, "brands": 0.015, "shops": 0.01}
+
+
+@dataclass(frozen=True)
+class Filters:
+    """A product whose category or price is unknown does not pass a filter on it."""
+
+    categories: Sequence[str] = ()
+    min_price: float | None = None
+    max_price: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.min_price is not None and self.max_price is not None and self.min_price > self.max_price:
+            raise InputError(f"No price is at least {self.min_price:g} and at most {self.max_price:g}.")
+
+    def mask(self, products: pa.Table) -> Mask:
+        passes = np.ones(len(products), bool)
+        if self.categories:
+            passes &= pc.is_in(products["category"], pa.array(self.categories, pa.string())).to_numpy()
+        if self.min_price is not None:
+            passes &= products["price"].to_numpy() >= self.min_price
+        if self.max_price is not None:
+            passes &= products["price"].to_numpy() <= self.max_price
+        return passes
+
+
+def fill_shelf(index: Index, ranker: Ranker, allowed: Mask, top: int) -> Ranking:
+    """Return up to `top` of the allowed products, in the order to show them."""
+    fitting = _gather(index, ranker, allowed, top)
+    _, firsts = np.unique(index.variants[fitting.rows], return_index=True)
+    ordered = _spread(index, fitting[np.sort(firsts)])[: 3 * top + 20]
+    titles = index.products["title"].take(ordered.rows).to_pylist()
+    return _spread(index, ordered[first_variants(index.variants[ordered.rows], titles)])[:top]
+
+
+def _gather(index: Index, ranker: Ranker, allowed: Mask, top: int) -> Ranking:
+    """Search in rounds, each without the product types that already have more than a shelf could show."""
+    found = Ranking(np.empty(0, np.int64), np.empty(0, np.float32))
+    count = POOL + 2 * top
+    for _ in range(ROUNDS):
+        ranking = ranker.rank(count, allowed)
+        found = Ranking(np.append(found.rows, ranking.rows), np.append(found.scores, ranking.scores))
+        least = max(CUT_OFF, found.scores.max(initial=0) - WIDEST_GAP)
+        found = found[found.scores >= least]
+        types, counts = np.unique(index.types[found.rows], return_counts=True)
+        plentiful = types[(counts > count // 10) & (types >= 0)]
+        if (
+            np.count_nonzero(ranking.scores >= least) < count // 2
+            or not np.isin(index.types[ranking.rows], plentiful).any()
+        ):
+            break
+        allowed = allowed & ~np.isin(index.types, plentiful, kind="table")
+        allowed[ranking.rows] = False
+    return found[np.argsort(-found.scores, kind="stable")]
+
+
+def _spread(index: Index, ranking: Ranking) -> Ranking:
+    ranking = ranking[np.argsort(-ranking.scores, kind="stable")]
+    losses = sum(loss * _earlier_alike(getattr(index, trait)[ranking.rows]) for trait, loss in CROWDING.items())
+    return ranking[np.argsort(losses - ranking.scores, kind="stable")]
+
+
+def _earlier_alike(codes: np.ndarray) -> np.ndarray:
+    """Count, for each code, its earlier occurrences. Unknown (-1) is like nothing."""
+    order = np.argsort(codes, kind="stable")
+    counts = np.empty(len(codes), np.int64)
+    counts[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+    return counts * (codes >= 0)
