@@ -75,7 +75,7 @@ def collate(examples: Sequence[Example], device: torch.device, rounded: bool = F
     def pad(name: str) -> Tensor:
         rows = [getattr(example, name) for example in examples]
         lengths = np.array([len(row) for row in rows])
-        width = _round_up(lengths.max()) if rounded and name not in ("attributes", "length") else lengths.max()
+        width = (_round_up(lengths) if rounded and name not in ("attributes", "length") else lengths).max()
         padded = np.full((len(rows), width), PAD, np.int64)
         padded[np.arange(width) < lengths[:, None]] = np.concatenate(rows)
         return torch.from_numpy(padded).to(device)

@@ -16,7 +16,8 @@ def new_network(blueprint: Blueprint, vectors: WordVectors | None, counts: Tenso
     network.words.bias.data = (counts / counts.mean()).log()
     if vectors is not None:
         rows = np.array([vectors.rows.get(word, -1) for word in blueprint.vocabulary.words])
-        network.words.vectors[rows >= 0] = torch.from_numpy(unit(vectors.matrix[rows[rows >= 0]]))
+        known = np.flatnonzero(rows >= 0)
+        network.words.vectors[torch.from_numpy(known)] = torch.from_numpy(unit(vectors.matrix[rows[known]]))
     return network
 
 

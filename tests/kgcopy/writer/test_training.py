@@ -130,8 +130,11 @@ def test_heads_with_their_own_keys_train_and_decode(shop, tmp_path, monkeypatch)
     train_writer(shop.pairs(4), None, tmp_path, WriterConfig(size="published", epochs=1))
     writer, briefs = Writer.load(tmp_path), [Brief(["羊毛", "外套"], ["沙滩"])]
     assert len(writer.network.encoder.knowledge.layers) == 6
-    ends_at_four = [lambda stepper, chances: chances[..., END].mul_(stepper.words.shape[2] == 4)]
-    (copy,) = writer.write(briefs, Decoding(4, 100, 1, 0, 0), ends_at_four)
+
+    def end_at_four(stepper, probabilities):
+        probabilities *= (torch.arange(probabilities.shape[2]) == END) == (stepper.words.shape[2] == 4)
+
+    (copy,) = writer.write(briefs, Decoding(length_penalty=1, coverage_penalty=0, repeat_penalty=0), [end_at_four])
     assert next(writer.read(briefs, [copy.words])).score == pytest.approx(copy.score, abs=1e-4)
 
 
