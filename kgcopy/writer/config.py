@@ -60,7 +60,7 @@ class Decoding:
     max_words: int = 100
     length_penalty: float = 1.3  # a finished copy's log-probability is divided by its length to this power
     coverage_penalty: float = 0.5  # taken off for each title word left unwritten
-    repeat_penalty: float = 1.0  # taken off a word for each time that it has been written
+    repeat_penalty: float = 0.5  # taken off a word for each time that it has been written
     no_repeat: int = 3  # no run of this many words occurs twice; 0 allows any repeat
 
     def __post_init__(self) -> None:
