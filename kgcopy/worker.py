@@ -43,14 +43,11 @@ class Workers:
     def submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
         return self._executor.submit(function, *arguments)
 
-    def close(self) -> None:
-        self._executor.shutdown(kill_workers=True)
-
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        self._executor.shutdown(kill_workers=failure is not None)
 
 
 def _start(lifeline: Any, log_level: int) -> None:

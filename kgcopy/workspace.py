@@ -57,6 +57,7 @@ class Workspace:
         pairs: Paths,
         catalog: Paths,
         knowledge: Paths = (),
+        *,
         config: BuildConfig | None = None,
         options: ReadOptions | None = None,
     ) -> dict[str, Any]:
@@ -84,6 +85,7 @@ class Workspace:
         pairs: Paths = (),
         catalog: Paths = (),
         knowledge: Paths = (),
+        *,
         replace: bool = False,
         options: ReadOptions | None = None,
     ) -> dict[str, Any]:
@@ -114,6 +116,7 @@ class Workspace:
         self,
         tag: str,
         top: int = 20,
+        *,
         raw: bool = False,
         categories: Texts = (),
         min_price: float | None = None,

@@ -1,11 +1,13 @@
 """Texts as rows of a sparse matrix, with a column for each word."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-WordLists = pa.ListArray | pa.ChunkedArray
+WordLists: TypeAlias = pa.ListArray | pa.ChunkedArray
 
 
 def vocabulary_of(*texts: WordLists) -> pa.Array:

@@ -26,7 +26,7 @@ class Encoder:
         vectors = np.zeros((len(words), self.width), np.float32)
         rows = np.array([self.words.rows.get(word, -1) for word in words], np.int64)
         vectors[rows >= 0] = self.words.matrix[rows[rows >= 0]]
-        for unknown in np.flatnonzero(rows < 0):
+        for unknown in np.flatnonzero(rows < 0).tolist():
             known = [self.characters.rows[part] for part in words[unknown] if part in self.characters.rows]
             if known:
                 vectors[unknown] = self.characters.matrix[known].mean(axis=0)

@@ -52,5 +52,5 @@ class Lexical:
         return scores * self._factors
 
     def _holders(self, code: int) -> NDArray[np.int32]:
-        first, last = (np.searchsorted(self._codes, np.uint32(code), side) for side in ("left", "right"))  # type: ignore[call-overload]
+        first, last = (np.searchsorted(self._codes, np.uint32(code), side) for side in ("left", "right"))
         return self._rows[self._edges[first] : self._edges[last]]

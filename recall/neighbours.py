@@ -38,7 +38,7 @@ class Neighbours:
     def search(self, vector: Matrix, count: int, allowed: NDArray[np.bool_] | None = None) -> Rows:
         """Return the rows of up to `count` allowed products, nearest first."""
         total = self._index.ntotal
-        available = total if allowed is None else np.count_nonzero(allowed)
+        available = total if allowed is None else int(np.count_nonzero(allowed))
         if not available:
             return np.empty(0, np.int64)
         settings = faiss.SearchParametersIVF()

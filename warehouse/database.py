@@ -44,7 +44,7 @@ def query(snapshot: OpenSnapshot, sql: str) -> pa.Table:
             statements = connection.extract_statements(sql)
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
                 raise InputError("kgcopy sql is read-only, and runs one query at a time.")
-            return connection.execute(statements[0]).to_arrow_table()
+            return connection.sql(statements[0]).to_arrow_table()
         except duckdb.Error as error:
             raise InputError(str(error)) from error
 

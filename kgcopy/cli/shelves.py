@@ -34,8 +34,8 @@ def _tags(workspace: Workspace, arguments: Namespace) -> None:
 
 
 def _recall(workspace: Workspace, arguments: Namespace) -> None:
-    filters = arguments.category, arguments.min_price, arguments.max_price
-    shelves = [workspace.recall(tag, arguments.top, arguments.raw, *filters) for tag in arguments.tags]
+    filters = {"categories": arguments.category, "min_price": arguments.min_price, "max_price": arguments.max_price}
+    shelves = [workspace.recall(tag, arguments.top, raw=arguments.raw, **filters) for tag in arguments.tags]
     for shelf in shelves:
         if shelf.reason:
             note(f"{shelf.tag}: the shelf is empty, as {shelf.reason}.")

@@ -1,0 +1,51 @@
+import pytest
+
+TITLE = "法式复古碎花雪纺连衣裙女夏收腰显瘦"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "fields"),
+    [
+        (["recall", "保暖", "露营", "--top", 3, "--raw"], "tag rank id title score because"),
+        (["tags", "--top", 3], "tag score copies keywords"),
+        (["link", TITLE], "title mention entity description score"),
+        (["write", TITLE], "id title copy"),
+        (["sql", "select tag, keyword from tag2tag limit 2"], "tag keyword"),
+        (["history"], "snapshot published job state"),
+    ],
+)
+def test_results_come_as_json_lines_or_a_table(cli, workspace, arguments, fields):
+    result = cli(workspace, *arguments, "--json")
+    assert result.code == 0
+    assert result.rows
+    assert all(set(fields.split()) <= row.keys() for row in result.rows)
+    assert len(cli(workspace, *arguments).out.splitlines()) == len(result.rows) + 2
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["recall", " "],
+        ["recall", "长" * 500],
+        ["recall", "通勤", "--min-price", 9, "--max-price", 1],
+        ["sql", "selec 1"],
+        ["sql", "drop view products"],
+        ["refresh"],
+        ["refresh", "--catalog", "missing.csv"],
+        ["rollback"],
+    ],
+)
+def test_bad_input_exits_2_with_a_message(cli, built, arguments):
+    result = cli(built, *arguments)
+    assert (result.code, result.out) == (2, "")
+    assert result.err.startswith("error: ")
+
+
+def test_an_empty_shelf_is_no_error(cli, built):
+    result = cli(built, "recall", "qzxwv", "--json")
+    assert (result.code, result.rows) == (0, [])
+    assert "none of its words is known" in result.err
+
+
+def test_text_cannot_drive_the_terminal(cli, built):
+    assert "\x1b" not in cli(built, "sql", "select chr(27) || '[2J'  as text").out
