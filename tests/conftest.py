@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -6,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from kgcopy import BuildConfig, Workspace, WriterConfig
+from kgcopy.api.jobs import SAMPLE
 from kgcopy.cli import main
-from kgcopy.workspace import SAMPLE
 
 TINY = BuildConfig(writer=WriterConfig(size="tiny", epochs=2), sample=60, tuning_steps=120, shelved_tags=20)
 
@@ -22,8 +23,8 @@ def inputs(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory, inputs):
-    """A workspace that tests share, and so must not change."""
-    workspace = Workspace(tmp_path_factory.mktemp("built") / "我的 店铺")
+    """A workspace that tests share, and so must not change. Set KGCOPY_TEST_WORKSPACE to reuse its stages."""
+    workspace = Workspace(os.environ.get("KGCOPY_TEST_WORKSPACE") or tmp_path_factory.mktemp("built") / "我的 店铺")
     workspace.build(**inputs)
     return workspace
 

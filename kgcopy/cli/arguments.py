@@ -4,7 +4,8 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from typing import Self
 
-from kgcopy.workspace import DEFAULT_FOLDER, Workspace
+from kgcopy.api.base import DEFAULT_FOLDER
+from kgcopy.workspace import Workspace
 from warehouse.reading.options import ReadOptions
 
 Run = Callable[[Workspace, Namespace], None]

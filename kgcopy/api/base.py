@@ -1,0 +1,35 @@
+"""What every verb needs: the folder, and the snapshot that is current."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from kgcopy.current import Current
+from warehouse.snapshots import Store
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+Texts = str | Iterable[str]
+
+DEFAULT_FOLDER = "kgcopy-data"
+
+
+class Base:
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self.folder = Path(folder or os.environ.get("KGCOPY_WORKSPACE") or DEFAULT_FOLDER).expanduser().absolute()
+        self._store = Store(self.folder)
+        self._current: Current | None = None
+
+    @property
+    def current(self) -> Current:
+        snapshot = self._store.current()
+        if self._current is None or self._current.snapshot != snapshot:
+            self._current = Current(self._store, snapshot)
+        return self._current
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def as_texts(texts: Texts) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)

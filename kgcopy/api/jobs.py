@@ -1,0 +1,70 @@
+"""The verbs that change snapshots."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from kgcopy.api.base import Base, Paths, as_paths
+from kgcopy.config import BuildConfig
+from warehouse.errors import InputError
+from warehouse.reading.options import ReadOptions
+from warehouse.snapshots import Snapshot
+
+SAMPLE = Path(__file__).parent.with_name("sample")
+
+
+class Jobs(Base):
+    def build(
+        self,
+        pairs: Paths,
+        catalog: Paths,
+        knowledge: Paths = (),
+        *,
+        config: BuildConfig | None = None,
+        options: ReadOptions | None = None,
+    ) -> dict[str, Any]:
+        """Train on these files alone, publish a snapshot and return a report."""
+        from kgcopy.pipeline import jobs
+
+        files = jobs.Files(as_paths(pairs), as_paths(catalog), as_paths(knowledge), options or ReadOptions())
+        return jobs.build(self._store, files, config or BuildConfig())
+
+    def demo(self) -> dict[str, Any]:
+        """Build from the model-written sample that ships with kgcopy."""
+        if any(snapshot.job != "demo" for snapshot in self.history()):
+            raise InputError(f"{self.folder} holds your own data. Give the demo another folder with --workspace.")
+        from kgcopy.pipeline import jobs
+
+        files = jobs.Files(
+            [SAMPLE / "pairs.jsonl"], [SAMPLE / "catalog.csv"], [SAMPLE / "knowledge.csv"], ReadOptions()
+        )
+        return jobs.build(self._store, files, BuildConfig(sample=500, tuning_steps=800), job="demo")
+
+    def refresh(
+        self,
+        pairs: Paths = (),
+        catalog: Paths = (),
+        knowledge: Paths = (),
+        *,
+        replace: bool = False,
+        options: ReadOptions | None = None,
+    ) -> dict[str, Any]:
+        """Add and update by id or, with `replace`, make the files the whole of their input. Only pairs retrain."""
+        from kgcopy.pipeline import jobs
+
+        files = jobs.Files(as_paths(pairs), as_paths(catalog), as_paths(knowledge), options or ReadOptions())
+        return jobs.refresh(self._store, files, replace)
+
+    def history(self) -> list[Snapshot]:
+        return list(self._store.ledger().snapshots.values())
+
+    def rollback(self, snapshot: int | None = None) -> Snapshot:
+        """Make an earlier snapshot current: by default the one that the current snapshot replaced."""
+        from warehouse.database import update_warehouse
+
+        self._store.current()
+        with self._store.job():
+            restored = self._store.roll_back(snapshot)
+            update_warehouse(self._store)
+            return restored
