@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kgcopy.config import BuildConfig
-from kgcopy.pipeline import catalog_stages, tag_stages, text_stages, torch_stages
+from kgcopy.pipeline import catalog_stages, tag_stages, text_stages, torch_stages, writer_stages
 from kgcopy.pipeline.inputs import take_catalog, take_knowledge, take_pairs
 from kgcopy.worker import Workers
 from knowledge.dumps import read_knowledge
@@ -94,7 +94,7 @@ def _learn(store: Store, stages: dict[str, Path], config: BuildConfig, before: d
     titles = make_stage(home, "titles", text_stages.titles, catalog, lexicon, knowledge)
     words = make_stage(home, "word_vectors", text_stages.word_vectors, corpus, titles, seed)
     with Workers() as workers:
-        trained = workers.make(home, "writer", torch_stages.writer, corpus, words, config.writer, before.get("writer"))
+        trained = workers.make(home, "writer", writer_stages.writer, corpus, words, config.writer, before.get("writer"))
         writer = trained.result()
     with Workers.one_a_core(most=4) as workers:
         sample = (catalog, titles, lexicon, knowledge, config.sample)
@@ -102,9 +102,11 @@ def _learn(store: Store, stages: dict[str, Path], config: BuildConfig, before: d
         pending = {
             "encoder": workers.make(home, "encoder", torch_stages.encoder, *lessons, config.tuning_steps, seed),
             "generated": workers.make(
-                store.runs, "generated", torch_stages.generated_run, writer, *sample, config.writer
+                store.runs, "generated", writer_stages.generated_run, writer, *sample, config.writer
             ),
-            "expert": workers.make(store.runs, "expert", torch_stages.expert_run, writer, corpus, config.writer.device),
+            "expert": workers.make(
+                store.runs, "expert", writer_stages.expert_run, writer, corpus, config.writer.device
+            ),
             "mined": workers.make(home, "mined", tag_stages.mined, corpus, lexicon, knowledge, words, seed),
         }
         stages |= {name: future.result() for name, future in pending.items()}

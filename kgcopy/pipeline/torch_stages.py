@@ -5,51 +5,14 @@ from pathlib import Path
 import pyarrow as pa
 
 from kgcopy.pipeline.inputs import load_entities
-from kgcopy.pipeline.text_stages import learning_titles, sample_rows
+from kgcopy.pipeline.text_stages import learning_titles
 from kgcopy.stored import open_segmenter
-from kgcopy.writer.config import Decoding, WriterConfig
-from knowledge.context import knowledge_words
 from knowledge.titles import LinkedTitles
 from knowledge.vectors import WordVectors
 from recall.arrays import save_arrays
 from tagging.lessons import Lessons
 from tagging.literalness import word_literalness
 from warehouse.stages import load_table
-
-
-def writer(folder: Path, corpus: Path, word_vectors: Path, config: WriterConfig, start_from: Path | None) -> None:
-    from kgcopy.writer.training import train_writer
-
-    train_writer(load_table(corpus, "pairs"), WordVectors.load(word_vectors / "words"), folder, config, start_from)
-
-
-def generated_run(
-    folder: Path,
-    writer: Path,
-    catalog: Path,
-    titles: Path,
-    lexicon: Path,
-    knowledge: Path,
-    sample: int,
-    config: WriterConfig,
-) -> None:
-    """Write copy for a sample of the catalog, which carries the experts' words over to the shop's own titles."""
-    from kgcopy.writer.logged import log_writing
-
-    products = load_table(catalog, "products", ["id", "title", "category"])
-    rows = sample_rows(len(products), sample, config.seed)
-    linked = LinkedTitles.load(titles).take(rows)
-    described = knowledge_words(linked.words, linked.links, load_entities(knowledge), open_segmenter(lexicon))
-    products = (
-        products.take(rows).append_column("title_words", linked.words).append_column("knowledge_words", described)
-    )
-    log_writing(folder, writer, products, Decoding(), config.device)
-
-
-def expert_run(folder: Path, writer: Path, corpus: Path, device: str) -> None:
-    from kgcopy.writer.logged import log_reading
-
-    log_reading(folder, writer, load_table(corpus, "pairs"), device)
 
 
 def encoder(
