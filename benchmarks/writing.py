@@ -18,8 +18,9 @@ from rouge_chinese import Rouge
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.config import Decoding, WriterConfig
+from kgcopy.writer.config import WriterConfig
 from kgcopy.writer.corpus import split_by_title
+from kgcopy.writer.decoding import Decoding
 from kgcopy.writer.training import train_writer
 from kgcopy.writer.writer import Writer
 from knowledge.context import knowledge_words

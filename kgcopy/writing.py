@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from kgcopy.current import Current
 from kgcopy.worker import Workers
-from kgcopy.writer.config import Decoding
+from kgcopy.writer.decoding import Decoding
 from knowledge.context import knowledge_words
 from warehouse.stages import PARTIAL, land
 

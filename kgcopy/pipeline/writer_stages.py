@@ -5,7 +5,8 @@ from pathlib import Path
 from kgcopy.pipeline.inputs import load_entities
 from kgcopy.pipeline.text_stages import sample_rows
 from kgcopy.stored import open_segmenter
-from kgcopy.writer.config import Decoding, WriterConfig
+from kgcopy.writer.config import WriterConfig
+from kgcopy.writer.decoding import Decoding
 from knowledge.context import knowledge_words
 from knowledge.titles import LinkedTitles
 from knowledge.vectors import WordVectors

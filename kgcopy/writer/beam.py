@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from kgcopy.writer.config import Decoding
 from kgcopy.writer.constraints import Constraint
+from kgcopy.writer.decoding import Decoding
 from kgcopy.writer.stepper import Stepper
 from kgcopy.writer.vocabulary import END, PAD
 

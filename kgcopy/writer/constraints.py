@@ -7,7 +7,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from kgcopy.writer.config import Decoding
+from kgcopy.writer.decoding import Decoding
 from kgcopy.writer.stepper import Stepper
 from kgcopy.writer.vocabulary import END, PAD
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgcopy.writer.brief import ATTRIBUTES, Brief, Copy
-from kgcopy.writer.config import Decoding
+from kgcopy.writer.decoding import Decoding
 from kgcopy.writer.writer import WINDOW, Writer
 from knowledge.text import join_words, spelling
 from warehouse.progress import progress

@@ -13,8 +13,8 @@ from torch import Tensor
 from kgcopy.writer.batches import COPY_WORDS, Batch, collate, encode
 from kgcopy.writer.beam import beam_search
 from kgcopy.writer.brief import Brief, Copy
-from kgcopy.writer.config import Decoding
 from kgcopy.writer.constraints import Constraint, standard_constraints
+from kgcopy.writer.decoding import Decoding
 from kgcopy.writer.hardware import keep_freed_memory, pick_device
 from kgcopy.writer.stepper import Stepper
 from kgcopy.writer.storage import Blueprint, load_writer

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from kgcopy.writer.beam import _top
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.config import Decoding
+from kgcopy.writer.decoding import Decoding
 from kgcopy.writer.vocabulary import END
 
 BRIEF = Brief(["acme", "新款", "羊毛", "外套"], ["常见于", "沙滩"])

@@ -10,7 +10,8 @@ import torch
 
 from kgcopy.writer import trainer
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.config import SIZES, Decoding, WriterConfig
+from kgcopy.writer.config import SIZES, WriterConfig
+from kgcopy.writer.decoding import Decoding
 from kgcopy.writer.storage import WRITER_FILE, load_tensors
 from kgcopy.writer.training import train_writer
 from kgcopy.writer.vocabulary import END

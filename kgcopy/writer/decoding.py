@@ -1,0 +1,19 @@
+"""The settings of beam search. Importing them does not load torch."""
+
+from dataclasses import dataclass
+
+from warehouse.errors import InputError
+
+
+@dataclass(frozen=True)
+class Decoding:
+    beam: int = 4
+    max_words: int = 100
+    length_penalty: float = 1.3  # a finished copy's log-probability is divided by its length to this power
+    coverage_penalty: float = 0.5  # taken off for each title word left unwritten
+    repeat_penalty: float = 0.5  # taken off a word for each time that it has been written
+    no_repeat: int = 3  # no run of this many words occurs twice; 0 allows any repeat
+
+    def __post_init__(self) -> None:
+        if self.beam < 1 or self.max_words < 1:
+            raise InputError(f"Cannot write {self.max_words} words with a beam of {self.beam}. Both must be 1 or more.")
