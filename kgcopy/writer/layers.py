@@ -12,6 +12,21 @@ def barrier(allowed: Tensor) -> Tensor:
     return torch.where(allowed, 0.0, -torch.inf)
 
 
+class Dropout(nn.Module):
+    """Dropout that cuts each random number into eight: on a CPU, drawing them is most of what torch's own costs."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.least = round(rate * 256)
+
+    def forward(self, states: Tensor) -> Tensor:
+        if not (self.training and self.least):
+            return states
+        draws = states.new_empty(states.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+        kept = draws.view(torch.uint8)[: states.numel()].view(states.shape).to(states.dtype)
+        return states * kept.sub_(self.least - 1).clamp_(0, 1).mul_(256 / (256 - self.least))
+
+
 class Attention(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -23,7 +38,7 @@ class Attention(nn.Module):
         self.query = nn.Linear(shape.width, shape.width, bias=False)
         self.key_value = nn.Linear(shape.width, 2 * self.groups * self.depth, bias=False)
         self.out = nn.Linear(shape.width, shape.width, bias=False)
-        self.drop = nn.Dropout(shape.dropout)
+        self.drop = Dropout(shape.dropout)
 
     def forward(self, states: Tensor, keys_values: Tensor, mask: Tensor | None) -> Tensor:
         """states (batch, queries, width); keys_values (batch, keys, ·); mask (batch or 1, queries or 1, keys)."""
@@ -43,7 +58,7 @@ class FeedForward(nn.Module):
         self.norm = nn.LayerNorm(shape.width)
         self.up = nn.Linear(shape.width, shape.hidden, bias=False)
         self.down = nn.Linear(shape.hidden, shape.width, bias=False)
-        self.drop = nn.Dropout(shape.dropout)
+        self.drop = Dropout(shape.dropout)
 
     def forward(self, states: Tensor) -> Tensor:
         return states + self.drop(self.down(functional.relu(self.up(self.norm(states)))))

@@ -11,6 +11,7 @@ from kgcopy.writer.config import Shape
 from kgcopy.writer.copy_head import CopyHead, Lexicon, Pointing
 from kgcopy.writer.embeddings import Controls, Words
 from kgcopy.writer.kobe import KobeDecoder, KobeEncoder
+from kgcopy.writer.layers import Dropout
 from kgcopy.writer.vocabulary import PAD, START, UNKNOWN, Vocabulary
 
 PARTS = {"kobe": (KobeEncoder, KobeDecoder)}
@@ -49,7 +50,7 @@ class Network(nn.Module):
         self.encoder, self.decoder = encoder(shape), decoder(shape)
         self.checklist = nn.Linear(shape.width, shape.width, bias=False)
         self.head = CopyHead(shape.width)
-        self.drop = nn.Dropout(shape.dropout)
+        self.drop = Dropout(shape.dropout)
 
     def encode(self, batch: Batch) -> Context:
         in_title, attributes = batch.title != PAD, self.controls.fuse(batch)

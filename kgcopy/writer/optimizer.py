@@ -12,12 +12,13 @@ TABLE_SPEED = 2.5  # embeddings and biases are on a larger scale than matrices
 class Optimizer:
     """torch's own Muon computes in bfloat16 whatever the hardware, so this one takes the precision."""
 
-    def __init__(self, network: nn.Module, precision: torch.dtype) -> None:
+    def __init__(self, network: nn.Module, precision: torch.dtype, table_decay: float) -> None:
         linears = [module for module in network.modules() if isinstance(module, nn.Linear)]
         self.matrices = [linear.weight for linear in linears if linear.bias is None]
         self.others = [tensor for tensor in network.parameters() if all(tensor is not m for m in self.matrices)]
         self.momenta = [torch.zeros_like(matrix) for matrix in self.matrices]
         self.adam = torch.optim.AdamW(self.others, betas=(0.9, 0.98), weight_decay=0.0, fused=True)
+        self.table, self.table_decay = network.get_parameter("words.learned"), table_decay
         self.precision = precision
 
     @torch.no_grad()
@@ -28,6 +29,8 @@ class Optimizer:
         self.adam.param_groups[0]["lr"] = learning_rate * TABLE_SPEED
         self.adam.step()
         self.adam.zero_grad()
+        if self.table_decay:
+            self.table.mul_(1 - learning_rate * self.table_decay)
         for matrix, momentum in zip(self.matrices, self.momenta, strict=True):
             assert matrix.grad is not None
             momentum.lerp_(matrix.grad, 1 - MOMENTUM)

@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 30
 PATIENCE = 2  # epochs without a better validation loss
+TABLE_DECAY = 0.075  # a run long enough for dropout also draws rare words back toward their word2vec vectors
 WARM_UP = 0.02
 COOL_DOWN = 0.7  # the share of the steps over which the learning rate falls to zero
 
@@ -45,7 +46,7 @@ class Trainer:
     def __post_init__(self) -> None:
         self.device = self.network.words.bias.device
         self.precision = training_precision(self.device)
-        self.optimizer = Optimizer(self.network, self.precision)
+        self.optimizer = Optimizer(self.network, self.precision, TABLE_DECAY if self.shape.dropout else 0.0)
         self.counts = word_counts(self.training, len(self.network.words.bias)).to(self.device)
 
     def fit(self, epochs: int) -> dict[str, Tensor]:
