@@ -5,16 +5,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array
 
-from knowledge.bags import bags, incidence, vocabulary_of
+from knowledge.bags import incidence, vocabulary_of
 from knowledge.encoder import Encoder
 from knowledge.segmenter import Segmenter
 from knowledge.terms import find_terms
 from knowledge.titles import LinkedTitles
 from knowledge.vectors import unit
 from recall.arrays import save_arrays, save_columns
-from recall.lexical import gram_codes, length_factors
+from recall.lexical import gram_codes, joints, length_factors
 from recall.neighbours import save_neighbours
 from recall.restrictions import product_traits
 from recall.variants import variant_keys
@@ -82,9 +81,17 @@ def _save_vectors(
 def _save_postings(titles: LinkedTitles, folder: Path) -> None:
     vocabulary = vocabulary_of(titles.words)
     grams = pa.array([list(gram_codes(word)) for word in vocabulary.to_pylist()], pa.list_(pa.uint32()))
-    codes, gram = np.unique(grams.flatten().to_numpy(), return_inverse=True)
-    words_of_gram = incidence(gram, pc.list_parent_indices(grams).to_numpy(), (len(codes), len(vocabulary)))
-    postings = words_of_gram.astype(bool) @ csr_array(bags(titles.words, vocabulary).T, dtype=bool)
+    word = pc.index_in(titles.words.flatten(), vocabulary).fill_null(-1).to_numpy()
+    title = pc.list_parent_indices(titles.words).to_numpy()
+    left = np.flatnonzero((title[:-1] == title[1:]) & (word[:-1] >= 0) & (word[1:] >= 0))
+    is_joined, joint_codes = joints(vocabulary.to_pylist(), word[left], word[left + 1])
+    codes = np.union1d(grams.flatten().to_numpy(), joint_codes)
+
+    inner = np.searchsorted(codes, grams.flatten().to_numpy())
+    words_of_gram = incidence(inner, pc.list_parent_indices(grams).to_numpy(), (len(codes), len(vocabulary)))
+    titles_of_word = incidence(word[word >= 0], title[word >= 0], (len(vocabulary), len(titles)))
+    joined = incidence(np.searchsorted(codes, joint_codes), title[left[is_joined]], (len(codes), len(titles)))
+    postings = words_of_gram.astype(bool) @ titles_of_word.astype(bool) + joined.astype(bool)
     gram_counts = np.ones(len(codes), np.int32) @ postings
     save_arrays(
         folder,

@@ -1,6 +1,7 @@
 """Matching the letter of a query: BM25 over words, and over the characters and character pairs inside them.
 
-Pairs never span two words, so 约会 is not found in 简约/会议.
+A pair spans two words only where one is a lone character, as the pieces of an unknown word are. So 约会 is not found
+in 简约/会议.
 """
 
 import re
@@ -15,6 +16,7 @@ from recall.arrays import load_arrays
 
 SATURATION, LENGTH_EFFECT = 1.2, 0.3  # BM25's k1 and b
 USUAL_GRAMS = 70  # in a title
+FIRST_HAN = 0x4E00
 
 _PARTS = re.compile(r"[a-z]+|\d+|[^\W_]")
 
@@ -23,7 +25,24 @@ def gram_codes(word: str) -> set[int]:
     """Return a code for the word, for each of its parts (a character, or a run of letters or digits) and each pair."""
     parts = _PARTS.findall(word)
     grams = {"".join(parts), *parts, *map(str.__add__, parts, parts[1:])} - {""}
-    return {zlib.crc32(gram.encode()) for gram in grams}
+    return set(map(_code, grams))
+
+
+def joints(words: Sequence[str], left: np.ndarray, right: np.ndarray) -> tuple[NDArray[np.bool_], np.ndarray]:
+    """For pairs of neighbours, given as places in `words`: which are joined by a character pair, and its code."""
+    first, last, length = (
+        np.array([(ord(word[0]), ord(word[-1]), len(word)) for word in words], np.uint32).reshape(-1, 3).T
+    )
+    is_joined = (np.minimum(last[left], first[right]) >= FIRST_HAN) & (np.minimum(length[left], length[right]) == 1)
+    pairs, places = np.unique(
+        last[left[is_joined]].astype(np.int64) << 21 | first[right[is_joined]], return_inverse=True
+    )
+    codes = [_code(chr(pair >> 21) + chr(pair % 2**21)) for pair in pairs.tolist()]
+    return is_joined, np.array(codes, np.uint32)[places]
+
+
+def _code(gram: str) -> int:
+    return zlib.crc32(gram.encode())
 
 
 def length_factors(gram_counts: np.ndarray) -> NDArray[np.float32]:
@@ -39,7 +58,8 @@ class Lexical:
 
     def weigh(self, words: Sequence[str]) -> dict[int, float]:
         """Return each of the query's grams with its share of the query's idf."""
-        codes = sorted(set().union(*map(gram_codes, words)))
+        places = np.arange(len(words))
+        codes = sorted(set(joints(words, places[:-1], places[1:])[1].tolist()).union(*map(gram_codes, words)))
         holders = np.array([len(self._holders(code)) for code in codes])
         idf = np.log1p((len(self._factors) - holders + 0.5) / (np.maximum(holders, 1) + 0.5))
         return dict(zip(codes, (idf / idf.sum()).tolist(), strict=True))

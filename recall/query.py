@@ -10,8 +10,6 @@ from knowledge.vectors import Matrix, WordVectors, unit
 from warehouse.errors import InputError
 
 LONGEST_TAG = 200  # characters
-KINDRED_SHARE = 0.4  # of the known tags that resemble a phrase, beside the phrase itself
-KINDRED_FOCUS = 20
 
 
 @dataclass(frozen=True)
@@ -34,22 +32,21 @@ class QueryReader:
         words = [word for word in self.segmenter.cut(phrase) if any(map(str.isalnum, word))]
         row = self.tags.rows.get("".join(words).replace(" ", ""))
         if row is not None:
-            return Query(words, self.widen(self.tags.matrix[row]), 0.0)
-        literalness = self._literalness(words)
+            return Query(words, self.tags.matrix[row], 0.0)
         vector = unit(self.encoder.encode(list(dict.fromkeys(words))).sum(axis=0))
-        return Query(words, unit(literalness * vector + (1 - literalness) * self.widen(vector)), literalness)
+        return Query(words, vector, self._literalness(words, vector) if words else 0.0)
 
-    def widen(self, vector: Matrix) -> Matrix:
-        """Draw a vector toward the known tags nearest to it, which steadies a rare wording."""
-        if not vector.any() or not self.tags.words:
-            return vector
-        kinship = np.exp(KINDRED_FOCUS * (self.tags.matrix @ vector - 1))
-        return unit(vector + KINDRED_SHARE * unit((kinship / kinship.sum()) @ self.tags.matrix))
+    def _literalness(self, words: list[str], vector: Matrix) -> float:
+        """A phrase is a search if it ends in a thing, or is long, has words from titles and is like no known tag."""
+        of_words = [self._word_literalness(word) for word in words]
+        if of_words[-1] == 1 or not vector.any():
+            return 1.0
+        kinship = np.einsum("ij,j->i", self.tags.matrix, vector).max(initial=0)
+        log_odds = 5 * max(of_words) + 2 * min(sum(map(len, words)), 8) - 20 * kinship + 4
+        return float(1 / (1 + np.exp(-log_odds)))
 
-    def _literalness(self, words: list[str]) -> float:
-        rows = [self.encoder.words.rows.get(word) for word in words]
-        of_words = [
-            self.literalness[row] if row is not None else 1 if word.isascii() else 0.5
-            for word, row in zip(words, rows, strict=True)
-        ]
-        return float(np.mean(of_words)) if words else 0.0
+    def _word_literalness(self, word: str) -> float:
+        row = self.encoder.words.rows.get(word)
+        if row is None:
+            return 1.0 if word.isascii() else 0.5
+        return float(self.literalness[row])

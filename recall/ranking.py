@@ -14,8 +14,10 @@ from recall.query import Query
 
 Scores = NDArray[np.float32]
 
-BEST_TERM_SHARE = 0.4  # a long title dilutes its one telling word, so that word also counts alone
-LETTER_WEIGHTS = (0.05, 2.0)  # for a need, and for a search
+CUT_OFF = 0.6  # from this score up a product fits, whatever the query
+BEST_TERM_SHARE = 0.3  # a long title dilutes its one telling word, so that word also counts alone
+LETTER_WEIGHTS = (0.02, 3.0)  # beside the meaning: for a need, and for a search
+ENOUGH_LETTER = 0.5  # of a search: a title with more of it gains, and one with less loses
 REASONS = 3
 WEAKEST_REASON = 0.35  # against the strongest
 
@@ -39,7 +41,7 @@ class Ranker:
         self._index, self._query = index, query
         self._shares = index.lexical.weigh(query.words)
         self._letter = index.lexical.scores(self._shares)
-        self._letter_weight = float(np.interp(query.literalness**2, (0, 1), LETTER_WEIGHTS))
+        self._letter_weight = float(np.interp(query.literalness, (0, 1), LETTER_WEIGHTS))
 
     def rank(self, count: int, allowed: NDArray[np.bool_] | None = None) -> Ranking:
         """Return the `count` nearest products and the best literal matches, best first."""
@@ -59,7 +61,8 @@ class Ranker:
         best_term = whole.copy()
         np.maximum.at(best_term, matches.title[matches.is_linked], matches.similarity[matches.is_linked])
         meaning = (1 - BEST_TERM_SHARE) * whole + BEST_TERM_SHARE * best_term
-        return meaning + self._letter_weight * self._letter[rows] ** 2
+        letter = self._letter[rows] ** 2 - self._query.literalness * ENOUGH_LETTER**2
+        return CUT_OFF + (meaning - CUT_OFF + self._letter_weight * letter) / (1 + self._letter_weight)
 
     def because(self, rows: Rows, titles: list[str]) -> list[list[str]]:
         """Return the words of each title that gave the most of its score, as the title spells them."""

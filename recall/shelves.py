@@ -9,13 +9,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from recall.index import Index
-from recall.ranking import Ranker, Ranking
+from recall.ranking import CUT_OFF, Ranker, Ranking
 from recall.variants import first_variants
 from warehouse.errors import InputError
 
 Mask = NDArray[np.bool_]
 
-CUT_OFF = 0.55
 WIDEST_GAP = 0.2  # below the best product: where good fits abound, a fair one has no place
 POOL = 400  # candidates in a round, besides those that the shelf's length calls for
 ROUNDS = 4
