@@ -2,39 +2,87 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-from typing import TYPE_CHECKING
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from kgcopy.api.base import Base, Paths, Texts, as_paths, as_texts
+from kgcopy.writing.request import DEFAULT_WRITER, Request
+from kgcopy.writing.written import Attention, Written
+from warehouse.errors import InputError
 from warehouse.reading.options import ReadOptions
 
 if TYPE_CHECKING:
     from kgcopy.linking import Link
-    from kgcopy.worker import Workers
-    from kgcopy.writing import Written
 
 
 class Writing(Base):
-    @cached_property
-    def _workers(self) -> Workers:
-        from kgcopy.worker import Workers
-
-        return Workers()
-
     def link(self, titles: Texts) -> list[Link]:
         from kgcopy.linking import link_titles
 
         return link_titles(self.current, as_texts(titles))
 
-    def write(self, titles: Texts = (), input: Paths = (), options: ReadOptions | None = None) -> list[Written]:
-        """Write copy for titles, or for the products in catalog files."""
-        import pyarrow as pa
+    def write(self, titles: Texts = (), input: Paths = (), **controls: Any) -> list[Written]:
+        """Return what `write_each` yields, as a list."""
+        return list(self.write_each(titles, input, **controls))
 
-        from kgcopy.writing import write_copies
-        from warehouse.reading.catalog import read_catalog
+    def write_each(
+        self,
+        titles: Texts = (),
+        input: Paths = (),
+        *,
+        ids: Texts = (),
+        writer: str | None = None,
+        aspect: str | None = None,
+        user: str | None = None,
+        style: Texts | None = None,
+        length: int | None = None,
+        category: str | None = None,
+        kind: str | None = None,
+        n: int = 1,
+        template: str | None = None,
+        raw: bool = False,
+        decoding: str = "vetted",
+        options: ReadOptions | None = None,
+        out: str | os.PathLike[str] | None = None,
+    ) -> Iterator[Written]:
+        """Write copy for titles, for the catalog's products with these `ids`, and for the products in files.
 
-        texts = as_texts(titles)
-        products = pa.table({"id": pa.nulls(len(texts), pa.string()), "title": pa.array(texts, pa.string())})
-        if as_paths(input):
-            products = read_catalog(as_paths(input), options or ReadOptions()).rows
-        return list(write_copies(self.current, self._workers, products))
+        The work is done and logged as a run before this returns; the rows are then read from the log as they are
+        asked for. A product has up to `n` rows, or one with a reason. `out` names a file to export them to.
+        """
+        from kgcopy.writing.products import Products
+        from kgcopy.writing.runs import export_run, read_run, write_run
+        from warehouse.export import check_export_path
+
+        products = Products(as_texts(titles), as_texts(ids), as_paths(input), options or ReadOptions())
+        styles = _style_words(as_texts(style or ()))
+        request = Request(
+            writer or DEFAULT_WRITER, aspect, user, styles, length, category, kind, n, template, raw, decoding
+        )
+        target = None if out is None else Path(out).expanduser()
+        if target:
+            check_export_path(target)
+            if target.resolve() in (path.resolve() for path in products.files):
+                raise InputError(f"{target} is also an input, and would be lost. Name another file with --out.")
+        run = write_run(self.current, products, request)
+        if target:
+            export_run(run, target)
+        return read_run(run)
+
+    def controls(self, writer: str | None = None) -> dict[str, list[str]]:
+        """Return the values that each control of `write` accepts."""
+        from kgcopy.writing.controls import known_controls
+
+        return known_controls(self.current.stages, writer or DEFAULT_WRITER)
+
+    def attention(self, run_id: str, copy_id: int) -> Attention:
+        """Return which title words led to each word of a logged copy."""
+        from kgcopy.writing.runs import read_attention
+
+        return read_attention(self.current.store.runs, run_id, copy_id)
+
+
+def _style_words(styles: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(" ".join(styles).translate(str.maketrans(",，、", "   ")).split()))

@@ -1,10 +1,15 @@
 """The commands that work on titles."""
 
 from argparse import Namespace
+from collections import Counter
 
-from kgcopy.cli.arguments import Commands, add_files, add_read_options, read_options
-from kgcopy.cli.output import show
+from kgcopy.cli.arguments import Commands, add_files, add_read_options, positive, read_options
+from kgcopy.cli.output import note, show
 from kgcopy.workspace import Workspace
+from kgcopy.writing.request import DECODINGS, KINDS
+from warehouse.errors import InputError
+
+CONTROLS = ("writer", "aspect", "user", "style", "length", "category", "kind", "n", "template", "raw", "decoding")
 
 
 def add_commands(commands: Commands) -> None:
@@ -14,7 +19,24 @@ def add_commands(commands: Commands) -> None:
     write = commands.add("write", "write copy for titles", _write)
     write.add_argument("titles", nargs="*", metavar="TITLE")
     add_files(write, "--input", "a catalog to write for")
+    write.add_argument("--id", nargs="+", action="extend", default=[], help="products of the workspace's catalog")
+    write.add_argument("--out", metavar="FILE", help="export to .xlsx, .csv, .json, .jsonl or .parquet")
+    steering = write.add_argument_group("controls (`kgcopy controls` lists their values)")
+    steering.add_argument("--writer", metavar="NAME", help="a writer that `kgcopy train` added")
+    steering.add_argument("--aspect", help="what the copy dwells on")
+    steering.add_argument("--user", help="the category of shopper that it speaks to")
+    steering.add_argument("--style", action="append", metavar="WORD", help="such as 复古; may be repeated")
+    steering.add_argument("--length", type=positive, metavar="N", help="in characters, give or take a tenth")
+    steering.add_argument("--category", help="in place of each product's own")
+    steering.add_argument("--kind", help=", ".join(KINDS))
+    steering.add_argument("--n", type=positive, default=1, help="how many alternatives to write")
+    steering.add_argument("--template", metavar="TEXT", help="your own wording around {copy}, {title} and {brand}")
+    steering.add_argument("--decoding", choices=DECODINGS, default=DECODINGS[0], help="default: %(default)s")
+    steering.add_argument("--raw", action="store_true", help="the bare network, with no guard: not for publishing")
     add_read_options(write)
+
+    controls = commands.add("controls", "list the values that the controls of `write` accept", _controls)
+    controls.add_argument("--writer", metavar="NAME")
 
 
 def _link(workspace: Workspace, arguments: Namespace) -> None:
@@ -23,8 +45,23 @@ def _link(workspace: Workspace, arguments: Namespace) -> None:
 
 
 def _write(workspace: Workspace, arguments: Namespace) -> None:
-    show(
-        arguments,
-        workspace.write(arguments.titles, arguments.input, read_options(arguments)),
-        ["title", "copy", "reason"],
+    if not (arguments.titles or arguments.input or arguments.id):
+        raise InputError("There is nothing to write for. Give titles, --input FILE or --id ID.")
+    written = workspace.write_each(
+        arguments.titles,
+        arguments.input,
+        ids=arguments.id,
+        options=read_options(arguments),
+        out=arguments.out,
+        **{control: getattr(arguments, control) for control in CONTROLS},
     )
+    if arguments.out and not arguments.json:
+        declined = Counter(row.copy is None for row in written)
+        note(f"Wrote {declined[False]:,} copies to {arguments.out}, and declined {declined[True]:,} products.")
+    else:
+        show(arguments, written, ["id"] * bool(arguments.input or arguments.id) + ["title", "copy", "reason"])
+
+
+def _controls(workspace: Workspace, arguments: Namespace) -> None:
+    known = workspace.controls(arguments.writer)
+    show(arguments, ({"control": name, "values": values} for name, values in known.items()), ["control", "values"])

@@ -1,0 +1,1 @@
+"""Writing copy on request: the controls, the products, the workers and the logged run."""

@@ -1,0 +1,49 @@
+"""The processes that write: one that stays warm for small requests, and one a core for bulk."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from functools import cache
+from typing import TypeVar
+
+from loky import cpu_count
+
+from kgcopy.worker import Workers
+
+T = TypeVar("T")
+
+JOBS_A_WORKER = 2  # with fewer, loading the writer costs more than another process saves
+MOST_WORKERS = 16
+
+_starting = threading.Lock()
+
+
+def in_workers(work: Callable[..., T], jobs: Iterable[tuple], count: int) -> Iterator[T]:
+    """Yield the result of each of the `count` jobs, in order. Only a few are under way at a time."""
+    if count >= 2 * JOBS_A_WORKER:
+        size = min(count // JOBS_A_WORKER, MOST_WORKERS, cpu_count())
+        with Workers.one_a_core(size) as workers:
+            yield from _results(workers, work, jobs, 2 * size)
+        return
+    with _starting:
+        worker = _warm_worker()
+    try:
+        yield from _results(worker, work, jobs, 1)  # other requests get their turn between jobs
+    except BrokenExecutor:
+        _warm_worker.cache_clear()
+        raise
+
+
+@cache
+def _warm_worker() -> Workers:
+    return Workers(threads=1)
+
+
+def _results(workers: Workers, work: Callable[..., T], jobs: Iterable[tuple], ahead: int) -> Iterator[T]:
+    pending: deque[Future[T]] = deque()
+    for job in jobs:
+        pending.append(workers.submit(work, *job))
+        if len(pending) >= ahead:
+            yield pending.popleft().result()
+    yield from (future.result() for future in pending)
