@@ -51,17 +51,29 @@ def first_variants(keys: NDArray[np.uint64], titles: Sequence[str]) -> NDArray[n
     is_first[rows] = True
     texts = [_without_promotion(titles[row]).lower() for row in rows.tolist()]
     later, earlier = _rivals(texts)
-    if len(later):
-        signatures = _signatures(texts)
-        sizes = np.bitwise_count(signatures).sum(axis=0, dtype=np.int16)
-        shared = np.zeros(len(later), np.int16)
-        for part in signatures:
-            shared += np.bitwise_count(part[later] & part[earlier])
-        shorter = np.minimum(sizes[later], sizes[earlier])
-        is_close = shared >= LEAST_OVERLAP * (sizes[later] + sizes[earlier] - shared)
-        is_same = is_close & ((shorter >= LONG_PAIRS) | ((shorter >= LEAST_PAIRS) & (shared == shorter)))
-        is_first[rows[later[is_same]]] = False
+    is_first[rows[later[_are_alike(texts, later, earlier)]]] = False
     return is_first
+
+
+def near_copies(titles: Sequence[str], originals: Sequence[str]) -> NDArray[np.bool_]:
+    """Mark the titles that nearly repeat one of the originals, as `first_variants` judges it."""
+    texts = [_without_promotion(title).lower() for title in (*titles, *originals)]
+    groups = _groups(texts)
+    title, original = np.nonzero(groups[: len(titles), None] == groups[len(titles) :])
+    return np.bincount(title[_are_alike(texts, title, original + len(titles))], minlength=len(titles)) > 0
+
+
+def _are_alike(texts: list[str], first: NDArray[np.intp], second: NDArray[np.intp]) -> NDArray[np.bool_]:
+    if not len(first):
+        return np.zeros(0, bool)
+    signatures = _signatures(texts)
+    sizes = np.bitwise_count(signatures).sum(axis=0, dtype=np.int16)
+    shared = np.zeros(len(first), np.int16)
+    for part in signatures:
+        shared += np.bitwise_count(part[first] & part[second])
+    shorter = np.minimum(sizes[first], sizes[second])
+    is_close = shared >= LEAST_OVERLAP * (sizes[first] + sizes[second] - shared)
+    return is_close & ((shorter >= LONG_PAIRS) | ((shorter >= LEAST_PAIRS) & (shared == shorter)))
 
 
 def _title_keys(raw: pa.Array, words: pa.ListArray, types: pa.Array) -> NDArray[np.uint64]:
@@ -138,11 +150,16 @@ def _without_promotion(title: str) -> str:
     return title[promotion.end() if promotion else 0 :].lstrip()
 
 
-def _rivals(texts: list[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Pair each title with earlier ones that open alike, as those of one brand do, and are for the same people."""
+def _groups(texts: list[str]) -> NDArray[np.intp]:
+    """Give one number to titles that open alike, as those of one brand do, and are for the same people."""
     numbers: dict[tuple, int] = {}
     marks = ((text[:3], "男" in text, "女" in text, "童" in text) for text in texts)
-    groups = np.array([numbers.setdefault(mark, len(numbers)) for mark in marks], np.intp)
+    return np.array([numbers.setdefault(mark, len(numbers)) for mark in marks], np.intp)
+
+
+def _rivals(texts: list[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Pair each title with earlier ones of its group."""
+    groups = _groups(texts)
     order = np.argsort(groups, kind="stable")
     places = np.arange(len(order))
     counts = np.minimum(places - np.searchsorted(groups[order], groups[order]), RIVALS)

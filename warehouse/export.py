@@ -29,7 +29,7 @@ _CONVERTED = re.compile(r"\d{12,}|0\d+|\d+\.\d*0|[\d.]+[eE][+-]?\d+|\d{1,4}([-/:
 def export_table(table: pa.Table, path: Path) -> None:
     """Write `table` in the format that the suffix names. The file is replaced whole or not at all."""
     check_export_path(path)
-    _replace(path, lambda draft: _WRITERS[path.suffix.lower()](table, draft))
+    write_whole(path, lambda draft: _WRITERS[path.suffix.lower()](table, draft))
 
 
 def export_sheets(sheets: Mapping[str, pa.Table], path: Path) -> None:
@@ -37,7 +37,7 @@ def export_sheets(sheets: Mapping[str, pa.Table], path: Path) -> None:
     check_export_path(path)
     if path.suffix.lower() != ".xlsx":
         raise InputError(f"{path} cannot hold several sheets. End its name in .xlsx.")
-    _replace(path, lambda draft: _write_workbook(sheets, draft))
+    write_whole(path, lambda draft: _write_workbook(sheets, draft))
 
 
 def check_export_path(path: Path) -> None:
@@ -48,7 +48,8 @@ def check_export_path(path: Path) -> None:
         raise InputError(f"{path} is a folder. Name a file to write.")
 
 
-def _replace(path: Path, write: Callable[[Path], None]) -> None:
+def write_whole(path: Path, write: Callable[[Path], None]) -> None:
+    """Have `write` fill a draft, which then replaces `path`."""
     target = path.resolve()  # write through a link
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -152,6 +153,7 @@ def _write_workbook(sheets: Mapping[str, pa.Table], path: Path) -> None:
         raise InputError(f"A sheet holds {MAX_SHEET_ROWS:,} rows, not {longest:,}. Write .csv or .parquet instead.")
     names = _distinct_names([re.sub(r"[\[\]:*?/\\]", "_", name)[:27].strip("'") or "Sheet" for name in sheets])
     with xlsxwriter.Workbook(path, {"constant_memory": True, "remove_timezone": True}) as book:
+        book.set_properties({"created": datetime(2000, 1, 1)})  # the same tables give the same bytes
         for name, table in zip(names, sheets.values(), strict=True):
             _write_sheet(book, name, table)
 

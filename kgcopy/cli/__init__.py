@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from kgcopy.cli import jobs, shelves, tables, writing
+from kgcopy.cli import curate, jobs, market, shelves, tables, writing
 from kgcopy.cli.arguments import Commands
 from kgcopy.logs import log_to_stderr
 from kgcopy.workspace import Workspace
@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         "kgcopy", description="Mine tags from expert copy, fill their shelves, write copy."
     )
     commands = Commands.of(parser)
-    for topic in (jobs, shelves, writing, tables):
+    for topic in (jobs, shelves, curate, market, writing, tables):
         topic.add_commands(commands)
     arguments = parser.parse_args(argv)
     log_to_stderr(logging.WARNING if arguments.quiet else logging.INFO)

@@ -1,0 +1,117 @@
+"""Which products a set of bans covers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from knowledge.names import name_key
+from recall.decisions import Decision
+from recall.index import Index
+from recall.lexical import gram_codes
+from recall.neighbours import Rows
+from recall.query import Query
+from recall.ranking import Ranker, Ranking
+from recall.recaller import Recaller
+from recall.shelves import Mask
+from recall.variants import near_copies, variant_keys
+
+_UNSEEN, _CLEAR, _COPY = 0, 1, 2
+
+
+class Banned:
+    """The products that some bans cover. Near copies are told as they come up, which spares a pass over all titles."""
+
+    def __init__(self, index: Index, unnamed: Mask, titles: list[str]) -> None:
+        self.unnamed = unnamed  # by any ban, or by the variant key of any banned product
+        self._index, self._titles = index, titles
+        self._verdicts = np.zeros(len(index), np.uint8)
+
+    def spares(self, rows: Rows) -> Mask:
+        if self._titles and len(unseen := rows[self._verdicts[rows] == _UNSEEN]):
+            is_copy = near_copies(self._index.products["title"].take(unseen).to_pylist(), self._titles)
+            self._verdicts[unseen] = np.where(is_copy, _COPY, _CLEAR)
+        return self.unnamed[rows] & (self._verdicts[rows] != _COPY)
+
+
+class SparingRanker(Ranker):
+    """A ranker that never proposes a banned product."""
+
+    def __init__(self, index: Index, query: Query, banned: Sequence[Banned]) -> None:
+        super().__init__(index, query)
+        self._banned = banned
+
+    def rank(self, *arguments: Any, **options: Any) -> Ranking:
+        ranking = super().rank(*arguments, **options)
+        for banned in self._banned:
+            ranking = ranking[banned.spares(ranking.rows)]
+        return ranking
+
+
+class BanReader:
+    """Finds what bans cover in one index, and remembers the words that it has looked up."""
+
+    def __init__(self, recaller: Recaller) -> None:
+        self._index, self._segmenter = recaller.index, recaller.reader.segmenter
+        self._holders: dict[str, Rows] = {}
+
+    def read(self, bans: Sequence[Decision]) -> Banned:
+        index = self._index
+        rows = [row for ban in bans if ban.product and (row := index.row_of(ban.product)) is not None]
+        listed = index.products["title"].take(pa.array(rows, pa.int64())).to_pylist()
+        titles = set(listed)
+        unlisted = [ban for ban in bans if ban.product and ban.title and ban.title not in titles]
+        named = np.isin(index.variants, np.concatenate([index.variants[rows], self._keys(unlisted)]))
+        for ban in bans:
+            if ban.word:
+                named[self.rows_with_word(ban.word)] = True
+        if categories := [ban.category for ban in bans if ban.category]:
+            named |= self.in_categories(categories)
+        return Banned(index, ~named, listed + [ban.title for ban in unlisted if ban.title])
+
+    def rows_with_word(self, word: str) -> Rows:
+        """Return the products whose title holds the word, whatever its case, width, script or spaces."""
+        key = name_key(word)
+        if key not in self._holders:
+            may_hold = np.ones(len(self._index), bool)
+            for character in set(key):
+                if "\u4e00" <= character <= "\u9fff":
+                    may_hold &= self._index.lexical.scores(dict.fromkeys(gram_codes(character), 1.0)) > 0
+            rows = np.flatnonzero(may_hold)
+            titles = self._index.products["title"].take(rows)
+            holds = pc.match_substring(titles, key).to_numpy().copy()
+            if key.isascii():  # too many titles are left to fold one by one
+                folded = pc.replace_substring_regex(pc.utf8_normalize(titles, "NFKC"), r"[\s\p{Cf}]", "")
+                holds |= pc.match_substring(folded, key, ignore_case=True).to_numpy()
+            else:
+                holds[~holds] = [key in name_key(title) for title in titles.filter(~holds).to_pylist()]
+            self._holders[key] = rows[holds]
+        return self._holders[key]
+
+    def in_categories(self, categories: Sequence[str]) -> Mask:
+        column, keys = self._index.products["category"], set(map(name_key, categories))
+        spellings = [name for name in pc.unique(column).drop_null().to_pylist() if name_key(name) in keys]
+        return pc.is_in(column, pa.array(spellings, column.type)).to_numpy()
+
+    def _keys(self, bans: list[Decision]) -> np.ndarray:
+        """Work out the variant keys of listings that the index lacks. A stored key would not outlive a rebuild."""
+        if not bans:
+            return np.empty(0, np.uint64)
+        columns = {name: [getattr(ban, name) for ban in bans] for name in ("title", "brand", "product_type")}
+        products = pa.table(columns, pa.schema(dict.fromkeys(columns, pa.string())))
+        titles = _Titles(self._segmenter.cut_all(columns["title"]), products["product_type"].combine_chunks())
+        return variant_keys(products, titles)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class _Titles:
+    """What `variant_keys` reads of `LinkedTitles`, whose module is too heavy for a cold recall."""
+
+    words: pa.ListArray
+    types: pa.Array
+
+    def __len__(self) -> int:
+        return len(self.words)
