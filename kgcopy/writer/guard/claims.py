@@ -1,0 +1,107 @@
+"""Claims that only a product's own record can license: materials, ingredients, brands, numbers and functions."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, NamedTuple, Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from ahocorasick_rs import AhoCorasick
+
+from knowledge.text import normalize
+
+RECORD_FIELDS = ("title", "brand", "attributes", "details")
+KIND_OF_ENTITY = {"material": "material", "function": "function", "benefit": "function", "brand": "brand"}
+
+
+class Claim(NamedTuple):
+    kind: str  # material, function, brand, name or number
+    text: str
+
+
+@cache
+def _lists() -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "claims.toml").read_text("utf-8"))
+
+
+@cache
+def _patterns(table: str) -> dict[str, re.Pattern[str]]:
+    return {name: re.compile("|".join(lines.split())) for name, lines in _lists()[table].items()}
+
+
+class Record:
+    """What the seller states about one product. Linked knowledge is no part of it."""
+
+    def __init__(self, *fields: str | None) -> None:
+        self.text = "\n".join(normalize(field) for field in fields if field)
+
+    @classmethod
+    def of(cls, product: Mapping[str, Any]) -> Self:
+        return cls(*map(product.get, RECORD_FIELDS))
+
+    def supports(self, claim: Claim) -> bool:
+        start = self.text.find(claim.text)
+        while start >= 0 and not self._affirms(claim, start):
+            start = self.text.find(claim.text, start + 1)
+        return start >= 0
+
+    def _affirms(self, claim: Claim, start: int) -> bool:
+        end, denials = start + len(claim.text), _patterns("denials")
+        before, after = self.text[max(start - 4, 0) : start], self.text[end : end + 6]
+        if claim.kind == "number" and re.search(r"[\d二三四五六七八九十百]\.?$", before):
+            return False  # 150ml says nothing of 50ml
+        if claim.text[-1].isdigit() and re.match(r"\.?\d", after):
+            return False
+        if claim.kind == "material" and denials["after_material"].match(after):
+            return False
+        return not (denials["before"].search(before) or denials["after"].match(after))
+
+
+class Claims:
+    """Finds the claims in a text. `terms` gives the kind of each word that is one."""
+
+    def __init__(self, terms: Mapping[str, str]) -> None:
+        harmless = set(_lists()["no_claims"].split())
+        self.terms = {term: kind for term, kind in terms.items() if len(term) > 1 and term not in harmless}
+        # 透气 is claimed in 透气性 too, but 美的 is no brand in 甜美的.
+        self._anywhere = AhoCorasick([term for term, kind in self.terms.items() if kind != "brand"])
+        self._material = re.compile(f"[{_lists()['material_characters']}]")
+        self._not_materials = harmless.union(_lists()["not_materials"].split())
+        self._of_word = lru_cache(200_000)(self._read_word)
+
+    @classmethod
+    def known_to(cls, entities: pa.Table, brands: Iterable[str] = ()) -> Self:
+        """Knowledge tells which words make claims, though never that one is true."""
+        rows = entities.filter(pc.is_in(entities["kind"], pa.array(KIND_OF_ENTITY))).select(["name", "kind"])
+        named = sorted((normalize(row["name"]), KIND_OF_ENTITY[row["kind"]]) for row in rows.to_pylist())
+        return cls(dict.fromkeys(map(normalize, brands), "brand") | dict(named))
+
+    def find(self, words: Sequence[str]) -> list[Claim]:
+        """Return the claims that normalised `words` make."""
+        text = "".join(f"{word} " if word.isascii() and not word[-1].isdigit() else word for word in words)
+        terms = self._anywhere.find_matches_as_strings(text, overlapping=True)
+        found = [Claim(self.terms[term], term) for term in terms]
+        found += filter(None, map(self._of_word, words))
+        for kind, pattern in _patterns("patterns").items():
+            found += (Claim(kind, match) for match in pattern.findall(text))
+        return list(dict.fromkeys(found))
+
+    def unsupported(self, words: Sequence[str], record: Record) -> Claim | None:
+        claims = self.find(words)
+        stated = [claim.text for claim in claims if record.supports(claim)]
+        # A record that has 不含酒精 denies 酒精, yet copy may repeat the whole.
+        text = "".join(words)
+        lacking = (claim for claim in claims if claim.text not in stated)
+        return next((claim for claim in lacking if not _only_within(claim.text, stated, text)), None)
+
+    def _read_word(self, word: str) -> Claim | None:
+        if self.terms.get(word) == "brand":
+            return Claim("brand", word)
+        return Claim("material", word) if word not in self._not_materials and self._material.search(word) else None
+
+
+def _only_within(part: str, wholes: Sequence[str], text: str) -> bool:
+    return any(part in whole and part not in text.replace(whole, " ") for whole in wholes)

@@ -1,0 +1,43 @@
+"""The words that advertising law forbids: a shipped list, which a file in the workspace adds to or overrides."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Self
+
+from knowledge.text import normalize
+from warehouse.reading.options import NO_OPTIONS
+from warehouse.reading.streams import open_text
+
+LIST_FILE = "forbidden.txt"
+
+
+@dataclass(frozen=True)
+class Law:
+    forbidden: tuple[str, ...]  # longest first
+    allowed: tuple[str, ...]
+
+    @classmethod
+    def load(cls, workspace: Path | None = None) -> Self:
+        lines = (files(__package__) / LIST_FILE).read_text("utf-8").splitlines()
+        if workspace and (workspace / LIST_FILE).exists():
+            with open_text(workspace / LIST_FILE, NO_OPTIONS) as file:
+                lines += file.read().splitlines()
+        entries = (normalize(line).partition("#")[0].replace(" ", "") for line in lines)
+        is_allowed = {entry.removeprefix("!"): entry.startswith("!") for entry in entries}  # the last line wins
+        phrases = sorted(filter(None, is_allowed), key=len, reverse=True)
+        return cls(*(tuple(phrase for phrase in phrases if is_allowed[phrase] == wanted) for wanted in (False, True)))
+
+    def breach(self, text: str) -> str | None:
+        """Return a forbidden phrase that normalised `text` has outside any allowed one."""
+        text = text.replace(" ", "")
+        for phrase in self.forbidden:
+            if phrase in text and phrase in self._without_allowed(text, phrase):
+                return phrase
+        return None
+
+    def _without_allowed(self, text: str, phrase: str) -> str:
+        for allowed in self.allowed:
+            if phrase in allowed:
+                text = text.replace(allowed, " ")
+        return text
