@@ -1,4 +1,4 @@
-"""Matching the letter of a query: BM25 over words, and over the characters and character pairs inside them.
+"""Matching the letter of a query: BM25 over the characters and character pairs of words.
 
 A pair spans two words only where one is a lone character, as the pieces of an unknown word are. So 约会 is not found
 in 简约/会议.
@@ -14,18 +14,19 @@ from numpy.typing import NDArray
 
 from recall.arrays import load_arrays
 
-SATURATION, LENGTH_EFFECT = 1.2, 0.3  # BM25's k1 and b
-USUAL_GRAMS = 70  # in a title
+SATURATION, LENGTH_EFFECT = 1.2, 0.4  # BM25's k1 and b
+PAIR_WEIGHT = 0.5  # a pair repeats what its characters have said
+USUAL_GRAMS = 50  # in a title
 FIRST_HAN = 0x4E00
 
 _PARTS = re.compile(r"[a-z]+|\d+|[^\W_]")
 
 
 def gram_codes(word: str) -> set[int]:
-    """Return a code for the word, for each of its parts (a character, or a run of letters or digits) and each pair."""
+    """Return a code for each part of a word (a character, or a run of letters or digits) and for each pair in it."""
     parts = _PARTS.findall(word)
-    grams = {"".join(parts), *parts, *map(str.__add__, parts, parts[1:])} - {""}
-    return set(map(_code, grams))
+    letters = "".join(parts)
+    return set(map(_code, {*parts, *map(str.__add__, letters, letters[1:])}))
 
 
 def joints(words: Sequence[str], left: np.ndarray, right: np.ndarray) -> tuple[NDArray[np.bool_], np.ndarray]:
@@ -62,6 +63,9 @@ class Lexical:
         codes = sorted(set(joints(words, places[:-1], places[1:])[1].tolist()).union(*map(gram_codes, words)))
         holders = np.array([len(self._holders(code)) for code in codes])
         idf = np.log1p((len(self._factors) - holders + 0.5) / (np.maximum(holders, 1) + 0.5))
+        idf *= np.where(
+            np.isin(codes, [_code(part) for word in words for part in _PARTS.findall(word)]), 1, PAIR_WEIGHT
+        )
         return dict(zip(codes, (idf / idf.sum()).tolist(), strict=True))
 
     def scores(self, shares: dict[int, float]) -> NDArray[np.float32]:

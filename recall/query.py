@@ -10,6 +10,7 @@ from knowledge.vectors import Matrix, WordVectors, unit
 from warehouse.errors import InputError
 
 LONGEST_TAG = 200  # characters
+DOUBT = (-0.9, -0.4)  # evidence below which a phrase is a need, and above which it is a search
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,13 @@ class QueryReader:
         return Query(words, vector, self._literalness(words, vector) if words else 0.0)
 
     def _literalness(self, words: list[str], vector: Matrix) -> float:
-        """A phrase is a search if it ends in a thing, or is long, has words from titles and is like no known tag."""
+        """A phrase is a search if it names a thing, or is long, has words from titles and is like no known tag."""
         of_words = [self._word_literalness(word) for word in words]
-        if of_words[-1] == 1 or not vector.any():
+        if of_words == [1] or not vector.any():
             return 1.0
         kinship = np.einsum("ij,j->i", self.tags.matrix, vector).max(initial=0)
-        log_odds = 5 * max(of_words) + 2 * min(sum(map(len, words)), 8) - 20 * kinship + 4
-        return float(1 / (1 + np.exp(-log_odds)))
+        evidence = max(of_words) + 0.4 * min(sum(map(len, words)), 8) - 4 * kinship
+        return float(np.interp(evidence, DOUBT, (0, 1)))
 
     def _word_literalness(self, word: str) -> float:
         row = self.encoder.words.rows.get(word)
