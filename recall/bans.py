@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knowledge.names import name_key
+from knowledge.text import normalize
 from recall.decisions import Decision
 from recall.index import Index
 from recall.lexical import gram_codes
@@ -20,6 +21,7 @@ from recall.shelves import Mask
 from recall.variants import near_copies, variant_keys
 
 _UNSEEN, _CLEAR, _COPY = 0, 1, 2
+_TO_FULL_WIDTH = ord("Ａ") - ord("A")
 
 
 class Banned:
@@ -64,37 +66,42 @@ class BanReader:
         listed = index.products["title"].take(pa.array(rows, pa.int64())).to_pylist()
         titles = set(listed)
         unlisted = [ban for ban in bans if ban.product and ban.title and ban.title not in titles]
-        named = np.isin(index.variants, np.concatenate([index.variants[rows], self._keys(unlisted)]))
+        keys = [index.variants[rows], self._keys(unlisted)]
+        if categories := [ban.category for ban in bans if ban.category]:
+            keys.append(index.variants[self.in_categories(categories)])  # a duplicate often has no category
+        named = np.isin(index.variants, np.concatenate(keys))
         for ban in bans:
             if ban.word:
-                named[self.rows_with_word(ban.word)] = True
-        if categories := [ban.category for ban in bans if ban.category]:
-            named |= self.in_categories(categories)
+                named[self._rows_with_word(ban.word)] = True
         return Banned(index, ~named, listed + [ban.title for ban in unlisted if ban.title])
-
-    def rows_with_word(self, word: str) -> Rows:
-        """Return the products whose title holds the word, whatever its case, width, script or spaces."""
-        key = name_key(word)
-        if key not in self._holders:
-            may_hold = np.ones(len(self._index), bool)
-            for character in set(key):
-                if "\u4e00" <= character <= "\u9fff":
-                    may_hold &= self._index.lexical.scores(dict.fromkeys(gram_codes(character), 1.0)) > 0
-            rows = np.flatnonzero(may_hold)
-            titles = self._index.products["title"].take(rows)
-            holds = pc.match_substring(titles, key).to_numpy().copy()
-            if key.isascii():  # too many titles are left to fold one by one
-                folded = pc.replace_substring_regex(pc.utf8_normalize(titles, "NFKC"), r"[\s\p{Cf}]", "")
-                holds |= pc.match_substring(folded, key, ignore_case=True).to_numpy()
-            else:
-                holds[~holds] = [key in name_key(title) for title in titles.filter(~holds).to_pylist()]
-            self._holders[key] = rows[holds]
-        return self._holders[key]
 
     def in_categories(self, categories: Sequence[str]) -> Mask:
         column, keys = self._index.products["category"], set(map(name_key, categories))
         spellings = [name for name in pc.unique(column).drop_null().to_pylist() if name_key(name) in keys]
         return pc.is_in(column, pa.array(spellings, column.type)).to_numpy()
+
+    def _rows_with_word(self, word: str) -> Rows:
+        """Return the products whose title holds the word, whatever its case, width or script."""
+        word = normalize(word)
+        if word not in self._holders:
+            self._holders[word] = self._find_latin(word) if word.isascii() else self._find_chinese(name_key(word))
+        return self._holders[word]
+
+    def _find_latin(self, word: str) -> Rows:
+        pattern = "".join(
+            r"[\s\pZ]*" if letter == " " else rf"[\x{{{ord(letter):x}}}{chr(ord(letter) + _TO_FULL_WIDTH)}]"
+            for letter in word
+        )
+        return np.flatnonzero(pc.match_substring_regex(self._index.products["title"], pattern, ignore_case=True))
+
+    def _find_chinese(self, key: str) -> Rows:
+        may_hold = np.ones(len(self._index), bool)
+        for character in set(key):
+            if "\u4e00" <= character <= "\u9fff":
+                may_hold &= self._index.lexical.scores(dict.fromkeys(gram_codes(character), 1.0)) > 0
+        rows = np.flatnonzero(may_hold)
+        titles = self._index.products["title"].take(rows).to_pylist()
+        return rows[np.array([key in title or key in name_key(title) for title in titles], bool)]
 
     def _keys(self, bans: list[Decision]) -> np.ndarray:
         """Work out the variant keys of listings that the index lacks. A stored key would not outlive a rebuild."""

@@ -59,8 +59,8 @@ class DecisionFile:
         """Record what `decide` returns, under one number. No other writer comes between its view and the record."""
         with self._editing() as lines:
             earlier = _decisions(lines)
-            stamp = {"number": _last_number(earlier) + 1, "date": _now(), "author": _author(author)}
-            added = [Decision(**vars(decision) | stamp) for decision in decide(Curation(earlier))]
+            number, date, author = _last_number(earlier) + 1, _now(), _author(author)
+            added = [replace(new, number=number, date=date, author=author) for new in decide(Curation(earlier))]
             lines += added
         return added
 
@@ -71,8 +71,12 @@ class DecisionFile:
             if number is None and not standing:
                 raise InputError("There is no decision to undo.")
             number = standing[max(standing)].number if number is None else number
-            mark = {"undone": _now(), "undone_by": _author(author)}
-            undone = {at: Decision(**vars(line) | mark) for at, line in standing.items() if line.number == number}
+            date, author = _now(), _author(author)
+            undone = {
+                at: replace(line, undone=date, undone_by=author)
+                for at, line in standing.items()
+                if line.number == number
+            }
             if not undone:
                 raise InputError(f"No decision numbered {number} stands. See them with `kgcopy curate list`.")
             lines[:] = [undone.get(at, line) for at, line in enumerate(lines)]

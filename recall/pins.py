@@ -16,7 +16,7 @@ def place_pins(index: Index, ranker: Ranker, shelf: Ranking, pins: Mapping[int, 
     """
     if not pins:
         return shelf
-    pinned = np.array(sorted(list(pins)[::-1], key=pins.__getitem__), np.int64)
+    pinned = np.array(sorted(pins, key=pins.__getitem__, reverse=True)[::-1], np.int64)
     both = Ranking(np.append(pinned, shelf.rows), np.append(ranker.score(pinned), shelf.scores))
     is_first = first_variants(index.variants[both.rows], index.products["title"].take(both.rows).to_pylist())
     order = [at for at in np.flatnonzero(is_first).tolist() if at >= len(pinned)]

@@ -37,7 +37,12 @@ def curate_tags(mined: list[Tag], curation: Curation) -> list[MarketTag]:
         known = (vars(by_key[key]) for key in map(name_key, curated.names) if key in by_key)
         facts = next(known, None) or _typed_facts()
         synonym = _open_proposal(curated, facts["synonym_of"], curation)
-        decided = {"tag": curated.name, "synonym_of": synonym, "status": curated.status, "aliases": curated.aliases}
+        decided: dict[str, Any] = {
+            "tag": curated.name,
+            "synonym_of": synonym,
+            "status": curated.status,
+            "aliases": curated.aliases,
+        }
         tags.append(MarketTag(**facts | decided))
     return tags
 
