@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from kgcopy.writer.brief import Brief
+from kgcopy.writer.config import TITLE_WORDS
 from kgcopy.writer.vocabulary import END, PAD, START, Vocabulary
+from kgcopy.writer.word_types import encode_types
 from warehouse.errors import InputError
 
-TITLE_WORDS = 48
 COPY_WORDS = 128
 STYLE_WORDS = 4
-WIDTHS = np.array([4, 16, 24, 32, 40, 48, 56, 64, 72, 80, 96, 112, 128])
+WIDTHS = np.array([4, 16, 24, 32, 40, 48, 56, 64, 72, 80, 96, 112, 128, 160, 200, 256, 320, 400])
+FIXED_WIDTH = ("attributes", "length", "variation")
 
 Ids = NDArray[np.int32]
 
@@ -28,10 +30,12 @@ class Example:
     title: Ids
     pointers: Ids
     title_characters: Ids
+    types: Ids
     knowledge: Ids
     attributes: Ids
     style: Ids
     length: Ids
+    variation: Ids
     copy: Ids
     targets: Ids
     characters: Ids
@@ -41,27 +45,33 @@ class Batch(NamedTuple):
     title: Tensor  # (batch, title) word ids
     pointers: Tensor  # (batch, title) the output id that copying each title word gives
     title_characters: Tensor  # (batch, title)
+    types: Tensor  # (batch, title)
     knowledge: Tensor  # (batch, knowledge) word ids, led by START so that no row is empty
     attributes: Tensor  # (batch, attributes)
     style: Tensor  # (batch, style) word ids
     length: Tensor  # (batch, 1) the characters asked for, or 0
+    variation: Tensor  # (batch, 1)
     copy: Tensor  # (batch, steps) word ids, closed by END
     targets: Tensor  # (batch, steps) output ids, closed by END
     characters: Tensor  # (batch, steps)
 
 
-def encode(brief: Brief, copy: Sequence[str], vocabulary: Vocabulary, knowledge_words: int) -> Example:
+def encode(
+    brief: Brief, copy: Sequence[str], vocabulary: Vocabulary, knowledge_words: int, title_words: int
+) -> Example:
     if not brief.title:
         raise InputError("Cannot write about a title that has no words. Give the product's title.")
-    title = brief.title[:TITLE_WORDS]
+    title = brief.title[:title_words]
     columns = (
         vocabulary.encode(title),
         vocabulary.encode_extended(title, title),
         [len(word) for word in title],
+        encode_types(brief.types, len(title)),
         [START, *vocabulary.encode(brief.knowledge[: knowledge_words - 1])],
         vocabulary.encode_attributes(brief),
         vocabulary.encode(brief.style[:STYLE_WORDS]) or [PAD],
         [brief.length or 0],
+        [brief.variation],
         [*vocabulary.encode(copy), END][:COPY_WORDS],  # a copy that is cut short teaches no ending
         [*vocabulary.encode_extended(copy, title), END][:COPY_WORDS],
         [*map(len, copy), 0][:COPY_WORDS],
@@ -75,7 +85,7 @@ def collate(examples: Sequence[Example], device: torch.device, rounded: bool = F
     def pad(name: str) -> Tensor:
         rows = [getattr(example, name) for example in examples]
         lengths = np.array([len(row) for row in rows])
-        width = (_round_up(lengths) if rounded and name not in ("attributes", "length") else lengths).max()
+        width = (_round_up(lengths) if rounded and name not in FIXED_WIDTH else lengths).max()
         padded = np.full((len(rows), width), PAD, np.int64)
         padded[np.arange(width) < lengths[:, None]] = np.concatenate(rows)
         return torch.from_numpy(padded).to(device)

@@ -22,6 +22,9 @@ class Brief:
     kind: str | None = None
     style: Sequence[str] = ()  # words to work into the copy
     length: int | None = None  # in characters
+    faithful: bool = False  # write like copy that claims nothing beyond its title
+    types: Sequence[str | None] = ()  # the kind of entity that each title word names
+    variation: int = 0  # a writer with a VAE has another style for each number
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,29 @@
 """The settings of training. Importing them does not load torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from warehouse.errors import InputError
 
-PRESETS = ("kobe",)
 DEVICES = ("auto", "cpu", "cuda")
+KINDS = ("short_title", "short_highlight", "long_highlight", "design", "function", "material", "feature", "brand")
+TITLE_WORDS = 48
+
+
+@dataclass(frozen=True)
+class Preset:
+    """What sets a preset apart, beside its encoder and decoder."""
+
+    knowledge: bool = False  # whether it reads the linked descriptions
+    styled: bool = False  # whether it reads word types, and keeps style apart from content
+    coverage: float = 0.0  # the weight of the loss for copying a title word again
+    title_words: int = TITLE_WORDS  # the most that it reads
+
+
+PRESETS = {
+    "kobe": Preset(knowledge=True),
+    "pointer": Preset(coverage=1.0, title_words=400),
+    "style": Preset(styled=True, coverage=1.0),
+}
 
 
 @dataclass(frozen=True)
@@ -45,6 +63,11 @@ class WriterConfig:
     device: str = "auto"
     knowledge: bool = True
     attributes: bool = True
+    thorough: bool = False  # a budget three times as long
+    vae: bool = False  # for `style`: learn a space of styles to sample from
+    aspect_names: dict[str, str] = field(default_factory=dict)  # code -> name
+    user_names: dict[str, str] = field(default_factory=dict)
+    seed_words: dict[str, list[str]] = field(default_factory=dict)  # aspect -> words that copy about it uses
 
     def __post_init__(self) -> None:
         for name, choices in (("preset", PRESETS), ("size", ("auto", *SIZES)), ("device", DEVICES)):
@@ -52,3 +75,7 @@ class WriterConfig:
                 raise InputError(f"There is no {name} {getattr(self, name)!r}. Choose from {', '.join(choices)}.")
         if self.epochs is not None and self.epochs < 1:
             raise InputError(f"Cannot train for {self.epochs} epochs. Give 1 or more.")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"The seed {self.seed} is not between 0 and {2**32 - 1}.")
+        if self.vae and not PRESETS[self.preset].styled:
+            raise InputError(f"The preset {self.preset} has no VAE. Use the preset style.")

@@ -51,3 +51,12 @@ class CopyHead(nn.Module):
         totals = functional.linear(queries, lexicon.embeddings, lexicon.bias).float().logsumexp(-1, keepdim=True)
         scores = (words @ functional.embedding(title, queries).mT).float() + bias[..., None]
         return (scores - functional.embedding(title, totals).mT).clamp(-30, 0).exp()
+
+
+def coverage_loss(pointing: Pointing, in_copy: Tensor) -> Tensor:
+    """Charge for copying from a title word that earlier steps have copied from (See et al. 2017).
+
+    Only attention that copies counts: a title is shorter than its copy, so all its words are soon attended to.
+    """
+    copied = pointing.attention * pointing.gate * in_copy[..., None]
+    return torch.minimum(copied, copied.cumsum(1) - copied).sum()

@@ -1,15 +1,15 @@
 """Pairs as training examples."""
 
 import zlib
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import torch
 
-from kgcopy.writer.batches import Batch, Example, encode
+from kgcopy.writer.batches import Batch, Example, Ids
 from kgcopy.writer.brief import ATTRIBUTES, Brief
 from kgcopy.writer.storage import Blueprint
 from kgcopy.writer.vocabulary import END, PAD, UNKNOWN
@@ -23,6 +23,32 @@ HIDE_KNOWLEDGE = 0.1
 HIDE_TITLE_WORD = 0.03
 SHOW_LENGTH = 0.5
 SHOW_STYLE = 0.25
+SHOW_NAMED_STYLE = 0.6
+FAITHFUL_SHARE = 0.3
+EXCERPT_SHARE = 0.1  # of the number of pairs, in each epoch
+
+
+@dataclass(frozen=True)
+class Curriculum:
+    """The pairs, then their faithful versions, then excerpts. Each epoch reads every pair in one of its versions."""
+
+    examples: list[Example]
+    faithful: Ids  # for each pair, the row of its faithful version, or its own
+    excerpts: int
+
+    @classmethod
+    def of(cls, pairs: pa.Table, excerpts: pa.Table, blueprint: Blueprint) -> Self:
+        examples, faithful = encode_pairs(pairs, blueprint), np.arange(len(pairs), dtype=np.int32)
+        if "faithful_words" in pairs.column_names:
+            rows = np.flatnonzero(pc.list_value_length(pairs["faithful_words"]).fill_null(0))
+            faithful[rows] = len(pairs) + np.arange(len(rows))
+            examples += encode_pairs(pairs.take(rows), blueprint, faithful=True)
+        return cls(examples + encode_pairs(excerpts, blueprint), faithful, len(excerpts))
+
+    def epoch(self, rng: np.random.Generator) -> np.ndarray:
+        count = len(self.faithful)
+        pairs = np.where(rng.random(count) < FAITHFUL_SHARE, self.faithful, np.arange(count))
+        return np.append(pairs, len(self.examples) - 1 - rng.permutation(self.excerpts)[: int(count * EXCERPT_SHARE)])
 
 
 def split_by_title(pairs: pa.Table) -> tuple[pa.Table, pa.Table]:
@@ -34,15 +60,25 @@ def split_by_title(pairs: pa.Table) -> tuple[pa.Table, pa.Table]:
     return pairs.filter(~held), pairs.filter(held)
 
 
-def encode_pairs(pairs: pa.Table, blueprint: Blueprint) -> list[Example]:
-    return [encode(*pair, blueprint.vocabulary, blueprint.shape.knowledge_words) for pair in _briefs(pairs, blueprint)]
+def encode_pairs(pairs: pa.Table, blueprint: Blueprint, faithful: bool = False) -> list[Example]:
+    names = {"title_words": "title", "knowledge_words": "knowledge", "title_types": "types"}
+    names |= {"faithful_words" if faithful else "copy_words": "copy"} | {name: name for name in ATTRIBUTES}
+    given = [name for name in names if name in pairs.column_names]
+    examples = []
+    for rows in pairs.select(given).rename_columns([names[name] for name in given]).to_batches(2_000):
+        for row in rows.to_pylist():
+            copy, row["knowledge"] = row.pop("copy"), row["knowledge"] or ()
+            examples.append(blueprint.encode(Brief(**row, faithful=faithful), copy))
+    return examples
 
 
-def with_controls(example: Example, rng: np.random.Generator) -> Example:
-    """Give the example, at random, its copy's own length and one or two of its words as the style."""
+def with_controls(example: Example, rng: np.random.Generator, styles: Ids) -> Example:
+    """Give the example, at random, its copy's own length, and as its style the `styles` or other words that it uses."""
     if rng.random() < SHOW_LENGTH and example.targets[-1] == END:
         example = replace(example, length=example.characters.sum(keepdims=True))
-    if rng.random() < SHOW_STYLE:
+    if len(styles) and len(named := np.intersect1d(example.copy, styles)) and rng.random() < SHOW_NAMED_STYLE:
+        example = replace(example, style=np.unique(rng.choice(named, 2)))
+    elif rng.random() < SHOW_STYLE:
         words = example.copy[(example.characters > 1) & (example.copy != UNKNOWN)]
         if len(words):
             example = replace(example, style=np.unique(rng.choice(words, rng.integers(1, 3))))
@@ -56,17 +92,12 @@ def with_gaps(batch: Batch) -> Batch:
         return torch.rand(len(batch.title), *shape, device=batch.title.device) < probability
 
     hidden = chance(HIDE_ATTRIBUTES, 1) | chance(HIDE_ATTRIBUTE, len(ATTRIBUTES))
-    knowledge = batch.knowledge.clone()
+    attributes, knowledge = batch.attributes.clone(), batch.knowledge.clone()
+    given = attributes[:, : len(ATTRIBUTES)]
+    given.copy_(torch.where(hidden, torch.arange(len(ATTRIBUTES), device=hidden.device), given))
     knowledge[:, 1:].masked_fill_(chance(HIDE_KNOWLEDGE, 1), PAD)
     return batch._replace(
-        attributes=torch.where(hidden, torch.arange(len(ATTRIBUTES), device=hidden.device), batch.attributes),
+        attributes=attributes,
         knowledge=knowledge,
         title=batch.title.masked_fill(chance(HIDE_TITLE_WORD, batch.title.shape[1]) & (batch.title != PAD), UNKNOWN),
     )
-
-
-def _briefs(pairs: pa.Table, blueprint: Blueprint) -> Iterator[tuple[Brief, list[str]]]:
-    for rows in pairs.select(["title_words", "copy_words", "knowledge_words", *ATTRIBUTES]).to_batches(2_000):
-        for row in rows.to_pylist():
-            title, copy, knowledge = row.pop("title_words"), row.pop("copy_words"), row.pop("knowledge_words")
-            yield Brief(title, (blueprint.knowledge and knowledge) or (), **row), copy

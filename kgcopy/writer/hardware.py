@@ -13,6 +13,7 @@ from warehouse.errors import InputError
 CPU_PLANS = ((600_000, "base", 5_400_000), (5_000, "small", 4_000_000), (0, "tiny", 20_000))
 GPU_PLANS = ((30_000_000, "published", 1_000_000_000), (3_000_000, "large", 150_000_000), (600_000, "base", 15_000_000))
 MOST_EPOCHS = 8
+THOROUGH = 3  # times the epochs
 EPOCHS_WITHOUT_DROPOUT = 5  # so few passes do not overfit
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
@@ -44,6 +45,8 @@ def plan(config: WriterConfig, corpus_words: int, device: torch.device) -> tuple
     """Return the network's shape and the number of epochs. The clock plays no part, so that runs repeat."""
     plans = GPU_PLANS + CPU_PLANS if device.type == "cuda" else CPU_PLANS
     size, budget = next((size, budget) for least, size, budget in plans if corpus_words >= least)
-    epochs = config.epochs or min(max(round(budget / corpus_words), 1), MOST_EPOCHS)
+    epochs = config.epochs or min(max(round(budget / corpus_words), 1), MOST_EPOCHS) * (
+        THOROUGH if config.thorough else 1
+    )
     dropout = 0.0 if epochs <= EPOCHS_WITHOUT_DROPOUT else 0.3 if corpus_words < 100_000 else 0.15
     return replace(SIZES[size if config.size == "auto" else config.size], dropout=dropout), epochs

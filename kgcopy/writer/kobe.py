@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from kgcopy.writer.batches import COPY_WORDS, TITLE_WORDS
-from kgcopy.writer.config import Shape
+from kgcopy.writer.batches import COPY_WORDS
+from kgcopy.writer.config import TITLE_WORDS, Shape
 from kgcopy.writer.layers import DecoderLayer, Encoder, barrier
 
 

@@ -1,5 +1,6 @@
 """A preset's encoder and decoder between the shared embeddings and copy head."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -7,14 +8,20 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kgcopy.writer.batches import Batch
-from kgcopy.writer.config import Shape
-from kgcopy.writer.copy_head import CopyHead, Lexicon, Pointing
+from kgcopy.writer.config import PRESETS, Shape
+from kgcopy.writer.copy_head import CopyHead, Lexicon, Pointing, coverage_loss
 from kgcopy.writer.embeddings import Controls, Words
 from kgcopy.writer.kobe import KobeDecoder, KobeEncoder
 from kgcopy.writer.layers import Dropout
+from kgcopy.writer.pointer import PointerDecoder, PointerEncoder
+from kgcopy.writer.style import Latent, StyleEncoder, Stylist
 from kgcopy.writer.vocabulary import PAD, START, UNKNOWN, Vocabulary
 
-PARTS = {"kobe": (KobeEncoder, KobeDecoder)}
+PARTS: dict[str, tuple[Callable[[Shape], nn.Module], type[KobeDecoder | PointerDecoder]]] = {
+    "kobe": (KobeEncoder, KobeDecoder),
+    "pointer": (PointerEncoder, PointerDecoder),
+    "style": (StyleEncoder, PointerDecoder),
+}
 TINY = 1e-12
 SELF_ASSOCIATION = 0.2  # how likely a title word is to call up itself
 
@@ -42,7 +49,7 @@ class Progress(NamedTuple):
 
 
 class Network(nn.Module):
-    def __init__(self, preset: str, shape: Shape, vocabulary: Vocabulary, vector_width: int) -> None:
+    def __init__(self, preset: str, shape: Shape, vocabulary: Vocabulary, vector_width: int, vae: bool) -> None:
         super().__init__()
         encoder, decoder = PARTS[preset]
         self.words = Words(vocabulary, vector_width, shape.width)
@@ -51,11 +58,17 @@ class Network(nn.Module):
         self.checklist = nn.Linear(shape.width, shape.width, bias=False)
         self.head = CopyHead(shape.width)
         self.drop = Dropout(shape.dropout)
+        self.preset = PRESETS[preset]
+        self.stylist = Stylist(vocabulary, shape.width) if self.preset.styled else None
+        self.latent = Latent(shape.width, len(self.stylist.styles)) if self.stylist and vae else None
 
     def encode(self, batch: Batch) -> Context:
         in_title, attributes = batch.title != PAD, self.controls.fuse(batch)
-        title, knowledge = self.drop(self.words(batch.title) + attributes), self.drop(self.words(batch.knowledge))
-        memory = self.encoder(title, in_title, knowledge, batch.knowledge != PAD)
+        title = self.words(batch.title) + (self.stylist.embed_types(batch) if self.stylist else 0) + attributes
+        knowledge = self.drop(self.words(batch.knowledge))
+        memory = self.encoder(self.drop(title), in_title, knowledge, batch.knowledge != PAD)
+        if self.latent:
+            attributes = attributes + self.latent.sample(batch)
         prepared, style = self.decoder.prepare(memory), self.words(batch.style)
         return Context(memory, prepared, in_title, batch.pointers, attributes, batch.style, style, batch.length)
 
@@ -72,7 +85,7 @@ class Network(nn.Module):
         states = self.drop(self.decoder(self.drop(inputs), context.prepared, context.in_title, cache))
         return states, self.head.point(states, context.memory, context.in_title, progress.written)
 
-    def follow(self, batch: Batch) -> tuple[Tensor, Pointing]:
+    def follow(self, batch: Batch, context: Context | None = None) -> tuple[Tensor, Pointing]:
         """Decode along the batch's own copies."""
         progress = Progress(
             functional.pad(batch.copy[:, :-1], (1, 0), value=START),
@@ -80,7 +93,21 @@ class Network(nn.Module):
             _before(batch.copy[:, :, None] == batch.style[:, None]) > 0,
             _before(batch.characters),
         )
-        return self.decode(self.encode(batch), progress)
+        return self.decode(context or self.encode(batch), progress)
+
+    def rehearse(self, batch: Batch) -> tuple[Tensor, Pointing, Tensor]:
+        """`follow`, for training: also return the sum of the preset's own losses."""
+        context = self.encode(batch)
+        loss = torch.zeros((), device=batch.title.device)
+        if self.stylist:
+            loss = loss + self.stylist.loss(batch, context.memory, context.in_title)
+            if self.latent:
+                style, cost = self.latent.infer(batch, self.words(batch.copy), self.stylist.styles_of(batch))
+                context, loss = context._replace(attributes=context.attributes + style), loss + cost
+        states, pointing = self.follow(batch, context)
+        if self.preset.coverage:
+            loss = loss + self.preset.coverage * coverage_loss(pointing, batch.targets != PAD)
+        return states, pointing, loss
 
     def log_likelihoods(self, batch: Batch, states: Tensor, pointing: Pointing, lexicon: Lexicon) -> Tensor:
         """Return (batch, steps): each copy word's log-probability, written or copied; 0 for padding."""

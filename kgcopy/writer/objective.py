@@ -43,10 +43,10 @@ def training_loss(network: Network, batch: Batch, lexicon: Lexicon) -> Tensor:
     trains the associations, so that they owe nothing to the decoder's habits. The second asks the copy head to attend
     to the title words that do call the word up.
     """
-    states, pointing = network.follow(batch)
+    states, pointing, own_loss = network.rehearse(batch)
     associations = network.associations(batch, lexicon)
     tempered = (associations + TINY) ** SHARPNESS * (batch.title != PAD)[:, None]
     by_chance = tempered.sum(-1).log() / SHARPNESS
     by_attention = ((associations.detach() * pointing.attention).sum(-1) + TINY).log()
     alignment = (by_chance + by_attention) * ((batch.copy > END) & (batch.copy < len(lexicon.columns)))
-    return -(network.log_likelihoods(batch, states, pointing, lexicon) + ALIGNMENT_WEIGHT * alignment).sum()
+    return own_loss - (network.log_likelihoods(batch, states, pointing, lexicon) + ALIGNMENT_WEIGHT * alignment).sum()

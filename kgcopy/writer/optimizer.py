@@ -15,6 +15,8 @@ class Optimizer:
     def __init__(self, network: nn.Module, precision: torch.dtype, table_decay: float) -> None:
         linears = [module for module in network.modules() if isinstance(module, nn.Linear)]
         self.matrices = [linear.weight for linear in linears if linear.bias is None]
+        lstms = [module for module in network.modules() if isinstance(module, nn.LSTM)]
+        self.matrices += [tensor for lstm in lstms for tensor in lstm.parameters() if tensor.dim() == 2]
         self.others = [tensor for tensor in network.parameters() if all(tensor is not m for m in self.matrices)]
         self.momenta = [torch.zeros_like(matrix) for matrix in self.matrices]
         self.adam = torch.optim.AdamW(self.others, betas=(0.9, 0.98), weight_decay=0.0, fused=True)

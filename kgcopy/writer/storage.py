@@ -1,14 +1,18 @@
 """A writer on disk: one safetensors file, replaced atomically."""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
 from torch import Tensor
 
-from kgcopy.writer.config import Shape
+from kgcopy.writer.batches import Example, encode
+from kgcopy.writer.brief import Brief
+from kgcopy.writer.config import PRESETS, Shape
+from kgcopy.writer.habits import Leanings, usual_length
 from kgcopy.writer.network import Network
 from kgcopy.writer.vocabulary import Vocabulary
 from warehouse.atomic import replacing
@@ -19,16 +23,26 @@ WRITER_FILE = "writer.safetensors"
 
 @dataclass(frozen=True)
 class Blueprint:
-    """What it takes to build a network that saved weights fit."""
+    """What it takes to build a network that saved weights fit, and to give it briefs."""
 
     preset: str
     shape: Shape
     vocabulary: Vocabulary
     vector_width: int
     knowledge: bool  # whether it was trained with any
+    vae: bool = False
+    lengths: dict[str, float] = field(default_factory=dict)
+    leanings: Leanings = field(default_factory=dict)
 
     def build(self) -> Network:
-        return Network(self.preset, self.shape, self.vocabulary, self.vector_width)
+        return Network(self.preset, self.shape, self.vocabulary, self.vector_width, self.vae)
+
+    def encode(self, brief: Brief, copy: Sequence[str]) -> Example:
+        knowledge_words = self.shape.knowledge_words if self.knowledge else 1
+        return encode(brief, copy, self.vocabulary, knowledge_words, PRESETS[self.preset].title_words)
+
+    def usual_length(self, brief: Brief) -> int | None:
+        return usual_length(self.lengths, brief)
 
 
 def save_tensors(path: Path, tensors: dict[str, Tensor], notes: dict[str, Any]) -> None:

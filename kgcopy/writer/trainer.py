@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 
 from kgcopy.writer.batches import Example, bucket, collate
-from kgcopy.writer.config import Shape
-from kgcopy.writer.corpus import with_controls, with_gaps
+from kgcopy.writer.config import TITLE_WORDS, Shape
+from kgcopy.writer.corpus import Curriculum, with_controls, with_gaps
 from kgcopy.writer.hardware import keep_freed_memory, training_precision
 from kgcopy.writer.network import Network
 from kgcopy.writer.objective import sample_lexicon, training_loss, word_counts
@@ -35,7 +35,7 @@ class Trainer:
 
     network: Network
     shape: Shape
-    training: Sequence[Example]
+    training: Curriculum
     validation: Sequence[Example]
     seed: int
     checkpoint: Path
@@ -47,14 +47,15 @@ class Trainer:
         self.device = self.network.words.bias.device
         self.precision = training_precision(self.device)
         self.optimizer = Optimizer(self.network, self.precision, TABLE_DECAY if self.shape.dropout else 0.0)
-        self.counts = word_counts(self.training, len(self.network.words.bias)).to(self.device)
+        self.counts = word_counts(self.training.examples, len(self.network.words.bias)).to(self.device)
+        self.styles = self.network.stylist.styles.int().cpu().numpy() if self.network.stylist else np.empty(0, np.int32)
 
     def fit(self, epochs: int) -> dict[str, Tensor]:
         """Return the weights with the best validation loss, or the last ones where there is no validation."""
         keep_freed_memory()
         if self.checkpoint.exists():
             self._restore()
-        batches = [self._batches(self.training, epoch) for epoch in range(epochs)]
+        batches = [self._batches(epoch) for epoch in range(epochs)]
         schedule = [(rows, row == len(epoch) - 1) for epoch in batches for row, rows in enumerate(epoch)]
         saved = time.monotonic()
         with progress("Training the writer", len(schedule) - self.step, "batches") as bar:
@@ -71,14 +72,21 @@ class Trainer:
                 bar.update()
         return self.best or self.network.state_dict()
 
-    def _batches(self, examples: Sequence[Example], epoch: int) -> list[np.ndarray]:
-        lengths = np.array([len(example.copy) for example in examples])
-        return bucket(lengths, self.shape.batch_words, np.random.default_rng([self.seed, 0, epoch]))
+    def _batches(self, epoch: int) -> list[np.ndarray]:
+        rng = np.random.default_rng([self.seed, 0, epoch])
+        rows = self.training.epoch(rng)
+        return [rows[batch] for batch in self._bucket([self.training.examples[row] for row in rows], rng)]
+
+    def _bucket(self, examples: Sequence[Example], rng: np.random.Generator) -> list[np.ndarray]:
+        """An input far longer than a title takes a copy's room."""
+        lengths = np.array([max(len(example.copy), len(example.title) - TITLE_WORDS) for example in examples])
+        return bucket(lengths, self.shape.batch_words, rng)
 
     def _learn(self, rows: np.ndarray, learning_rate: float) -> None:
         rng = np.random.default_rng([self.seed, 1, self.step])
         torch.manual_seed(rng.integers(2**62))
-        batch = with_gaps(collate([with_controls(self.training[row], rng) for row in rows], self.device, rounded=True))
+        examples = [with_controls(self.training.examples[row], rng, self.styles) for row in rows]
+        batch = with_gaps(collate(examples, self.device, rounded=True))
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16):
             loss = training_loss(
                 self.network, batch, sample_lexicon(self.network, batch, self.counts, self.shape.sampled_words)
@@ -90,7 +98,7 @@ class Trainer:
     def _validate(self) -> None:
         self.network.eval()
         lexicon, total = self.network.words.lexicon(), 0.0
-        for rows in self._batches(self.validation, 0):
+        for rows in self._bucket(self.validation, np.random.default_rng(0)):
             batch = collate([self.validation[row] for row in rows], self.device)
             total -= self.network.log_likelihoods(batch, *self.network.follow(batch), lexicon).sum().item()
         self.network.train()

@@ -12,8 +12,9 @@ import torch
 
 from kgcopy.writer.batches import Example
 from kgcopy.writer.brief import ATTRIBUTES
-from kgcopy.writer.config import WriterConfig
-from kgcopy.writer.corpus import encode_pairs, split_by_title
+from kgcopy.writer.config import PRESETS, WriterConfig
+from kgcopy.writer.corpus import Curriculum, encode_pairs, split_by_title
+from kgcopy.writer.habits import find_leanings, fit_lengths
 from kgcopy.writer.hardware import pick_device, plan
 from kgcopy.writer.initial import inherit, new_network
 from kgcopy.writer.network import Network
@@ -24,6 +25,7 @@ from kgcopy.writer.vocabulary import build_vocabulary
 from knowledge.vectors import WordVectors
 from warehouse.atomic import DRAFT_PATTERN
 from warehouse.errors import InputError
+from warehouse.reading.sifting import with_columns
 
 logger = logging.getLogger(__name__)
 
@@ -32,11 +34,18 @@ ONWARD_SPEED = 0.3  # of the learning rate, and of the epochs, for a writer that
 
 
 def train_writer(
-    pairs: pa.Table, vectors: WordVectors | None, folder: Path, config: WriterConfig, start_from: Path | None = None
+    pairs: pa.Table,
+    vectors: WordVectors | None,
+    folder: Path,
+    config: WriterConfig,
+    start_from: Path | None = None,
+    excerpts: pa.Table | None = None,
 ) -> None:
     """Train a writer into `folder`, resuming if an interrupted run on the same inputs left its checkpoint there.
 
     `pairs` has the columns of `PAIRS` and the word lists `title_words`, `copy_words` and `knowledge_words`.
+    It may have `title_types`, and `faithful_words`: the copy without its unsupported clauses.
+    `excerpts` are more such rows, which teach the kinds of copy; each epoch reads a few.
     A writer in `start_from` gives its shape and weights, and its vocabulary grows by the pairs' new words.
     """
     device, pairs = pick_device(config.device), _usable(pairs, config)
@@ -47,18 +56,21 @@ def train_writer(
         epochs = config.epochs or max(round(epochs * ONWARD_SPEED), 1)
     training_pairs, validation_pairs = split_by_title(pairs)
     vector_words, width = (vectors.words, vectors.matrix.shape[1]) if vectors else ([], VECTOR_WIDTH)
-    vocabulary = build_vocabulary(training_pairs, vector_words, shape.vocabulary, old.vocabulary if old else None)
-    blueprint = Blueprint(config.preset, shape, vocabulary, width, config.knowledge)
-    training, validation = encode_pairs(training_pairs, blueprint), encode_pairs(validation_pairs, blueprint)
-    logger.info("Training a writer of width %d on %d pairs for up to %d epochs", shape.width, len(training), epochs)
+    excerpts = _of_titles(excerpts, training_pairs) if excerpts and config.attributes else training_pairs[:0]
+    both = pa.concat_tables([training_pairs, excerpts])
+    vocabulary = build_vocabulary(training_pairs, both, vector_words, shape.vocabulary, old.vocabulary if old else None)
+    knowledge, lengths = config.knowledge and PRESETS[config.preset].knowledge, fit_lengths(training_pairs, excerpts)
+    blueprint = Blueprint(config.preset, shape, vocabulary, width, knowledge, config.vae, lengths, find_leanings(both))
+    training, validation = Curriculum.of(training_pairs, excerpts, blueprint), encode_pairs(validation_pairs, blueprint)
+    logger.info("Training a %s writer on %d pairs for up to %d epochs", config.preset, len(training_pairs), epochs)
 
     torch.manual_seed(config.seed)
-    network = new_network(blueprint, vectors, word_counts(training, vocabulary.writable))
+    network = new_network(blueprint, vectors, word_counts(training.examples, vocabulary.writable))
     if old:
         inherit(network, vocabulary, old.vocabulary, old_weights)
         shape = replace(shape, learning_rate=shape.learning_rate * ONWARD_SPEED)
     folder.mkdir(parents=True, exist_ok=True)
-    run = _fingerprint((config.seed, shape, epochs), network, [*training, *validation])
+    run = _fingerprint((config.seed, shape, epochs), network, [*training.examples, *validation])
     trainer = Trainer(network.to(device), shape, training, validation, config.seed, folder / f"checkpoint-{run}.st")
     save_writer(folder, blueprint, trainer.fit(epochs), trainer.losses)
     for leftover in [*folder.glob("checkpoint-*"), *folder.glob(DRAFT_PATTERN)]:
@@ -73,8 +85,13 @@ def _usable(pairs: pa.Table, config: WriterConfig) -> pa.Table:
     if len(usable) < len(pairs):
         logger.warning("%d pairs have an empty title or copy and are not trained on", len(pairs) - len(usable))
     for name in () if config.attributes else ATTRIBUTES:
-        usable = usable.drop_columns(name).append_column(name, pa.nulls(len(usable), pa.string()))
+        usable = with_columns(usable, **{name: pa.nulls(len(usable), pa.string())})
     return usable
+
+
+def _of_titles(excerpts: pa.Table, pairs: pa.Table) -> pa.Table:
+    """An excerpt of held-out copy is held out too."""
+    return excerpts.filter(pc.is_in(excerpts["title"], pc.unique(pairs["title"])))
 
 
 def _fingerprint(settings: object, network: Network, examples: Sequence[Example]) -> str:

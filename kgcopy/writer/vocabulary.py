@@ -1,7 +1,7 @@
 """The words and attribute values that a writer knows."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import pyarrow as pa
@@ -14,6 +14,8 @@ SPECIALS = ["<PAD>", "<UNKNOWN>", "<START>", "<END>"]  # real words are in lower
 SMALL_CORPUS = 2_000  # pairs; below this a word seen twice is worth learning
 MOST_VALUES = 500
 MOST_VECTORS = 60_000
+MOST_STYLES = 48
+FAITHFUL = ("faithful=no", "faithful=yes")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Vocabulary:
     writable: int
     learned: int
     values: list[str]  # "aspect=a"; "aspect" alone stands for not given
+    styles: list[str] = field(default_factory=list)  # the commonest title words whose type is style
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -46,11 +49,14 @@ class Vocabulary:
         return [self.words[row] if row < self.writable else title[row - self.writable] for row in ids]
 
     def encode_attributes(self, brief: Brief) -> list[int]:
-        return [self.value_ids.get(f"{name}={getattr(brief, name)}", row) for row, name in enumerate(ATTRIBUTES)]
+        rows = [self.value_ids.get(f"{name}={getattr(brief, name)}", row) for row, name in enumerate(ATTRIBUTES)]
+        return [*rows, self.value_ids[FAITHFUL[brief.faithful]]] if FAITHFUL[0] in self.value_ids else rows
 
 
-def build_vocabulary(pairs: pa.Table, vector_words: Sequence[str], size: int, old: Vocabulary | None) -> Vocabulary:
-    """Count the words of `pairs`. Whatever the `old` vocabulary had stays in its band or moves up."""
+def build_vocabulary(
+    pairs: pa.Table, labelled: pa.Table, vector_words: Sequence[str], size: int, old: Vocabulary | None
+) -> Vocabulary:
+    """Count the words of `pairs` and the values of `labelled`. What `old` had stays in its band or moves up."""
     least = 2 if len(pairs) < SMALL_CORPUS else 3
     old = old or Vocabulary(SPECIALS, len(SPECIALS), len(SPECIALS), list(ATTRIBUTES))
 
@@ -63,8 +69,17 @@ def build_vocabulary(pairs: pa.Table, vector_words: Sequence[str], size: int, ol
     words |= dict.fromkeys([*old.words[: old.learned], *read])
     learned = len(words)
     words |= dict.fromkeys([*old.words, *vector_words[:MOST_VECTORS]])
-    values = [f"{name}={value}" for name in ATTRIBUTES for value in _most_common(pairs[name], least, MOST_VALUES)]
-    return Vocabulary(list(words), writable, learned, list(dict.fromkeys([*old.values, *values])))
+    values = [f"{name}={value}" for name in ATTRIBUTES for value in _most_common(labelled[name], least, MOST_VALUES)]
+    values += FAITHFUL if "faithful_words" in pairs.column_names else ()
+    styles = old.styles or [word for word in _styles(pairs, least) if word in words]
+    return Vocabulary(list(words), writable, learned, list(dict.fromkeys([*old.values, *values])), styles)
+
+
+def _styles(pairs: pa.Table, least: int) -> list[str]:
+    if "title_types" not in pairs.column_names:
+        return []
+    is_style = pc.equal(pc.list_flatten(pairs["title_types"]), "style")
+    return _most_common(pc.list_flatten(pairs["title_words"]).filter(is_style), least, MOST_STYLES)
 
 
 def _most_common(column: pa.ChunkedArray, least: int, most: int) -> list[str]:

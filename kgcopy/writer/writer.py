@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kgcopy.writer.batches import COPY_WORDS, Batch, collate, encode
+from kgcopy.writer.batches import COPY_WORDS, Batch, collate
 from kgcopy.writer.beam import beam_search
 from kgcopy.writer.brief import Brief, Copy
 from kgcopy.writer.constraints import Constraint, standard_constraints
@@ -109,8 +109,7 @@ class Writer:
         return copies
 
     def _collate(self, pairs: Sequence[Pair]) -> Batch:
-        knowledge_words = self.blueprint.shape.knowledge_words if self.blueprint.knowledge else 1
-        return collate([encode(*pair, self.vocabulary, knowledge_words) for pair in pairs], self.device)
+        return collate([self.blueprint.encode(*pair) for pair in pairs], self.device)
 
 
 def _join(passages: list[Copy]) -> Copy:
