@@ -1,0 +1,24 @@
+"""The command that serves the page and the HTTP API."""
+
+import os
+from argparse import Namespace
+from contextlib import suppress
+
+from kgcopy.cli.arguments import Commands
+from kgcopy.cli.output import note
+from kgcopy.workspace import Workspace
+
+
+def add_commands(commands: Commands) -> None:
+    serve = commands.add("serve", "serve the operator's page and the HTTP API", _serve)
+    serve.add_argument("--host", default="127.0.0.1", help="any but a loopback address needs a token in $KGCOPY_TOKEN")
+    serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes any free port")
+
+
+def _serve(workspace: Workspace, arguments: Namespace) -> None:
+    from kgcopy.web.server import Server
+
+    server = Server(workspace, arguments.host, arguments.port, os.environ.get("KGCOPY_TOKEN") or None)
+    note(f"Open {server.url} for the page, or {server.url}/docs for the API. Ctrl-C stops it.")
+    with suppress(KeyboardInterrupt):
+        server.run()

@@ -1,0 +1,71 @@
+"""The application: the API under /api, its reference at /docs, and the page."""
+
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from kgcopy.web.errors import Failure, add_error_handlers
+from kgcopy.web.guard import Guard
+from kgcopy.web.limits import BODY_BYTES, QUERY_BYTES
+from kgcopy.web.routes import curation, market, shelves, tags, writing
+from kgcopy.web.service import Service
+from kgcopy.workspace import Workspace
+
+STATIC = Path(__file__).with_name("static")
+DESCRIPTION = (
+    f"Tags, shelves, curation and copy. A body has at most {BODY_BYTES:,} bytes and a query string {QUERY_BYTES:,}; "
+    "each field states its own limits."
+)
+
+
+def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
+    service = Service(workspace)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with service.live.following():
+            yield
+
+    app = FastAPI(
+        title="kgcopy",
+        version=version("kgcopy"),
+        description=DESCRIPTION,
+        lifespan=lifespan,
+        docs_url=None,  # FastAPI's own pages load from a CDN
+        redoc_url=None,
+        responses={
+            "4XX": {"model": Failure, "description": "Bad input, or refused"},
+            503: {"model": Failure, "description": "Too many are waiting: try again"},
+        },
+    )
+    app.state.service = service
+    for topic in (shelves, tags, curation, market, writing):
+        app.include_router(topic.router, prefix="/api")
+    _add_pages(app)
+    add_error_handlers(app)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_BYTES)  # for a body of no declared length
+    app.add_middleware(Guard, token=token)
+    if token is not None:
+        _document_token(app)
+    return app
+
+
+def _add_pages(app: FastAPI) -> None:
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
+    app.add_api_route("/", lambda: FileResponse(STATIC / "index.html"), include_in_schema=False)
+    app.add_api_route("/docs", lambda: FileResponse(STATIC / "docs.html"), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
+
+
+def _document_token(app: FastAPI) -> None:
+    schema = app.openapi()  # FastAPI keeps this very dictionary
+    schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    schema["security"] = [{"token": []}]

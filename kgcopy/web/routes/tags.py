@@ -1,0 +1,63 @@
+"""The tags, and the state of the workspace."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+
+from kgcopy.market.tags import MarketTag, Proposal
+from kgcopy.web.keywords import Keyword
+from kgcopy.web.limits import Name
+from kgcopy.web.live import Held
+from kgcopy.web.service import Served, revision
+from knowledge.names import name_key
+
+router = APIRouter(tags=["tags"])
+
+
+@dataclass(frozen=True)
+class Status:
+    snapshot: int
+    published: str
+    products: int
+    revision: str
+
+
+@dataclass(frozen=True)
+class TagFacts:
+    tag: str
+    known: MarketTag | None
+    keywords: list[Keyword]
+    proposals: list[Proposal]
+
+
+@router.get("/tags")
+async def tags(
+    service: Served,
+    top: Annotated[int | None, Query(ge=1)] = None,
+    status: Literal["pending", "approved", "rejected"] | None = None,
+) -> list[MarketTag]:
+    """Any tags that are surely rising, then the rest by strength, then the typed ones."""
+    return await service.desk.run(service.workspace.tags, top, status)
+
+
+@router.get("/tag")
+async def tag(service: Served, tag: Name) -> TagFacts:
+    """What stands behind a tag, found by any of its names. `known` is null for a phrase never mined or curated."""
+    return await service.desk.run(_facts, service.workspace, tag)
+
+
+def _facts(workspace: Held, phrase: str) -> TagFacts:
+    name = workspace.decision_file.curation().find(phrase).name
+    known = next((tag for tag in workspace.tags() if name_key(tag.tag) == name_key(name)), None)
+    name = known.tag if known else name
+    proposals = [proposal for proposal in workspace.proposals() if name in (proposal.tag, proposal.into)]
+    return TagFacts(name, known, workspace.keyword_weights.of(known) if known else [], proposals)
+
+
+@router.get("/status")
+async def status(service: Served) -> Status:
+    """The snapshot being served. `revision` changes whenever it or the decisions do."""
+    workspace = service.workspace
+    snapshot = workspace.current.snapshot
+    return Status(snapshot.number, snapshot.published, len(workspace.current.recaller.index), revision(workspace))

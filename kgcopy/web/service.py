@@ -1,0 +1,40 @@
+"""What the routes share."""
+
+from typing import Annotated
+
+from cachetools import LRUCache
+from fastapi import Depends, Request
+
+from kgcopy.web.lanes import Lane
+from kgcopy.web.live import Held, Live
+from kgcopy.workspace import Workspace
+
+CACHE_BYTES = 64 * 2**20
+ENTRY_BYTES = 1024  # what an entry costs besides its JSON
+
+
+class Service:
+    def __init__(self, workspace: Workspace) -> None:
+        self.live = Live(workspace)
+        self.shelves = Lane("shelves", threads=2, waiting=1000)
+        self.desk = Lane("look-ups and decisions", threads=2, waiting=100)
+        self.market = Lane("the review or an export", threads=1, waiting=16)
+        self.writing = Lane("the writer", threads=1, waiting=8)
+        # Only the event loop touches it, so it needs no lock.
+        self.cache: LRUCache[bytes, bytes] = LRUCache(CACHE_BYTES, lambda shelf: len(shelf) + ENTRY_BYTES)
+
+    @property
+    def workspace(self) -> Held:
+        return self.live.workspace
+
+
+def revision(workspace: Workspace) -> str:
+    """Return a text that changes whenever the snapshot or the decisions do, and with them any shelf."""
+    return f"{workspace.current.snapshot.number}-{abs(hash(workspace.decision_file.version())):x}"
+
+
+async def _service(request: Request) -> Service:
+    return request.app.state.service
+
+
+Served = Annotated[Service, Depends(_service)]

@@ -1,0 +1,59 @@
+// Building elements. A string always becomes a text node, so a title or a tag is never read as HTML.
+
+const FOCUSABLE = "a[href], button:enabled, input, select, summary";
+
+/** h("p.note", { title: "…", onclick }, "text", child): the attributes are optional; null and false are skipped. */
+export function h(selector, ...rest) {
+  const [name, ...classes] = selector.split(".");
+  return assemble(document.createElement(name), classes, rest);
+}
+
+export function svg(selector, ...rest) {
+  const [name, ...classes] = selector.split(".");
+  return assemble(document.createElementNS("http://www.w3.org/2000/svg", name), classes, rest);
+}
+
+function assemble(element, classes, children) {
+  element.classList.add(...classes);
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (!isPresent(value)) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+  element.append(...nodes(children));
+  return element;
+}
+
+const isPresent = (value) => value !== null && value !== undefined && value !== false;
+const nodes = (children) => children.flat(Infinity).filter(isPresent);
+
+/** Replace the children, keeping the keyboard's place: the control with the same data-key, else the next one. */
+export function fill(container, ...children) {
+  const before = [...container.querySelectorAll(FOCUSABLE)];
+  const place = before.indexOf(document.activeElement);
+  container.replaceChildren(...nodes(children));
+  if (place < 0) return;
+  const after = [...container.querySelectorAll(FOCUSABLE)];
+  const key = before[place].dataset.key;
+  const same = key && after.find((control) => control.dataset.key === key);
+  (same || after[place] || after.at(-1))?.focus({ preventScroll: true });
+}
+
+/** A form whose `submit` gets the fields as an object. */
+export function form(selector, submit, ...children) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit(Object.fromEntries(new FormData(event.target)), event.submitter);
+  };
+  return h(selector, { onsubmit }, children);
+}
+
+/** The text, with every occurrence of the words inside <mark>. */
+export function marked(text, words) {
+  const patterns = words.filter(Boolean).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  if (!patterns.length) return [text];
+  const longestFirst = new RegExp(`(${patterns.sort((a, b) => b.length - a.length).join("|")})`, "i");
+  return text.split(longestFirst).map((piece, at) => (at % 2 ? h("mark", piece) : piece));
+}

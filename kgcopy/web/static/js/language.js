@@ -1,0 +1,19 @@
+// The page's language: the operator's choice, else the browser's.
+
+import { STRINGS } from "./strings.js";
+
+const chosen = () => localStorage.getItem("language") ?? navigator.language;
+const isChinese = () => chosen().startsWith("zh");
+
+export const language = () => (isChinese() ? "zh-CN" : "en");
+export const switchLanguage = () => localStorage.setItem("language", isChinese() ? "en" : "zh");
+
+/** The string for a key, with {0}, {1}… filled in. Text that has no entry, such as a server's reason, stays as it is. */
+export function t(key, ...values) {
+  if (!Object.hasOwn(STRINGS, key)) return key;
+  return STRINGS[key][isChinese() ? 0 : 1].replace(/\{(\d)\}/g, (_, at) => values[at]);
+}
+
+export const number = (value) => value.toLocaleString(language(), { maximumFractionDigits: 2 });
+export const percent = (share) => share.toLocaleString(language(), { style: "percent", maximumFractionDigits: 1 });
+export const moment = (iso) => new Date(iso).toLocaleString(language(), { dateStyle: "medium", timeStyle: "short" });
