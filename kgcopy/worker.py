@@ -2,57 +2,151 @@
 
 import logging
 import os
+import signal
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import suppress
-from multiprocessing import Pipe
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager, suppress
+from functools import partial
+from multiprocessing import Pipe, resource_tracker
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from loky import ProcessPoolExecutor, cpu_count
+from loky.backend import resource_tracker as loky_tracker
 
 from kgcopy.logs import PACKAGES, log_to_stderr
-from warehouse.stages import Inputs, make_stage
+from warehouse.errors import JobError
+from warehouse.progress import shares_terminal
+from warehouse.stages import Inputs, make_stage, stage_folder
 
 T = TypeVar("T")
 
+DIED = "A worker process died, most often for lack of memory. Free some and run the same command again."
+
 
 class Workers:
-    """Unlike multiprocessing's, these do not import the caller's script again, so it needs no `__main__` guard."""
+    """They start with the first task, and again after one has died.
+
+    Unlike multiprocessing's, they do not import the caller's script again, so it needs no `__main__` guard.
+    """
 
     def __init__(self, count: int = 1, threads: int | None = None) -> None:
+        self._count = count
+        self._environment = None if threads is None else {"OMP_NUM_THREADS": str(threads)}
         self._lifelines = Pipe(duplex=False)
-        self._executor = ProcessPoolExecutor(
-            max_workers=count,
-            initializer=_start,
-            initargs=(self._lifelines[0], logging.getLogger(PACKAGES[0]).getEffectiveLevel()),
-            env=None if threads is None else {"OMP_NUM_THREADS": str(threads)},
-        )
+        self._executor: ProcessPoolExecutor | None = None
+        self._starting = threading.Lock()
 
     @classmethod
     def one_a_core(cls, most: int) -> Self:
         """Independent jobs use the cores better than one job's threads do."""
         count = min(cpu_count(), most)
-        return cls(count, cpu_count() // count)
+        return cls(count, max(_threads_allowed() // count, 1))
 
     def make(self, parent: Path, name: str, make: Callable[[Path, *Inputs], object], *inputs: *Inputs) -> Future[Path]:
-        """`make_stage`, in a worker."""
+        """`make_stage`, in a worker. A stage that is already made starts none."""
+        if (folder := stage_folder(parent, name, *inputs)).exists():
+            made = Future[Path]()
+            made.set_result(folder)
+            return made
         return self.submit(make_stage, parent, name, make, *inputs)
 
     def submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
-        return self._executor.submit(function, *arguments)
+        with self._starting, _interrupts_held():
+            try:
+                task = self._running().submit(function, *arguments)
+            except BrokenExecutor:
+                self._executor = None
+                task = self._running().submit(function, *arguments)
+        outcome = Future[T]()
+        task.add_done_callback(partial(_pass_on, outcome))
+        return outcome
+
+    def _running(self) -> ProcessPoolExecutor:
+        if self._executor is None:
+            _start_tracker()
+            settings = (self._lifelines[0], logging.getLogger(PACKAGES[0]).getEffectiveLevel(), self._count > 1)
+            self._executor = ProcessPoolExecutor(
+                self._count, initializer=_start, initargs=settings, env=self._environment
+            )
+        return self._executor
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        self._executor.shutdown(kill_workers=failure is not None)
+        if self._executor:
+            self._executor.shutdown(kill_workers=failure is not None)
+            self._executor = None
 
 
-def _start(lifeline: Any, log_level: int) -> None:
+def alone(make: Callable[..., object]) -> Callable[..., object]:
+    """Give a torch stage every core and the terminal, for use while the other workers are idle."""
+    return partial(_run_alone, _threads_allowed(), make)
+
+
+def _run_alone(threads: int, function: Callable[..., object], *arguments: object) -> None:
+    import torch
+
+    usual_threads, usual_sharing = torch.get_num_threads(), shares_terminal.set(False)
+    torch.set_num_threads(threads)
+    try:
+        function(*arguments)
+    finally:
+        torch.set_num_threads(usual_threads)
+        shares_terminal.reset(usual_sharing)
+
+
+def _threads_allowed() -> int:
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(int(asked), 1) if asked.isdecimal() else cpu_count(only_physical_cores=True)
+
+
+def _pass_on(outcome: Future[T], task: Future[T]) -> None:
+    if not outcome.set_running_or_notify_cancel():
+        return
+    if error := task.exception():
+        outcome.set_exception(JobError(DIED) if isinstance(error, BrokenExecutor) else error)
+    else:
+        outcome.set_result(task.result())
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A new process inherits the hold, so Ctrl-C cannot raise a traceback in it while it is still importing."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it later would lift the hold
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _start_tracker() -> None:
+    """loky's tracker frees the semaphores of a killed job, and would warn of a leak as it did so."""
+    usual = os.environ.get("PYTHONWARNINGS")
+    os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"
+    try:
+        loky_tracker.ensure_running()
+    finally:
+        if usual is None:
+            del os.environ["PYTHONWARNINGS"]
+        else:
+            os.environ["PYTHONWARNINGS"] = usual
+
+
+def _start(lifeline: Any, log_level: int, has_company: bool) -> None:
     log_to_stderr(log_level)
+    shares_terminal.set(has_company)
     threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # the parent does the talking
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
 
 
 def _exit_with_parent(lifeline: Any) -> None:

@@ -2,13 +2,11 @@
 
 import csv
 import json
-import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime
-from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,7 +15,11 @@ from xlsxwriter.exceptions import FileCreateError
 
 from warehouse.atomic import replacing
 from warehouse.errors import InputError
+from warehouse.plain import distinct_names, plain, rows_of, values_of
 
+Stream: TypeAlias = pa.RecordBatchReader
+
+ROWS_AT_ONCE = 10_000
 MAX_SHEET_ROWS = 1_048_575
 MAX_CELL_CHARACTERS = 32_767
 _EXACT_BELOW = 10**15  # Excel keeps 15 digits
@@ -26,10 +28,11 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _CONVERTED = re.compile(r"\d{12,}|0\d+|\d+\.\d*0|[\d.]+[eE][+-]?\d+|\d{1,4}([-/:]\d{1,2}){1,2}")
 
 
-def export_table(table: pa.Table, path: Path) -> None:
+def export_table(table: pa.Table | Stream, path: Path) -> None:
     """Write `table` in the format that the suffix names. The file is replaced whole or not at all."""
     check_export_path(path)
-    write_whole(path, lambda draft: _WRITERS[path.suffix.lower()](table, draft))
+    stream = table.to_reader(ROWS_AT_ONCE) if isinstance(table, pa.Table) else table
+    write_whole(path, lambda draft: _WRITERS[path.suffix.lower()](stream, draft))
 
 
 def export_sheets(sheets: Mapping[str, pa.Table], path: Path) -> None:
@@ -63,44 +66,11 @@ def write_whole(path: Path, write: Callable[[Path], None]) -> None:
         raise InputError(f"Cannot write {path}: {cause}. Close it if it is open, or choose another place.") from error
 
 
-def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
-    for batch in table.to_batches(max_chunksize=10_000):
-        yield from zip(*(_values(column) for column in batch.columns), strict=True)
-
-
-def _values(column: pa.Array) -> list[Any]:
-    if column.type == pa.float32():  # 0.1, not 0.10000000149
-        column = column.cast(pa.string()).cast(pa.float64())
-    return column.to_pylist()
-
-
-def _plain(value: Any) -> Any:
-    """Return a value as JSON can hold it."""
-    match value:
-        case None | str() | int():
-            return value
-        case float():
-            return value if math.isfinite(value) else None
-        case Decimal():
-            if value == value.to_integral_value():
-                return int(value)
-            return float(value) if Decimal(str(float(value))) == value else str(value)
-        case date():
-            return value.isoformat()
-        case dict():
-            return {key: _plain(inner) for key, inner in value.items()}
-        case list() | tuple():
-            return [_plain(inner) for inner in value]
-        case bytes():
-            return value.hex()
-    return str(value)
-
-
 def _cell(value: Any) -> Any:
     """Return a value as one spreadsheet cell can hold it."""
     if isinstance(value, date):
         return value
-    value = _plain(value)
+    value = plain(value)
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "、".join(value)
     if isinstance(value, list | dict):
@@ -119,39 +89,55 @@ def _csv_cell(value: Any) -> Any:
     return f"{value}\t" if _CONVERTED.fullmatch(value) else value  # Excel leaves a cell with a tab as text
 
 
-def _write_csv(table: pa.Table, path: Path) -> None:
+def _write_csv(table: Stream, path: Path) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         # All text is quoted, or Excel would start a new cell at a `;` where that is the list separator.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(map(_csv_cell, table.column_names))
-        writer.writerows(map(_csv_cell, row) for row in _rows(table))
+        writer.writerow(map(_csv_cell, table.schema.names))
+        writer.writerows(map(_csv_cell, row) for row in rows_of(table))
 
 
-def _json_records(table: pa.Table) -> Iterator[str]:
-    names = _distinct_names(table.column_names)
-    return (json.dumps(dict(zip(names, map(_plain, row), strict=True)), ensure_ascii=False) for row in _rows(table))
+def _json_records(table: Stream) -> Iterator[str]:
+    names = distinct_names(table.schema.names)
+    return (json.dumps(dict(zip(names, map(plain, row), strict=True)), ensure_ascii=False) for row in rows_of(table))
 
 
-def _write_json(table: pa.Table, path: Path) -> None:
+def _write_json(table: Stream, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
         file.write("[")
         file.writelines(f"{',' if at else ''}\n{record}" for at, record in enumerate(_json_records(table)))
         file.write("\n]\n")
 
 
-def _write_json_lines(table: pa.Table, path: Path) -> None:
+def _write_json_lines(table: Stream, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
         file.writelines(f"{record}\n" for record in _json_records(table))
 
 
-def _write_parquet(table: pa.Table, path: Path) -> None:
-    pq.write_table(table.rename_columns(_distinct_names(table.column_names)), path, compression="zstd")
+def _write_parquet(table: Stream, path: Path) -> None:
+    names = distinct_names(table.schema.names)
+    with pq.ParquetWriter(path, table.schema.empty_table().rename_columns(names).schema, compression="zstd") as file:
+        for batch in table:
+            file.write_batch(batch.rename_columns(names))
+
+
+def _write_one_sheet(table: Stream, path: Path) -> None:
+    batches, count = [], 0
+    for batch in table:
+        count += len(batch)
+        _check_fits(count)
+        batches.append(batch)
+    _write_workbook({"Sheet1": pa.Table.from_batches(batches, table.schema)}, path)
+
+
+def _check_fits(rows: int) -> None:
+    if rows > MAX_SHEET_ROWS:
+        raise InputError(f"A sheet holds {MAX_SHEET_ROWS:,} rows at most. Write .csv or .parquet instead.")
 
 
 def _write_workbook(sheets: Mapping[str, pa.Table], path: Path) -> None:
-    if (longest := max(map(len, sheets.values()), default=0)) > MAX_SHEET_ROWS:
-        raise InputError(f"A sheet holds {MAX_SHEET_ROWS:,} rows, not {longest:,}. Write .csv or .parquet instead.")
-    names = _distinct_names([re.sub(r"[\[\]:*?/\\]", "_", name)[:27].strip("'") or "Sheet" for name in sheets])
+    _check_fits(max(map(len, sheets.values()), default=0))
+    names = distinct_names([re.sub(r"[\[\]:*?/\\]", "_", name)[:27].strip("'") or "Sheet" for name in sheets])
     with xlsxwriter.Workbook(path, {"constant_memory": True, "remove_timezone": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})  # the same tables give the same bytes
         for name, table in zip(names, sheets.values(), strict=True):
@@ -163,11 +149,11 @@ def _write_sheet(book: xlsxwriter.Workbook, name: str, table: pa.Table) -> None:
     text, day, moment = (book.add_format({"num_format": code}) for code in ("@", "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
     sheet.freeze_panes(1, 0)
     for at, header in enumerate(table.column_names):
-        shown = [header, *(str(_cell(value)) for value in _values(table[at][:100]))]
+        shown = [header, *(str(_cell(value)) for value in values_of(table[at][:100]))]
         width = max(len(cell.encode("gb18030")) for cell in shown)  # a Chinese character is two columns wide
         sheet.set_column(at, at, min(width + 2, 60))
         sheet.write_string(0, at, header, bold)
-    for line, row in enumerate(_rows(table), 1):
+    for line, row in enumerate(rows_of(table.to_batches(ROWS_AT_ONCE)), 1):
         for at, value in enumerate(map(_cell, row)):
             if isinstance(value, str):
                 if len(value) > MAX_CELL_CHARACTERS:
@@ -182,21 +168,9 @@ def _write_sheet(book: xlsxwriter.Workbook, name: str, table: pa.Table) -> None:
                 sheet.write(line, at, value)
 
 
-def _distinct_names(names: list[str]) -> list[str]:
-    """Number the repeats among `names`, as a join's columns often need."""
-    distinct: dict[str, str] = {}
-    for name in names:
-        candidate, number = name, 1
-        while candidate.casefold() in distinct:
-            number += 1
-            candidate = f"{name}_{number}"
-        distinct[candidate.casefold()] = candidate
-    return list(distinct.values())
-
-
-_WRITERS: dict[str, Callable[[pa.Table, Path], None]] = {
+_WRITERS: dict[str, Callable[[Stream, Path], None]] = {
     ".csv": _write_csv,
-    ".xlsx": lambda table, path: _write_workbook({"Sheet1": table}, path),
+    ".xlsx": _write_one_sheet,
     ".json": _write_json,
     ".jsonl": _write_json_lines,
     ".parquet": _write_parquet,

@@ -1,15 +1,14 @@
-"""A workspace's snapshots: publishing, reading, rolling back and pruning them.
+"""A workspace's snapshots: listing, opening and switching between them.
 
 A snapshot is a named set of stages. One small file lists the snapshots and says which is current, and replacing that
 file is the only step that readers can see.
 """
 
+import errno
 import json
-import shutil
-import uuid
-import weakref
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,11 +16,13 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from warehouse.atomic import DRAFT_PATTERN, replacing
-from warehouse.errors import BusyError, InputError
+from warehouse.atomic import replacing
+from warehouse.errors import BusyError, InputError, JobError
+from warehouse.leases import Lease
 
 FORMAT = 1
 SNAPSHOTS_KEPT = 5
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -40,25 +41,50 @@ class Ledger:
     current: int | None
     snapshots: dict[int, Snapshot]
 
-    def find(self, number: int) -> Snapshot:
-        snapshot = self.snapshots.get(number)
+    def find(self, number: int | None = None) -> Snapshot:
+        """Return a kept snapshot: by default the current one."""
+        snapshot = self.snapshots.get((self.current or 0) if number is None else number)
         if snapshot is None or not snapshot.kept:
             kept = ", ".join(str(other.number) for other in self.snapshots.values() if other.kept)
             raise InputError(f"Snapshot {number} is not kept. The kept snapshots are {kept}.")
         return snapshot
 
+    def state(self, snapshot: Snapshot) -> str:
+        return "current" if snapshot.number == self.current else "kept" if snapshot.kept else "pruned"
+
+    def with_new(self, job: str, stages: dict[str, str], report: dict[str, Any]) -> "Ledger":
+        number = max(self.snapshots, default=0) + 1
+        snapshot = Snapshot(number, self.current, datetime.now(UTC).isoformat("T", "seconds"), job, stages, report)
+        older = {
+            old.number: replace(
+                old, kept=old.kept and (old.number > number - SNAPSHOTS_KEPT or old.number == self.current)
+            )
+            for old in self.snapshots.values()
+        }
+        return Ledger(number, {**older, number: snapshot})
+
+    def rolled_back(self, number: int | None = None) -> "Ledger":
+        """Make an earlier snapshot current: by default the one that the current snapshot replaced."""
+        number = self.find().parent if number is None else number
+        if number is None:
+            raise InputError("The current snapshot is the first: there is none to roll back to.")
+        return replace(self, current=self.find(number).number)
+
 
 class OpenSnapshot:
-    """A snapshot whose files stay on disk for as long as this object lives."""
+    """A snapshot whose files stay on disk for as long as this object lives.
+
+    If jobs prune it before its lease is taken, the current snapshot is opened in its place.
+    """
 
     def __init__(self, store: "Store", snapshot: Snapshot) -> None:
+        self._lease = Lease(store.readers, snapshot.number)
+        while not store.ledger().snapshots.get(snapshot.number, snapshot).kept:
+            snapshot = store.current()
+            self._lease = Lease(store.readers, snapshot.number)
         self.store = store
         self.snapshot = snapshot
         self.stages = {name: store.root / folder for name, folder in snapshot.stages.items()}
-        lease = FileLock(store.readers / f"{snapshot.number}-{uuid.uuid4().hex}.lock", thread_local=False)
-        with suppress(OSError):  # someone who may only read the workspace can still read it
-            lease.acquire()
-            weakref.finalize(self, _end_lease, lease)
 
 
 class Store:
@@ -69,6 +95,8 @@ class Store:
         self.stages = root / "stages"
         self.runs = root / "runs"
         self.readers = root / "readers"
+        self.trash = root / "trash"
+        self.warehouses = root / "warehouses"
         self._ledger_file = root / "workspace.json"
 
     def ledger(self) -> Ledger:
@@ -96,7 +124,17 @@ class Store:
 
     def open(self, number: int | None = None) -> OpenSnapshot:
         current = self.current()
-        return OpenSnapshot(self, current if number is None else self.ledger().find(number))
+        opened = OpenSnapshot(self, current if number is None else self.ledger().find(number))
+        return opened if number in (None, opened.snapshot.number) else self.open(number)
+
+    def leased_ledger(self) -> tuple[Ledger, list[Lease]]:
+        """Return the ledger, with leases on all its kept snapshots."""
+        self.current()
+        while True:
+            ledger = self.ledger()
+            leases = [Lease(self.readers, number) for number, snapshot in ledger.snapshots.items() if snapshot.kept]
+            if self.ledger() == ledger:
+                return ledger, leases
 
     @contextmanager
     def job(self) -> Iterator[None]:
@@ -109,52 +147,11 @@ class Store:
             raise BusyError(f"Another job is changing {self.root}. Try again when it has ended.") from None
         try:
             if self.ledger().current is None:
-                self._save(Ledger(None, {}))
-            yield
+                self.save(Ledger(None, {}))
+            with report_full_disk(self.root):
+                yield
         finally:
             lock.release()
-
-    def publish(self, job: str, stages: Mapping[str, Path], report: dict[str, Any]) -> Snapshot | None:
-        """Make these stages current, or return None if they already are."""
-        ledger = self.ledger()
-        folders = {name: folder.relative_to(self.root).as_posix() for name, folder in stages.items()}
-        if ledger.current is not None and ledger.snapshots[ledger.current].stages == folders:
-            return None
-        number = max(ledger.snapshots, default=0) + 1
-        snapshot = Snapshot(number, ledger.current, datetime.now(UTC).isoformat("T", "seconds"), job, folders, report)
-        snapshots = {
-            old.number: replace(old, kept=old.number > number - SNAPSHOTS_KEPT or old.number == ledger.current)
-            for old in ledger.snapshots.values()
-        }
-        self._save(Ledger(number, {**snapshots, number: snapshot}))
-        return snapshot
-
-    def roll_back(self, number: int | None = None) -> Snapshot:
-        """Make an earlier snapshot current: by default the one that the current snapshot replaced."""
-        number = self.current().parent if number is None else number
-        if number is None:
-            raise InputError("The current snapshot is the first: there is none to roll back to.")
-        ledger = self.ledger()
-        snapshot = ledger.find(number)
-        self._save(replace(ledger, current=number))
-        return snapshot
-
-    def prune(self) -> None:
-        """Delete the stages that no kept snapshot and no reader uses, and what interrupted jobs left."""
-        leased = {int(lease.name.split("-")[0]) for lease in self.readers.glob("*.lock") if _is_held(lease)}
-        used = {
-            self.root / folder
-            for snapshot in self.ledger().snapshots.values()
-            if snapshot.kept or snapshot.number in leased
-            for folder in snapshot.stages.values()
-        }
-        trash = self.root / "trash"
-        trash.mkdir(exist_ok=True)
-        for folder in set(self.stages.iterdir()) - used:
-            folder.rename(trash / uuid.uuid4().hex)  # half deleted under its own name, it would pass for finished
-        shutil.rmtree(trash)
-        for draft in self.root.glob(DRAFT_PATTERN):
-            draft.unlink()
 
     def _claim_folder(self) -> None:
         """Pruning deletes files, so a folder that holds other things never becomes a workspace."""
@@ -162,31 +159,30 @@ class Store:
             raise InputError(f"{self.root} is a file. Name a folder with --workspace.")
         self.root.mkdir(parents=True, exist_ok=True)
         if not self._ledger_file.exists():
-            clashes = [name for name in ("stages", "runs", "readers", "trash") if (self.root / name).exists()]
-            if clashes:
+            ours = (self.stages, self.runs, self.readers, self.trash, self.warehouses)
+            if clashes := [folder.name for folder in ours if folder.exists()]:
                 raise InputError(
                     f"{self.root} is no workspace, yet it holds {', '.join(clashes)}. "
                     "Name a new or empty folder with --workspace."
                 )
 
-    def _save(self, ledger: Ledger) -> None:
+    def save(self, ledger: Ledger) -> None:
         snapshots = [asdict(snapshot) for snapshot in ledger.snapshots.values()]
         stored = {"format": FORMAT, "current": ledger.current, "snapshots": snapshots}
         with replacing(self._ledger_file) as draft:
             draft.write_text(json.dumps(stored, ensure_ascii=False, indent=1), encoding="utf-8")
 
 
-def _end_lease(lease: FileLock) -> None:
-    lease.release()
-    Path(lease.lock_file).unlink(missing_ok=True)
-
-
-def _is_held(lease_file: Path) -> bool:
-    """Whether a reader still holds this lease. One that a dead reader left is removed."""
-    lease = FileLock(lease_file)
+@contextmanager
+def report_full_disk(root: Path) -> Iterator[None]:
+    """DuckDB, FAISS and safetensors each raise an error of their own, but all quote the system's words."""
     try:
-        lease.acquire(blocking=False)
-    except Timeout:
-        return True
-    _end_lease(lease)
-    return False
+        yield
+    except Exception as error:
+        for reason in map(os.strerror, NO_ROOM):
+            if reason in str(error):
+                raise JobError(
+                    f"{reason}. {root} is as it was before this job. Make room there and in the temporary folder, "
+                    "then run the same command to resume."
+                ) from error
+        raise

@@ -15,7 +15,7 @@ from typing import TypeVarTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from warehouse.atomic import sync
+from warehouse.atomic import sync, sync_folder
 
 Inputs = TypeVarTuple("Inputs")
 
@@ -34,14 +34,18 @@ def load_table(folder: Path, name: str, columns: list[str] | None = None) -> pa.
         return file.read(columns)
 
 
+def stage_folder(parent: Path, name: str, *inputs: object) -> Path:
+    recipe = json.dumps([version("kgcopy"), inputs], default=_describe, sort_keys=True)
+    return parent / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:KEY_LENGTH]}"
+
+
 def make_stage(parent: Path, name: str, make: Callable[[Path, *Inputs], object], *inputs: *Inputs) -> Path:
     """Return the folder that `make(folder, *inputs)` fills, calling it only if that folder is missing.
 
     The inputs are earlier stages, configs and plain values. After an interruption `make` gets the same folder again,
     with whatever it had put there.
     """
-    recipe = json.dumps([version("kgcopy"), inputs], default=_describe, sort_keys=True)
-    folder = parent / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:KEY_LENGTH]}"
+    folder = stage_folder(parent, name, *inputs)
     if not folder.exists():
         partial = folder.with_name(folder.name + PARTIAL)
         partial.mkdir(parents=True, exist_ok=True)
@@ -53,7 +57,8 @@ def make_stage(parent: Path, name: str, make: Callable[[Path, *Inputs], object],
 def keep_input(parent: Path, name: str, save: Callable[[Path], object]) -> Path:
     """Store what comes from outside as a stage named by the content of the files that `save` writes."""
     partial = parent / f"{name}{PARTIAL}"
-    partial.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(partial, ignore_errors=True)  # an interrupted job may have been given other files
+    partial.mkdir(parents=True)
     save(partial)
     digest = hashlib.sha256()
     for path in sorted(partial.iterdir()):
@@ -72,7 +77,9 @@ def land(partial: Path, folder: Path) -> None:
     for path in partial.rglob("*"):
         if path.is_file():
             sync(path)
+    sync_folder(partial)
     partial.rename(folder)
+    sync_folder(folder.parent)
 
 
 def _describe(value: object) -> object:

@@ -1,48 +1,50 @@
--- What analysts see. Each `stored.STAGE_TABLE` is one Parquet file of the snapshot, with its rows numbered.
+-- Views over the tables. They stay views in the analysts' file, so they use only what DuckDB 1.0 has.
 
-CREATE VIEW products AS
-SELECT id, title, price, sales, category, brand, shop, url, product_type, words, attributes, details, file, line
-FROM stored.catalog_products JOIN stored.titles_titles USING (file_row_number);
+CREATE VIEW tag_trends AS
+SELECT tag, step, periods[step] AS period, counts[step] AS copies, totals[step] AS all_copies,
+    counts[step] / nullif(totals[step], 0) AS share, rising
+FROM (SELECT *, generate_subscripts(periods, 1) AS step FROM tags);
 
-CREATE VIEW pairs AS
-SELECT id, title, copy, source, category, aspect, "user", kind, date, batch, short_title, attributes, details,
-    product_type, title_words, copy_words, file, line
-FROM stored.corpus_pairs;
+CREATE VIEW category_trends AS
+WITH
+    sides AS (
+        SELECT since, id AS pair_id, coalesce(category, product_type, '') AS category,
+            coalesce(date >= try_cast(since AS DATE), batch >= try_cast(replace(since, 'batch ', '') AS BIGINT)) AS is_recent
+        FROM pairs, (SELECT DISTINCT since FROM tags WHERE since IS NOT NULL)
+    ),
+    sizes AS (
+        SELECT since, category, count(*) FILTER (NOT is_recent) AS earlier, count(*) FILTER (is_recent) AS recent
+        FROM sides GROUP BY since, category
+    ),
+    uses AS (
+        SELECT tag, since, category, rising,
+            count(DISTINCT pair_id) FILTER (NOT is_recent) AS copies_before,
+            count(DISTINCT pair_id) FILTER (is_recent) AS copies_since
+        FROM tags JOIN tag_mentions USING (tag) JOIN sides USING (since, pair_id)
+        GROUP BY tag, since, category, rising
+    )
+SELECT tag, nullif(category, '') AS category, since, copies_before, copies_since,
+    copies_before / earlier AS share_before, copies_since / recent AS share_since,
+    (copies_since + 0.5) / (recent * (copies_before + 0.5) / (earlier + 0.5) + 0.5) AS lift, rising
+FROM uses JOIN sizes USING (since, category)
+WHERE earlier > 0 AND recent > 0 AND copies_before + copies_since > 0;
 
-CREATE VIEW entities AS
-SELECT id, name, sense, kind, description, aliases, builtin, file FROM stored.knowledge_entities;
+CREATE VIEW unreached_products AS
+SELECT id, title, category, product_type, sales,
+    id IN (SELECT id FROM (SELECT id, unnest(words) AS keyword FROM products) SEMI JOIN tag2tag USING (keyword)) AS has_keyword
+FROM products ANTI JOIN shelves USING (id);
 
-CREATE VIEW links AS
-SELECT product.id AS product_id, mention, entity_id, kind, score, start, "end"
-FROM stored.titles_links AS link JOIN stored.catalog_products AS product ON link."row" = product.file_row_number;
+CREATE VIEW unknown_words AS
+WITH
+    title_words AS (SELECT id, title, unnest(words) AS word, generate_subscripts(words, 1) - 1 AS place FROM products),
+    linked AS (SELECT DISTINCT product_id AS id, unnest(range(start, "end")) AS place FROM links)
+SELECT word, count(DISTINCT title_words.id) AS products, min(title) AS example
+FROM title_words LEFT JOIN linked ON title_words.id = linked.id AND title_words.place = linked.place
+WHERE regexp_matches(word, '^\pL.')
+GROUP BY word
+HAVING count(linked.id) = 0;
 
-CREATE VIEW new_words AS
-SELECT word, count, cohesion, entropy, score, segment FROM stored.lexicon_new_words;
-
-CREATE VIEW runs AS
-SELECT run_id, kind, writer, settings, started, copies FROM stored.run;
-
-CREATE VIEW copies AS
-SELECT run_id, copy_id, id, title, copy, reason, score, title_words, words FROM stored.copies;
-
-CREATE VIEW attention AS
-SELECT run_id, copy_id, step, words[step + 1] AS word,
-    attention[step * len(title_words) + 1 : (step + 1) * len(title_words)] AS weights
-FROM (SELECT *, unnest(range(len(words))) AS step FROM stored.copies);
-
-CREATE VIEW tags AS
-SELECT file_row_number + 1 AS rank, * EXCLUDE (file_row_number) FROM stored.tags_tags;
-
-CREATE VIEW tag2tag AS
-SELECT tag, keyword, source, weight, copies FROM stored.tag2tag_tag2tag;
-
-CREATE VIEW shelves AS
-SELECT tag, rank, id, title, score, because FROM stored.shelves_shelves;
-
-CREATE VIEW rejects AS
-SELECT * EXCLUDE (file_row_number) FROM (
-    FROM stored.catalog_rejects
-    UNION ALL FROM stored.pairs_rejects
-    UNION ALL FROM stored.cleaned_rejects
-    UNION ALL FROM stored.knowledge_rejects
-);
+CREATE VIEW word_attention AS
+SELECT run_id, copy_id, step, word, generate_subscripts(weights, 1) - 1 AS place,
+    unnest(title_words) AS title_word, unnest(weights) AS weight
+FROM attention JOIN copies USING (run_id, copy_id);

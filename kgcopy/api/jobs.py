@@ -61,10 +61,10 @@ class Jobs(Base):
 
     def rollback(self, snapshot: int | None = None) -> Snapshot:
         """Make an earlier snapshot current: by default the one that the current snapshot replaced."""
-        from warehouse.database import update_warehouse
+        from kgcopy.database import switch_to
 
         self._store.current()
         with self._store.job():
-            restored = self._store.roll_back(snapshot)
-            update_warehouse(self._store)
-            return restored
+            ledger = self._store.ledger().rolled_back(snapshot)
+            switch_to(self._store, ledger)
+            return ledger.find()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kgcopy.api.base import Base
@@ -13,6 +15,17 @@ if TYPE_CHECKING:
 class Tables(Base):
     def sql(self, query: str) -> pa.Table:
         """Run one read-only query over the current snapshot and the run log."""
-        from warehouse import database
+        with self.stream_sql(query) as result:
+            return result.read_all()
 
-        return database.query(self.current, query)
+    def stream_sql(self, query: str) -> AbstractContextManager[pa.RecordBatchReader]:
+        """`sql`, a batch of rows at a time, for use in a `with` block."""
+        from kgcopy import database
+
+        return database.query(self._store, query)
+
+    def write_warehouse(self) -> Path:
+        """Write `warehouse.duckdb` anew, with the runs and decisions since the last job."""
+        from kgcopy import database
+
+        return database.write_warehouse(self._store)

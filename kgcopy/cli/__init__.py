@@ -8,11 +8,12 @@ import os
 import sys
 from collections.abc import Sequence
 
-from kgcopy.cli import curate, jobs, market, shelves, tables, writing
+from kgcopy.cli import curate, jobs, market, serve, shelves, tables, writing
 from kgcopy.cli.arguments import Commands
+from kgcopy.cli.output import show
 from kgcopy.logs import log_to_stderr
 from kgcopy.workspace import Workspace
-from warehouse.errors import BusyError, InputError
+from warehouse.errors import BusyError, InputError, JobError, check_text
 
 FAILED, BAD_INPUT, BUSY, INTERRUPTED = 1, 2, 75, 130  # 75 is the usual "try again later"
 
@@ -22,28 +23,39 @@ def main(argv: Sequence[str] | None = None) -> int:
         "kgcopy", description="Mine tags from expert copy, fill their shelves, write copy."
     )
     commands = Commands.of(parser)
-    for topic in (jobs, shelves, curate, market, writing, tables):
+    for topic in (jobs, shelves, curate, market, writing, serve, tables):
         topic.add_commands(commands)
     arguments = parser.parse_args(argv)
     log_to_stderr(logging.WARNING if arguments.quiet else logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
-        arguments.run(Workspace(arguments.workspace), arguments)
+        workspace = Workspace(arguments.workspace)
+        for text in (*(sys.argv[1:] if argv is None else argv), str(workspace.folder)):
+            check_text(text)
+        arguments.run(workspace, arguments)
         sys.stdout.flush()
     except InputError as error:
-        return _fail(error, BAD_INPUT)
+        return _fail(arguments, error, BAD_INPUT)
     except BusyError as error:
-        return _fail(error, BUSY)
+        return _fail(arguments, error, BUSY)
+    except JobError as error:
+        return _fail(arguments, error, FAILED)
     except KeyboardInterrupt:
-        return _fail("Interrupted. Run the same command to resume.", INTERRUPTED)
+        return _fail(arguments, "Interrupted. Run the same command to resume.", INTERRUPTED)
     except OSError as error:
         if error.errno != errno.EPIPE:
-            return _fail(error, FAILED)
+            return _fail(arguments, error, FAILED)
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # `| head` has seen enough
+    except Exception as error:
+        _fail(arguments, repr(error), FAILED)  # a scheduler still gets its report
+        raise
     return 0
 
 
-def _fail(message: object, code: int) -> int:
+def _fail(arguments: argparse.Namespace, message: object, code: int) -> int:
     print(f"error: {message}", file=sys.stderr)
+    if arguments.json and "job" in arguments:
+        report = {"job": arguments.job, "ok": False, "exit_code": code, "error": str(message)}
+        show(arguments, [report], list(report))
     return code

@@ -32,6 +32,9 @@ def add_commands(commands: Commands) -> None:
     rollback = commands.add("rollback", "make an earlier snapshot current", _rollback)
     rollback.add_argument("snapshot", type=positive, nargs="?", help="default: the one before the current")
 
+    for job, parser in {"build": build, "refresh": refresh, "rollback": rollback}.items():
+        parser.set_defaults(job=job)  # a job reports its failure in JSON too
+
 
 def _add_inputs(parser: ArgumentParser, required: bool) -> None:
     add_files(parser, "--pairs", "titles with expert copy", required)
@@ -47,6 +50,7 @@ def _demo(workspace: Workspace, arguments: Namespace) -> None:
     show(arguments, matches, ["tag", "rank", "title", "because"])
     where = f" --workspace {shlex.quote(arguments.workspace)}" if arguments.workspace else ""
     note(f"The sample is model-written. Try `kgcopy recall 露营{where}` or `kgcopy tags{where}`.")
+    note(f"Open the page with `kgcopy serve{where}`, at http://127.0.0.1:8000.")
 
 
 def _build(workspace: Workspace, arguments: Namespace) -> None:
@@ -64,24 +68,33 @@ def _refresh(workspace: Workspace, arguments: Namespace) -> None:
 
 def _show_report(arguments: Namespace, report: dict[str, Any]) -> None:
     by_input = [{"input": name, **report[name]} for name in INPUTS if name in report]
-    show(arguments, [report] if arguments.json else by_input, list(by_input[0]))
+    show(
+        arguments,
+        [report] if arguments.json else by_input,
+        ["input", "added", "changed", "removed", "rejected", "total"],
+    )
 
 
 def _history(workspace: Workspace, arguments: Namespace) -> None:
-    current = workspace.current.snapshot.number
+    ledger = workspace.current.store.ledger()
     rows = [
         {
+            **snapshot.report,
             "snapshot": snapshot.number,
             "published": snapshot.published,
             "job": snapshot.job,
-            "state": "current" if snapshot.number == current else "kept" if snapshot.kept else "pruned",
-            **snapshot.report,
+            "state": ledger.state(snapshot),
+            "changes": "; ".join(
+                f"{name} +{counts['added']} ~{counts['changed']} -{counts['removed']}"
+                for name, counts in snapshot.report.items()
+                if name in INPUTS and isinstance(counts, dict)
+            ),
         }
-        for snapshot in workspace.history()
+        for snapshot in ledger.snapshots.values()
     ]
-    show(arguments, rows, ["snapshot", "published", "job", "state"])
+    show(arguments, rows, ["snapshot", "published", "job", "state", "changes"])
 
 
 def _rollback(workspace: Workspace, arguments: Namespace) -> None:
     restored = workspace.rollback(arguments.snapshot)
-    show(arguments, [{"snapshot": restored.number, "published": restored.published}], ["snapshot", "published"])
+    show(arguments, [{"job": "rollback", "ok": True, "snapshot": restored.number}], ["snapshot"])

@@ -5,8 +5,12 @@ import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
+from warehouse.plain import plain
+
+PAGE_ROWS = 1_000
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # a title must not drive the terminal
 
 
@@ -15,11 +19,20 @@ def show(arguments: Namespace, records: Iterable[Any], columns: Sequence[str]) -
     rows = (record if isinstance(record, Mapping) else vars(record) for record in records)
     if arguments.json:
         for row in rows:
-            print(json.dumps(row, ensure_ascii=False, default=str))
-    elif cells := [[_cell(row[column]) for column in columns] for row in rows]:
+            print(json.dumps(plain(dict(row)), ensure_ascii=False))
+    else:
+        show_table(([row[column] for column in columns] for row in rows), columns)
+
+
+def show_table(rows: Iterable[Iterable[object]], headers: Sequence[str]) -> None:
+    """Print a page at a time, so that a long result starts at once and needs little memory."""
+    lines = ([_cell(value) for value in row] for row in rows)
+    heading = [_cell(header) for header in headers]
+    for number, page in enumerate(iter(lambda: list(islice(lines, PAGE_ROWS)), [])):
         from tabulate import tabulate
 
-        print(tabulate(cells, [_cell(column) for column in columns], disable_numparse=True))
+        table = tabulate(page, heading, disable_numparse=True)
+        print(table.split("\n", 2)[-1] if number else table)
 
 
 def note(message: str) -> None:

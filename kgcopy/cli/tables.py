@@ -4,21 +4,30 @@ from argparse import Namespace
 from pathlib import Path
 
 from kgcopy.cli.arguments import Commands
-from kgcopy.cli.output import show
+from kgcopy.cli.output import show, show_table
 from kgcopy.workspace import Workspace
+from warehouse.plain import distinct_names, rows_of
 
 
 def add_commands(commands: Commands) -> None:
     sql = commands.add("sql", "run a read-only DuckDB query", _sql)
     sql.add_argument("query")
     sql.add_argument("--out", type=Path, metavar="FILE", help="write .csv, .xlsx, .parquet, .json or .jsonl")
+    commands.add("warehouse", "write warehouse.duckdb anew, with the latest runs and decisions", _warehouse)
 
 
 def _sql(workspace: Workspace, arguments: Namespace) -> None:
-    from warehouse.export import export_table
+    with workspace.stream_sql(arguments.query) as result:
+        if arguments.out:
+            from warehouse.export import export_table
 
-    table = workspace.sql(arguments.query)
-    if arguments.out:
-        export_table(table, arguments.out)
-    else:
-        show(arguments, table.to_pylist(), table.column_names)
+            export_table(result, arguments.out)
+        elif arguments.json:
+            names = distinct_names(result.schema.names)
+            show(arguments, (dict(zip(names, row, strict=True)) for row in rows_of(result)), names)
+        else:
+            show_table(rows_of(result), result.schema.names)
+
+
+def _warehouse(workspace: Workspace, arguments: Namespace) -> None:
+    show(arguments, [{"file": workspace.write_warehouse()}], ["file"])

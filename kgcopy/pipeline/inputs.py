@@ -1,18 +1,24 @@
 """Taking users' files into a workspace: adding and updating by id, or replacing, and saying what changed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from knowledge.dumps import read_knowledge
 from knowledge.entities import compare_entities, merge_entities
 from knowledge.entity_file import save_entities
 from knowledge.glossary import load_glossary
 from warehouse.inputs import ENTITIES, REJECTS, Sifted
+from warehouse.reading.catalog import read_catalog
+from warehouse.reading.options import ReadOptions
+from warehouse.reading.pairs import read_pairs
 from warehouse.stages import keep_input, load_table, save_tables
 
 ORIGIN = ("file", "line", "batch")  # a row that has only moved has not changed
+IDS_REPORTED = 100  # the `changes` table has them all
 
 
 @dataclass(frozen=True)
@@ -22,9 +28,25 @@ class Changes:
     removed: int
     rejected: int  # rows of the files just read
     total: int
+    removed_ids: list[str]
 
     def __bool__(self) -> bool:
         return bool(self.added or self.changed or self.removed)
+
+    def __str__(self) -> str:
+        counts = ", ".join(f"{count:,} {way}" for way, count in vars(self).items() if isinstance(count, int))
+        return (
+            f"{counts}; the first removed are {', '.join(map(repr, self.removed_ids[:5]))}" if self.removed else counts
+        )
+
+
+def read_input(name: str, paths: Sequence[Path], options: ReadOptions, joined: Path | None) -> Sifted:
+    """`joined` is the stage whose rows these will be added to."""
+    if name == "pairs":
+        return read_pairs(paths, options, load_table(joined, "pairs", ["id", "copy"]) if joined else None)
+    if name == "catalog":
+        return read_catalog(paths, options, load_table(joined, "products", ["id", "title"]) if joined else None)
+    return read_knowledge(paths, options)
 
 
 def take_catalog(parent: Path, read: Sifted, before: Path | None, replace: bool) -> tuple[Path, Changes]:
@@ -47,7 +69,7 @@ def take_knowledge(parent: Path, read: Sifted, before: Path | None, replace: boo
     stored = load_entities(before) if before else load_glossary()
     entities = merge_entities(stored.filter(stored["builtin"]) if replace else stored, read.rows).sort_by("id")
     found = compare_entities(stored, entities)
-    changes = Changes(len(found.added), len(found.changed), len(found.removed), len(read.rejects), len(entities))
+    changes = _changes(len(found.added), len(found.changed), found.removed, read, len(entities))
     rejects = _updated_rejects(read, before, replace)
     if before and not changes and _says_nothing_new(rejects, before):
         return before, changes
@@ -73,7 +95,7 @@ def _take_rows(
     changed = pc.sum(_differs(stored.take(position.drop_null()), updates), min_count=0).as_py()
     others = stored.filter(pc.invert(pc.is_in(stored["id"], updates["id"].combine_chunks())))
     rows = new if replace else pa.concat_tables([others, new])
-    changes = Changes(len(new) - len(updates), changed, len(others) * replace, len(read.rejects), len(rows))
+    changes = _changes(len(new) - len(updates), changed, others["id"] if replace else others["id"][:0], read, len(rows))
     rejects = _updated_rejects(read, before, replace)
     if before and not changes and _says_nothing_new(rejects, before):
         return before, changes
@@ -89,18 +111,23 @@ def _differs(old: pa.Table, new: pa.Table) -> pa.ChunkedArray:
     return differs
 
 
+def _changes(added: int, changed: int, removed: pa.Array | pa.ChunkedArray, read: Sifted, total: int) -> Changes:
+    return Changes(added, changed, len(removed), len(read.rejects), total, removed[:IDS_REPORTED].to_pylist())
+
+
 def _updated_rejects(read: Sifted, before: Path | None, replace: bool) -> pa.Table:
-    """A file that is read again answers for itself; the rejects of other files stay."""
+    """Rejects add up, even under one file name: last week's export is gone, but its good rows are still here."""
     if replace or not before:
         return read.rejects
     stored = load_table(before, "rejects")
-    files = pc.unique(pa.chunked_array([*read.rows["file"].chunks, *read.rejects["file"].chunks], pa.string()))
-    return pa.concat_tables([stored.filter(pc.invert(pc.is_in(stored["file"], files))), read.rejects]).cast(REJECTS)
+    is_again = pc.is_in(_faults(stored, "file"), _faults(read.rejects, "file"))
+    return pa.concat_tables([stored.filter(pc.invert(is_again)), read.rejects]).cast(REJECTS)
 
 
 def _says_nothing_new(rejects: pa.Table, before: Path) -> bool:
-    def faults(table: pa.Table) -> pa.Table:
-        distinct = table.group_by(["reason", "text"]).aggregate([])
-        return distinct.sort_by([("reason", "ascending"), ("text", "ascending")])
+    return bool(pc.unique(_faults(rejects)).sort().equals(pc.unique(_faults(load_table(before, "rejects"))).sort()))
 
-    return bool(faults(rejects).equals(faults(load_table(before, "rejects"))))
+
+def _faults(rejects: pa.Table, *more: str) -> pa.Array:
+    columns = (rejects[name].fill_null("") for name in ("reason", "text", *more))
+    return pc.binary_join_element_wise(*columns, "\x1f").combine_chunks()

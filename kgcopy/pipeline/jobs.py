@@ -6,30 +6,21 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from kgcopy.config import BuildConfig
 from kgcopy.pipeline import catalog_stages, tag_stages, text_stages, torch_stages, writer_stages
-from kgcopy.pipeline.inputs import take_catalog, take_knowledge, take_pairs
-from kgcopy.worker import Workers
-from knowledge.dumps import read_knowledge
-from warehouse.database import update_warehouse
-from warehouse.errors import InputError
-from warehouse.reading.catalog import read_catalog
+from kgcopy.pipeline.inputs import read_input, take_catalog, take_knowledge, take_pairs
+from kgcopy.pipeline.publishing import Report, publish
+from kgcopy.stale import stale_copies
+from kgcopy.worker import Workers, alone
+from warehouse.errors import InputError, check_text
 from warehouse.reading.options import ReadOptions
-from warehouse.reading.pairs import read_pairs
 from warehouse.snapshots import Store
-from warehouse.stages import keep_input, make_stage
+from warehouse.stages import keep_input, load_table, make_stage
 
 logger = logging.getLogger(__name__)
 
-INPUTS = {
-    "pairs": (read_pairs, take_pairs),
-    "catalog": (read_catalog, take_catalog),
-    "knowledge": (read_knowledge, take_knowledge),
-}
-
-Report = dict[str, Any]
+INPUTS = {"pairs": take_pairs, "catalog": take_catalog, "knowledge": take_knowledge}
 
 
 @dataclass(frozen=True)
@@ -45,11 +36,12 @@ def build(store: Store, files: Files, config: BuildConfig, job: str = "build") -
         raise InputError("A build needs both --pairs and --catalog.")
     with store.job():
         started = time.monotonic()
-        stages, changes = _take_files(store, files, list(INPUTS), {}, replace=True)
+        stages, report = _take_files(store, files, list(INPUTS), {}, replace=True)
         stages["config"] = keep_input(store.stages, "config", config.save)
         _learn(store, stages, config, before={})
-        _apply(store, stages, config, before={})
-        return _publish(store, job, stages, changes, started)
+        _apply(store, stages, config, reuse=None)
+        stages |= _other_writers(store, stages["corpus"])
+        return publish(store, job, stages, report) | {"seconds": round(time.monotonic() - started, 1)}
 
 
 def refresh(store: Store, files: Files, replace: bool) -> Report:
@@ -60,27 +52,54 @@ def refresh(store: Store, files: Files, replace: bool) -> Report:
     with store.job():
         started, before = time.monotonic(), store.open().stages
         config = BuildConfig.load(before["config"])
-        taken, changes = _take_files(store, files, given, before, replace)
-        stages = before | taken
-        if stages["pairs"] != before["pairs"] and any(changes["pairs"][way] for way in ("added", "changed", "removed")):
+        taken, report = _take_files(store, files, given, before, replace)
+        stages, relinked = before | taken, 0
+        if retrained := any(report.get("pairs", {}).get(way) for way in ("added", "changed", "removed")):
             _learn(store, stages, config, before)
-        if stages != before:
-            _apply(store, stages, config, before)
-        return _publish(store, "refresh", stages, changes, started)
+            _apply(store, stages, config, reuse=None)
+            relinked = len(load_table(stages["catalog"], "products", ["id"]))
+        elif stages != before:
+            reuse = text_stages.Reuse.find(stages["catalog"], stages["knowledge"], before)
+            relinked = int((reuse.rows < 0).sum())
+            logger.info("Relinking %s of %s titles", f"{relinked:,}", f"{len(reuse.rows):,}")
+            _apply(store, stages, config, reuse)
+        report = publish(store, "refresh", stages, report | {"relinked": relinked, "retrained": retrained})
+        if "knowledge" in given:
+            report["stale"] = _count_stale(store)
+        return report | {"seconds": round(time.monotonic() - started, 1)}
 
 
 def _take_files(
     store: Store, files: Files, names: list[str], before: dict[str, Path], replace: bool
 ) -> tuple[dict[str, Path], Report]:
     """Read every file before storing any, so that a bad one stops the job at once."""
-    read = {name: INPUTS[name][0](getattr(files, name), files.options) for name in names}
+    for path in (store.root, *files.pairs, *files.catalog, *files.knowledge):
+        check_text(str(path))
+    joined = {} if replace else before
+    read = {name: read_input(name, getattr(files, name), files.options, joined.get(name)) for name in names}
     files.options.check_used()
-    stages, changes = {}, {}
+    stages, report = {}, {}
     for name in names:
-        stages[name], change = INPUTS[name][1](store.stages, read.pop(name), before.get(name), replace)
-        changes[name] = asdict(change)
-        logger.info("%s: %s", name, ", ".join(f"{count:,} {way}" for way, count in changes[name].items()))
-    return stages, changes
+        stages[name], changes = INPUTS[name](store.stages, read.pop(name), before.get(name), replace)
+        report[name] = asdict(changes)
+        logger.info("%s: %s", name, changes)
+    return stages, report
+
+
+def _other_writers(store: Store, corpus: Path) -> dict[str, Path]:
+    """The writers that `train` added outlive a build on the same corpus."""
+    before = store.open().stages if store.ledger().current else {}
+    writers = {name: folder for name, folder in before.items() if name.startswith("writer:")}
+    if writers and before["corpus"] != corpus:
+        logger.warning("This build leaves out %s, trained on other inputs. Train them again.", ", ".join(writers))
+        return {}
+    return writers
+
+
+def _count_stale(store: Store) -> int:
+    if count := len(stale_copies(store.open())):
+        logger.info("%s products have copy from stale knowledge: `kgcopy write --stale` redoes it", f"{count:,}")
+    return count
 
 
 def _learn(store: Store, stages: dict[str, Path], config: BuildConfig, before: dict[str, Path]) -> None:
@@ -93,10 +112,20 @@ def _learn(store: Store, stages: dict[str, Path], config: BuildConfig, before: d
     corpus = make_stage(home, "corpus", text_stages.corpus, cleaned, lexicon, knowledge)
     titles = make_stage(home, "titles", text_stages.titles, catalog, lexicon, knowledge)
     words = make_stage(home, "word_vectors", text_stages.word_vectors, corpus, titles, seed)
-    with Workers() as workers:
-        trained = workers.make(home, "writer", writer_stages.writer, corpus, words, config.writer, before.get("writer"))
-        writer = trained.result()
     with Workers.one_a_core(most=4) as workers:
+        trained = workers.make(
+            home,
+            "writer",
+            alone(writer_stages.writer),
+            corpus,
+            lexicon,
+            knowledge,
+            words,
+            config.writer,
+            before.get("writer"),
+        )
+        writer = trained.result()
+        logger.info("Mining tags, tuning vectors and logging attention")
         sample = (catalog, titles, lexicon, knowledge, config.sample)
         lessons = (corpus, titles, lexicon, knowledge, words)
         pending = {
@@ -110,33 +139,25 @@ def _learn(store: Store, stages: dict[str, Path], config: BuildConfig, before: d
             "mined": workers.make(home, "mined", tag_stages.mined, corpus, lexicon, knowledge, words, seed),
         }
         stages |= {name: future.result() for name, future in pending.items()}
+    logger.info("Finding each tag's keywords")
     runs = {source: stages[source] for source in ("expert", "generated")}
     tag2tag = make_stage(home, "tag2tag", tag_stages.tag2tag, stages["mined"], runs)
     stages |= {"cleaned": cleaned, "lexicon": lexicon, "corpus": corpus, "word_vectors": words, "writer": writer}
     stages["tag2tag"] = tag2tag
 
 
-def _apply(store: Store, stages: dict[str, Path], config: BuildConfig, before: dict[str, Path]) -> None:
+def _apply(store: Store, stages: dict[str, Path], config: BuildConfig, reuse: text_stages.Reuse | None) -> None:
     """Add the stages that follow from the model, the catalog and the knowledge. None of them trains anything."""
     home = store.stages
     catalog, knowledge, lexicon, encoder, mined, tag2tag = (
         stages[name] for name in ("catalog", "knowledge", "lexicon", "encoder", "mined", "tag2tag")
     )
-    titles = make_stage(home, "titles", partial(text_stages.titles, before=before), catalog, lexicon, knowledge)
+    titles = make_stage(home, "titles", partial(text_stages.titles, reuse=reuse), catalog, lexicon, knowledge)
     vectors = make_stage(home, "tag_vectors", tag_stages.vectors, mined, tag2tag, lexicon, knowledge, encoder)
     tags = make_stage(home, "tags", tag_stages.tag_list, mined, tag2tag, vectors, config.seed)
+    logger.info("Indexing the catalog")
     index = make_stage(home, "index", catalog_stages.index, catalog, titles, lexicon, knowledge, encoder)
     shelves = make_stage(
         home, "shelves", catalog_stages.shelves, tags, lexicon, encoder, vectors, index, config.shelved_tags
     )
     stages |= {"titles": titles, "tag_vectors": vectors, "tags": tags, "index": index, "shelves": shelves}
-
-
-def _publish(store: Store, job: str, stages: dict[str, Path], changes: Report, started: float) -> Report:
-    published = store.publish(job, stages, changes)
-    number = store.current().number
-    logger.info("Published snapshot %d" if published else "Nothing changed: snapshot %d stays", number)
-    update_warehouse(store)
-    store.prune()
-    seconds = round(time.monotonic() - started, 1)
-    return {"job": job, "snapshot": number, "published": bool(published), "seconds": seconds, **changes}

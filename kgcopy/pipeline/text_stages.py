@@ -1,7 +1,9 @@
 """The stages that read text: cleaning, new words, segmenting and linking, and word vectors."""
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -72,20 +74,31 @@ def _with_own_facts(pairs: pa.Table, linked: pa.ListArray, segmenter: Segmenter)
     return pc.if_else(facts.is_valid(), segmenter.cut_all(facts.fill_null("").to_pylist()), linked)
 
 
-def titles(folder: Path, catalog: Path, lexicon: Path, knowledge: Path, before: dict[str, Path] | None = None) -> None:
-    """Link the catalog. A title is read again only if it is new, or if a changed entity could be named in it."""
+@dataclass(frozen=True)
+class Reuse:
+    """An earlier `titles` stage, and its row for each title of the catalog: -1 for one that must be linked again."""
+
+    titles: Path
+    rows: np.ndarray
+
+    @classmethod
+    def find(cls, catalog: Path, knowledge: Path, before: dict[str, Path]) -> Self:
+        """A title is linked again only if it is new, or if a changed entity could be named in it."""
+        texts, known = (load_table(stage, "products", ["title"])["title"] for stage in (catalog, before["catalog"]))
+        rows = pc.index_in(texts, known.combine_chunks()).fill_null(-1).to_numpy().copy()
+        if before["knowledge"] != knowledge:
+            changes = compare_entities(load_entities(before["knowledge"]), load_entities(knowledge))
+            rows[changes.touches(LinkedTitles.load(before["titles"]).words)[rows]] = -1
+        return cls(before["titles"], rows)
+
+
+def titles(folder: Path, catalog: Path, lexicon: Path, knowledge: Path, reuse: Reuse | None = None) -> None:
     texts = load_table(catalog, "products", ["title"])["title"]
     segmenter, entities = open_segmenter(lexicon), load_entities(knowledge)
-    if not before or before["lexicon"] != lexicon:
+    if not reuse:
         _read_titles(texts, entities, segmenter).save(folder)
         return
-    known = LinkedTitles.load(before["titles"])
-    known_texts = load_table(before["catalog"], "products", ["title"])["title"].combine_chunks()
-    rows = pc.index_in(texts, known_texts).fill_null(-1).to_numpy().copy()
-    if before["knowledge"] != knowledge:
-        touched = compare_entities(load_entities(before["knowledge"]), entities).touches(known.words)
-        rows[touched[rows]] = -1
-    fresh = np.flatnonzero(rows < 0)
+    known, rows, fresh = LinkedTitles.load(reuse.titles), reuse.rows.copy(), np.flatnonzero(reuse.rows < 0)
     rows[fresh] = len(known) + np.arange(len(fresh))
     LinkedTitles.join([known, _read_titles(texts.take(fresh), entities, segmenter)]).take(rows).save(folder)
 

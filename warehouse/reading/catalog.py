@@ -14,7 +14,7 @@ from warehouse.inputs import PRODUCTS, Sifted
 from warehouse.reading.fields import Fields
 from warehouse.reading.guessing import guess_product_columns
 from warehouse.reading.options import NO_OPTIONS, ReadOptions
-from warehouse.reading.product_ids import counts_rows, fill_ids, own_ids
+from warehouse.reading.product_ids import counts_rows, fill_ids, ids_by_text, own_ids, renumbers
 from warehouse.reading.sifting import reject, split_by_file, superseded, with_columns
 from warehouse.reading.table import read_table
 from warehouse.reading.values import parse_counts, parse_prices, parse_times
@@ -29,8 +29,11 @@ _FOOTER = (
 )
 
 
-def read_catalog(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> Sifted:
-    """Return `PRODUCTS` with unique ids. Of several rows with one id the latest stays and the others are rejects."""
+def read_catalog(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS, stored: pa.Table | None = None) -> Sifted:
+    """Return `PRODUCTS` with unique ids. Of several rows with one id the latest stays and the others are rejects.
+
+    `stored` has the id and title of the products that these will join.
+    """
     fields = replace(Fields.load(Path(__file__).with_name("catalog.toml")), guess=guess_product_columns)
     read = read_table(paths, fields, options)
     titles = read.rows["title"]
@@ -47,12 +50,23 @@ def read_catalog(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> Si
         )
         for rows in split_by_file(read.rows)
     ]
-    rows = pa.concat_tables(_without_row_numbers(files))
+    joining = files if stored is None else [_beside(rows, stored) for rows in files]
+    rows = pa.concat_tables(_without_row_numbers(joining))
     read = Sifted(with_columns(rows, id=fill_ids(rows)), read.rejects)
     if pc.count_distinct(read.rows["id"]).as_py() < len(rows):
         older = superseded(read.rows["id"], _oldest_first(files, options))
         read = reject(read, older, "superseded by a later row with the same id", "catalog", "title")
     return Sifted(read.rows.select(PRODUCTS.names).cast(PRODUCTS), read.rejects)
+
+
+def _beside(rows: pa.Table, stored: pa.Table) -> pa.Table:
+    """Row numbers must not overwrite another file's products. A title that is stored keeps the id that it has."""
+    if not renumbers(rows["id"], rows["title"], stored):
+        return rows
+    logger.warning(
+        "%s: its ids are row numbers that other products have, so links or titles give the ids", rows["file"][0]
+    )
+    return with_columns(rows, id=ids_by_text(rows["title"], stored))
 
 
 def _without_row_numbers(files: list[pa.Table]) -> list[pa.Table]:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from warehouse.inputs import PAIRS, Sifted
 from warehouse.reading.fields import Fields
 from warehouse.reading.options import NO_OPTIONS, ReadOptions
-from warehouse.reading.product_ids import stable_hash
+from warehouse.reading.product_ids import ids_by_text, renumbers, stable_hash
 from warehouse.reading.sifting import reject, split_by_file, superseded, with_columns
 from warehouse.reading.streams import plain_suffix
 from warehouse.reading.table import collect, read_batches, sift_blocks
@@ -21,12 +21,18 @@ from warehouse.reading.values import parse_dates
 _ATTRIBUTE_LIST = r"^(类型#[^*]+|[^#*]+#[^#*]+\*[^#*]+#[^*]+)(\*[^#*]+#[^*]*)*$"
 
 
-def read_pairs(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> Sifted:
-    """Return `PAIRS` with unique ids. The wording of the copy is left as it is."""
+def read_pairs(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS, stored: pa.Table | None = None) -> Sifted:
+    """Return `PAIRS` with unique ids. The wording of the copy is left as it is.
+
+    `stored` has the id and copy of the pairs that these will join.
+    """
     fields = Fields.load(Path(__file__).with_name("pairs.toml"))
     files = dict.fromkeys(title_file(Path(path)) for path in paths)
     read = collect((batch for path in files for batch in _batches(path, fields, options)), fields)
-    rows = pa.concat_tables(with_columns(f, date=parse_dates(f, "date", options)) for f in split_by_file(read.rows))
+    rows = pa.concat_tables(
+        with_columns(f, date=parse_dates(f, "date", options), pair_id=_own_ids(f, stored))
+        for f in split_by_file(read.rows)
+    )
     rows = _titles_from_attributes(rows)
     day = rows["date"].cast(pa.string()).fill_null("")
     content = stable_hash("c", pc.binary_join_element_wise(rows["title"], rows["copy"], day, "\x1f"))
@@ -40,6 +46,13 @@ def _batches(path: Path, fields: Fields, options: ReadOptions) -> Iterator[Sifte
     if plain_suffix(path) == ".title":
         return sift_blocks(path, aligned_blocks(path, options), fields)
     return read_batches(path, fields, options)
+
+
+def _own_ids(rows: pa.Table, stored: pa.Table | None) -> pa.ChunkedArray:
+    """Row numbers must not overwrite another file's pairs."""
+    if stored is not None and renumbers(rows["pair_id"], rows["copy"], stored):
+        return ids_by_text(rows["copy"], stored)
+    return rows["pair_id"]
 
 
 def _ids(own: pa.ChunkedArray, content: pa.ChunkedArray) -> pa.ChunkedArray:

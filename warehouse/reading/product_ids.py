@@ -17,6 +17,12 @@ _LINKS = [
 ]
 _ROUNDED = r"^\d(\.\d+[Ee]\+?|[Ee]\+)\d+$"
 _HASH = "SELECT ? || left(md5(nfc_normalize(replace(text, chr(160), ' '))), 16) FROM texts"
+_BY_TEXT = """
+    SELECT id FROM (SELECT *, row_number() OVER (PARTITION BY text ORDER BY place) AS turn FROM given)
+    LEFT JOIN (SELECT *, row_number() OVER (PARTITION BY text ORDER BY id) AS turn FROM kept) USING (text, turn)
+    ORDER BY place
+"""
+_COMPARED, _FEWEST_CLASHES = 1_000, 3
 _NO_ID = ["无", "暂无", "未知", "/", "?"]
 
 
@@ -34,6 +40,29 @@ def counts_rows(cells: pa.Array | pa.ChunkedArray) -> bool:
         return False
     numbers = cells.cast(pa.int64()).to_numpy()
     return bool(numbers[0] <= 1 and (np.diff(numbers) > 0).all() and numbers[-1] <= 2 * len(numbers))
+
+
+def renumbers(ids: pa.ChunkedArray, texts: pa.ChunkedArray, stored: pa.Table) -> bool:
+    """Tell whether ids that count a file's rows stand for other things in `stored`, which has ids and their texts.
+
+    An edited text keeps most of its characters, and a few rows alone are taken at their word.
+    """
+    if not counts_rows(ids):
+        return False
+    earlier = stored[1].take(pc.index_in(ids, stored[0].combine_chunks()))
+    shared = pa.table({"was": earlier, "now": texts}).drop_null()
+    sample = shared.take(np.arange(0, len(shared), len(shared) // _COMPARED + 1)).to_pylist()
+    characters = [(set(row["was"]), set(row["now"])) for row in sample]
+    unrelated = sum(len(was & now) < min(len(was), len(now)) / 2 for was, now in characters)
+    return unrelated >= _FEWEST_CLASHES and unrelated > len(sample) / 2
+
+
+def ids_by_text(texts: pa.ChunkedArray, stored: pa.Table) -> pa.ChunkedArray:
+    """Return the stored id of each text, or null. The second row with a text gets the second id that has it."""
+    with duckdb.connect() as db:
+        db.register("given", pa.table({"place": np.arange(len(texts)), "text": texts}))
+        db.register("kept", stored.rename_columns(["id", "text"]))
+        return db.sql(_BY_TEXT).to_arrow_table()[0]
 
 
 def own_ids(rows: pa.Table) -> pa.ChunkedArray:

@@ -1,0 +1,69 @@
+"""A workspace in SQL: its snapshots and runs, with the curation and the linker that `warehouse` cannot import."""
+
+import hashlib
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+
+from kgcopy.current import Current
+from kgcopy.stale import KnowledgeNow
+from recall.decision_file import DecisionFile
+from warehouse.analysts_file import AnalystsFile
+from warehouse.database import Connection, connect
+from warehouse.errors import InputError, check_text
+from warehouse.queries import run_query
+from warehouse.runs import finished_runs
+from warehouse.snapshots import Ledger, Store, report_full_disk
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def query(store: Store, sql: str) -> Iterator[pa.RecordBatchReader]:
+    check_text(sql)
+    ledger, _leases = store.leased_ledger()
+    with _connect(store, ledger, _decisions(store)) as connection, run_query(connection, sql) as result:
+        yield result
+
+
+def switch_to(store: Store, ledger: Ledger) -> None:
+    """Save the ledger, inside `store.job()`. The warehouse is written first, so that a failure changes nothing."""
+    file = AnalystsFile(store)
+    with file.lock():
+        decisions = _decisions(store)
+        contents = _contents(store, ledger, decisions)
+        if ledger != store.ledger() or not file.holds(contents):
+            with _connect(store, ledger, decisions) as connection, file.replaced(connection, contents):
+                store.save(ledger)
+
+
+def write_warehouse(store: Store) -> Path:
+    """Write the analysts' file from the current snapshot. It neither waits for a job nor turns one away."""
+    store.current()
+    file = AnalystsFile(store)
+    with file.lock(), report_full_disk(store.root):
+        (ledger, _leases), decisions = store.leased_ledger(), _decisions(store)
+        contents = _contents(store, ledger, decisions)
+        with _connect(store, ledger, decisions) as connection, file.replaced(connection, contents):
+            return file.path
+
+
+def _connect(store: Store, ledger: Ledger, decisions: pa.Table) -> Connection:
+    return connect(store, ledger, decisions, KnowledgeNow(Current(store, ledger.find())).digests)
+
+
+def _contents(store: Store, ledger: Ledger, decisions: pa.Table) -> str:
+    state = (ledger.current, max(ledger.snapshots), len(finished_runs(store.runs)), decisions.to_pydict())
+    return hashlib.sha256(repr(state).encode()).hexdigest()
+
+
+def _decisions(store: Store) -> pa.Table:
+    """A slip in the curation file must not stop a nightly job, or the queries about everything else."""
+    try:
+        return DecisionFile(store.root).table()
+    except InputError as error:
+        logger.warning("The decisions table is left empty: %s", error)
+        return DecisionFile(store.trash).table()

@@ -1,0 +1,34 @@
+"""The end of every job: one switch to a new snapshot, or nothing."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from kgcopy.database import switch_to
+from warehouse.changes import save_changes
+from warehouse.pruning import prune
+from warehouse.snapshots import Store
+from warehouse.stages import make_stage
+
+logger = logging.getLogger(__name__)
+
+Report = dict[str, Any]
+
+
+def publish(store: Store, job: str, stages: dict[str, Path], report: Report) -> Report:
+    """Make these stages current, unless they already are. Call it inside `store.job()`."""
+    ledger = store.ledger()
+    before, after = _without_changes(store.open().stages if ledger.current else {}), _without_changes(stages)
+    if is_new := after != before:
+        number = max(ledger.snapshots, default=0) + 1
+        after["changes"] = make_stage(store.stages, "changes", save_changes, number, before, after)
+        folders = {name: folder.relative_to(store.root).as_posix() for name, folder in after.items()}
+        ledger = ledger.with_new(job, folders, report)
+    switch_to(store, ledger)
+    logger.info("Published snapshot %d" if is_new else "Nothing changed: snapshot %d stays", ledger.current)
+    prune(store)
+    return {"job": job, "ok": True, "snapshot": ledger.current, "published": is_new, **report}
+
+
+def _without_changes(stages: dict[str, Path]) -> dict[str, Path]:
+    return {name: folder for name, folder in stages.items() if name != "changes"}

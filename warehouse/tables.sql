@@ -1,0 +1,59 @@
+-- The tables. `stored.STAGE.TABLE` stands for that Parquet file of the snapshot, and `stored.runs.TABLE` for the file
+-- of every logged run. comments.toml describes each column.
+
+CREATE VIEW products AS
+SELECT id, title, price, sales, category, brand, shop, url, product_type, words, attributes, details, file, line
+FROM stored.catalog.products AS product JOIN stored.titles.titles AS linked USING (file_row_number);
+
+CREATE VIEW pairs AS
+SELECT id, title, copy, source, category, aspect, "user", kind, date, batch, short_title, attributes, details,
+    product_type, title_words, copy_words, file, line
+FROM stored.corpus.pairs;
+
+CREATE VIEW entities AS
+SELECT id, name, sense, kind, description, aliases, builtin, file FROM stored.knowledge.entities;
+
+CREATE VIEW links AS
+SELECT product.id AS product_id, mention, entity_id, kind, score, start, "end"
+FROM stored.titles.links AS link JOIN stored.catalog.products AS product ON link."row" = product.file_row_number;
+
+CREATE VIEW new_words AS
+SELECT word, count, cohesion, entropy, score, segment FROM stored.lexicon.new_words;
+
+CREATE VIEW runs AS
+SELECT run_id, kind, writer, settings, started, copies FROM stored.runs.run;
+
+-- DuckDB calls knowledge_now, which links the title again, only for a query that uses `stale`.
+CREATE VIEW copies AS
+SELECT run_id, copy_id, id, title, logged.copy, reason, score, title_words, words,
+    CASE WHEN kind IN ('generated', 'write') AND knowledge IS NOT NULL THEN knowledge <> knowledge_now(title)
+        ELSE false END AS stale
+FROM stored.runs.copies AS logged JOIN runs USING (run_id);
+
+CREATE VIEW attention AS
+SELECT run_id, copy_id, step, words[step + 1] AS word,
+    attention[step * len(title_words) + 1 : (step + 1) * len(title_words)] AS weights
+FROM (SELECT *, unnest(range(len(words))) AS step FROM stored.runs.copies WHERE len(attention) > 0);
+
+CREATE VIEW tags AS
+SELECT file_row_number + 1 AS rank, tag, kind, score, copies, examples, keywords, theme, synonym_of,
+    rising, new, since, lift, p_value, q_value, periods, counts, totals
+FROM stored.tags.tags;
+
+CREATE VIEW tag_mentions AS
+SELECT tag, pair.id AS pair_id, start, "end"
+FROM stored.mined.mentions AS mention JOIN stored.corpus.pairs AS pair ON mention."row" = pair.file_row_number;
+
+CREATE VIEW tag2tag AS
+SELECT tag, keyword, source, weight, copies FROM stored.tag2tag.tag2tag;
+
+CREATE VIEW shelves AS
+SELECT tag, rank, id, title, score, because FROM stored.shelves.shelves;
+
+CREATE VIEW rejects AS
+SELECT input, file, line, reason, text FROM (
+    FROM stored.catalog.rejects
+    UNION ALL FROM stored.pairs.rejects
+    UNION ALL FROM stored.cleaned.rejects
+    UNION ALL FROM stored.knowledge.rejects
+);
