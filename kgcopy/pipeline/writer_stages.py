@@ -7,16 +7,37 @@ from kgcopy.pipeline.text_stages import sample_rows
 from kgcopy.stored import open_segmenter
 from kgcopy.writer.config import WriterConfig
 from kgcopy.writer.decoding import Decoding
+from kgcopy.writer.word_types import word_types
 from knowledge.context import knowledge_words
 from knowledge.titles import LinkedTitles
 from knowledge.vectors import WordVectors
-from warehouse.stages import load_table
+from warehouse.stages import load_table, save_tables
 
 
-def writer(folder: Path, corpus: Path, word_vectors: Path, config: WriterConfig, start_from: Path | None) -> None:
+def writer(
+    folder: Path,
+    corpus: Path,
+    lexicon: Path,
+    knowledge: Path,
+    word_vectors: Path,
+    config: WriterConfig,
+    start_from: Path | None,
+    users: Path | None = None,
+) -> None:
+    """Label the pairs and train on them. The labelled pairs stay beside the writer, for `evaluate` and `write`."""
+    from kgcopy.writer.guard.training import faithful_pairs
+    from kgcopy.writer.labels.kinds import cut_excerpts
+    from kgcopy.writer.labels.labelling import label_pairs
     from kgcopy.writer.training import train_writer
 
-    train_writer(load_table(corpus, "pairs"), WordVectors.load(word_vectors / "words"), folder, config, start_from)
+    vectors, titles = WordVectors.load(word_vectors / "words"), LinkedTitles.load(corpus)
+    pairs = label_pairs(load_table(corpus, "pairs"), load_table(users, "users") if users else None, vectors, config)
+    pairs = pairs.append_column("title_types", word_types(titles.words, titles.links))
+    save_tables(folder, pairs=pairs)
+    faithful = faithful_pairs(pairs, load_entities(knowledge))
+    pairs, faithful = (table.append_column("faithful_words", faithful["copy_words"]) for table in (pairs, faithful))
+    excerpts = cut_excerpts(faithful.filter(faithful["copy"].is_valid()), open_segmenter(lexicon), vectors, config.seed)
+    train_writer(pairs, vectors, folder, config, start_from, excerpts)
 
 
 def generated_run(
@@ -39,6 +60,7 @@ def generated_run(
     products = (
         products.take(rows).append_column("title_words", linked.words).append_column("knowledge_words", described)
     )
+    products = products.append_column("title_types", word_types(linked.words, linked.links))
     log_writing(folder, writer, products, Decoding(), config.device)
 
 

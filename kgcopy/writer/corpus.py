@@ -24,7 +24,7 @@ HIDE_TITLE_WORD = 0.03
 SHOW_LENGTH = 0.5
 SHOW_STYLE = 0.25
 SHOW_NAMED_STYLE = 0.6
-FAITHFUL_SHARE = 0.3
+FAITHFUL_SHARE = 0.25
 EXCERPT_SHARE = 0.1  # of the number of pairs, in each epoch
 
 

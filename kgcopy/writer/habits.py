@@ -1,4 +1,4 @@
-"""What counting says of the corpus: how long copy runs, and which words each aspect and kind leans to."""
+"""What counting says of the corpus: how long copy runs, and which words each aspect, kind and user leans to."""
 
 import math
 from collections.abc import Sequence
@@ -8,15 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.vocabulary import SMALL_CORPUS
+from kgcopy.writer.vocabulary import SMALL_CORPUS, most_common
 
 Leanings = dict[str, dict[str, float]]  # "aspect=a" -> word -> how much likelier the word is there, as a logarithm
 
 BASE, TITLE_SIZE = "<BASE>", "<SIZE>"
+LEANING = ("aspect", "kind", "user")
 BREVITY = 0.9  # the network has less to say than an expert, and pads when asked for as much
 LONGEST = 160  # characters; about what fits in the words that decoding allows
 LEAST_USES = 5
 PRIOR_USES = 10  # a word's leaning counts in full once it is expected many more times than this
+MOST_LEANINGS = 40  # values of one attribute
 LEANING_WORDS = 3_000
 
 
@@ -52,11 +54,14 @@ def usual_length(weights: dict[str, float], brief: Brief) -> int | None:
 
 
 def find_leanings(pairs: pa.Table) -> Leanings:
-    return {f"{name}={value}": words for name in ("aspect", "kind") for value, words in _leanings(pairs, name).items()}
+    """`pairs` has `copy_words` and the columns of `LEANING`."""
+    return {f"{name}={value}": words for name in LEANING for value, words in _leanings(pairs, name).items()}
 
 
 def _leanings(pairs: pa.Table, attribute: str) -> Leanings:
-    labelled = pairs.filter(pc.field(attribute).is_valid())
+    labelled = pairs.filter(
+        pc.is_in(pairs[attribute], pa.array(most_common(pairs[attribute], 2, MOST_LEANINGS), pa.string()))
+    )
     copies, values = labelled["copy_words"].combine_chunks(), labelled[attribute].combine_chunks().dictionary_encode()
     words = copies.flatten().dictionary_encode()
     counts = np.zeros((len(values.dictionary), len(words.dictionary)))

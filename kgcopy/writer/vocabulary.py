@@ -61,7 +61,7 @@ def build_vocabulary(
     old = old or Vocabulary(SPECIALS, len(SPECIALS), len(SPECIALS), list(ATTRIBUTES))
 
     def frequent(column: str, most: int) -> list[str]:
-        return _most_common(pc.list_flatten(pairs[column]), least, most)
+        return most_common(pc.list_flatten(pairs[column]), least, most)
 
     words = dict.fromkeys([*old.words[: old.writable], *frequent("copy_words", size)])
     writable = len(words)
@@ -69,7 +69,7 @@ def build_vocabulary(
     words |= dict.fromkeys([*old.words[: old.learned], *read])
     learned = len(words)
     words |= dict.fromkeys([*old.words, *vector_words[:MOST_VECTORS]])
-    values = [f"{name}={value}" for name in ATTRIBUTES for value in _most_common(labelled[name], least, MOST_VALUES)]
+    values = [f"{name}={value}" for name in ATTRIBUTES for value in most_common(labelled[name], least, MOST_VALUES)]
     values += FAITHFUL if "faithful_words" in pairs.column_names else ()
     styles = old.styles or [word for word in _styles(pairs, least) if word in words]
     return Vocabulary(list(words), writable, learned, list(dict.fromkeys([*old.values, *values])), styles)
@@ -79,9 +79,9 @@ def _styles(pairs: pa.Table, least: int) -> list[str]:
     if "title_types" not in pairs.column_names:
         return []
     is_style = pc.equal(pc.list_flatten(pairs["title_types"]), "style")
-    return _most_common(pc.list_flatten(pairs["title_words"]).filter(is_style), least, MOST_STYLES)
+    return most_common(pc.list_flatten(pairs["title_words"]).filter(is_style), least, MOST_STYLES)
 
 
-def _most_common(column: pa.ChunkedArray, least: int, most: int) -> list[str]:
+def most_common(column: pa.ChunkedArray, least: int, most: int) -> list[str]:
     counts = pa.Table.from_struct_array(pc.value_counts(column.drop_null())).filter(pc.field("counts") >= least)
     return counts.sort_by([("counts", "descending"), ("values", "ascending")])["values"][:most].to_pylist()

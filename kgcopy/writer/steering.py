@@ -1,0 +1,36 @@
+"""Constraints that steer free copy by what counting found in the corpus."""
+
+import torch
+from torch import Tensor
+
+from kgcopy.writer.brief import ATTRIBUTES
+from kgcopy.writer.stepper import Stepper
+from kgcopy.writer.storage import Blueprint
+from kgcopy.writer.vocabulary import END
+
+STRONGEST = 1.5  # no word is pushed harder, lest it be written where it makes no sense
+
+
+def leaning_table(blueprint: Blueprint) -> Tensor:
+    """Return (attribute values, writable words). Values other than aspects and kinds lean to nothing."""
+    vocabulary = blueprint.vocabulary
+    table = torch.zeros(len(vocabulary.values), vocabulary.writable)
+    for value in blueprint.leanings.keys() & vocabulary.value_ids.keys():
+        words = blueprint.leanings[value]
+        rows, leanings = torch.tensor(vocabulary.encode(words), dtype=torch.long), torch.tensor(list(words.values()))
+        writable = (rows > END) & (rows < vocabulary.writable)
+        table[vocabulary.value_ids[value], rows[writable]] = leanings[writable].clamp(max=STRONGEST)
+    return table
+
+
+def steer(stepper: Stepper, probabilities: Tensor, table: Tensor, leaning: float, rare_penalty: float) -> None:
+    """Favour the words of the aspect and kind asked for, and common words over rare ones that the title lacks.
+
+    Beam search is drawn to rare set phrases, whose later words cost nothing, and they are seldom true of the product.
+    """
+    writable = table.shape[1]
+    ranks = (torch.arange(writable, device=table.device) - END).clamp(min=1)  # the vocabulary is in order of frequency
+    pointers = stepper.context.pointers
+    rarity = ranks.log().repeat(len(pointers), 1).scatter_(1, pointers * (pointers < writable), 0)
+    asked = stepper.batch.attributes[stepper.rows][:, [ATTRIBUTES.index("aspect"), ATTRIBUTES.index("kind")]]
+    probabilities[..., :writable] *= (leaning * table[asked].sum(1) - rare_penalty * rarity).exp()[:, None]
