@@ -1,7 +1,65 @@
 """The verbs that add writers and measure them."""
 
-from kgcopy.api.base import Base
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from kgcopy.api.base import Paths, as_paths
+from kgcopy.api.writing import Writing
+from kgcopy.evaluation.results import Evaluation
+from kgcopy.writer.config import WriterConfig
+from kgcopy.writing.request import DEFAULT_WRITER
+from warehouse.errors import InputError
+from warehouse.reading.options import ReadOptions
+
+MOST_PAIRS = 3_000
 
 
-class Training(Base):
-    pass
+class Training(Writing):
+    def train(
+        self,
+        preset: str = "kobe",
+        name: str | None = None,
+        *,
+        clicks: Paths = (),
+        feed_tag2tag: bool = False,
+        options: ReadOptions | None = None,
+        **settings: Any,
+    ) -> dict[str, Any]:
+        """Train a writer on the workspace's pairs, publish it under `name` (by default the preset's) and report.
+
+        `settings` are fields of `WriterConfig`. Files of `clicks` give pairs their user category.
+        With `feed_tag2tag`, this writer's attention replaces the build's in tag2tag.
+        """
+        from kgcopy.pipeline.training import train
+
+        config = WriterConfig(preset, **{"thorough": True, **settings})
+        name = preset if name is None else name
+        return train(self._store, name, config, as_paths(clicks), options or ReadOptions(), feed_tag2tag)
+
+    def evaluate(
+        self,
+        pairs: Paths = (),
+        *,
+        writer: str | None = None,
+        most: int = MOST_PAIRS,
+        checks: bool = True,
+        options: ReadOptions | None = None,
+    ) -> Evaluation:
+        """Score a writer on up to `most` of the pairs in files, or of those that it held out, and check its controls."""
+        from kgcopy.evaluation.evaluator import Evaluator
+        from kgcopy.worker import Workers
+        from kgcopy.writing.controls import writers
+        from warehouse.reading.pairs import read_pairs
+
+        if most < 1:
+            raise InputError(f"Cannot score {most} pairs. Give 1 or more.")
+        current, name, options = self.current, writer or DEFAULT_WRITER, options or ReadOptions()
+        aspects = self.controls(name)["aspect"]
+        given = read_pairs(files, options).rows if (files := as_paths(pairs)) else None
+        options.check_used()
+        with Workers() as workers:
+            evaluator = Evaluator(current, writers(current.stages)[name], partial(self.write, writer=name), workers)
+            chosen = evaluator.choose(given, most)
+            return Evaluation(name, evaluator.scores(chosen), list(evaluator.checks(chosen, aspects)) if checks else [])

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from kgcopy.cli import curate, jobs, market, serve, shelves, tables, writing
+from kgcopy.cli import curate, jobs, market, serve, shelves, tables, training, writing
 from kgcopy.cli.arguments import Commands
 from kgcopy.cli.output import show
 from kgcopy.logs import log_to_stderr
@@ -23,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         "kgcopy", description="Mine tags from expert copy, fill their shelves, write copy."
     )
     commands = Commands.of(parser)
-    for topic in (jobs, shelves, curate, market, writing, serve, tables):
+    for topic in (jobs, shelves, curate, market, writing, training, serve, tables):
         topic.add_commands(commands)
     arguments = parser.parse_args(argv)
     log_to_stderr(logging.WARNING if arguments.quiet else logging.INFO)

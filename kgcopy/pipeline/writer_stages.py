@@ -67,4 +67,6 @@ def generated_run(
 def expert_run(folder: Path, writer: Path, corpus: Path, device: str) -> None:
     from kgcopy.writer.logged import log_reading
 
-    log_reading(folder, writer, load_table(corpus, "pairs"), device)
+    titles = LinkedTitles.load(corpus)
+    pairs = load_table(corpus, "pairs").append_column("title_types", word_types(titles.words, titles.links))
+    log_reading(folder, writer, pairs, device)

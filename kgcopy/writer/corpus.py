@@ -1,6 +1,5 @@
 """Pairs as training examples."""
 
-import zlib
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -14,9 +13,6 @@ from kgcopy.writer.brief import ATTRIBUTES, Brief
 from kgcopy.writer.storage import Blueprint
 from kgcopy.writer.vocabulary import END, PAD, UNKNOWN
 
-VALIDATION_SHARE = 0.03
-VALIDATION_PAIRS = 500
-LEAST_VALIDATION_PAIRS = 10  # fewer say nothing about when to stop
 HIDE_ATTRIBUTES = 0.3
 HIDE_ATTRIBUTE = 0.2
 HIDE_KNOWLEDGE = 0.1
@@ -49,15 +45,6 @@ class Curriculum:
         count = len(self.faithful)
         pairs = np.where(rng.random(count) < FAITHFUL_SHARE, self.faithful, np.arange(count))
         return np.append(pairs, len(self.examples) - 1 - rng.permutation(self.excerpts)[: int(count * EXCERPT_SHARE)])
-
-
-def split_by_title(pairs: pa.Table) -> tuple[pa.Table, pa.Table]:
-    """Return training and validation pairs. A title's hash decides, so more pairs move no title into validation."""
-    hashes = np.array([zlib.crc32(title.encode()) for title in pc.binary_join(pairs["title_words"], "").to_pylist()])
-    held = hashes < 2**32 * min(VALIDATION_SHARE, VALIDATION_PAIRS / len(pairs))
-    if not LEAST_VALIDATION_PAIRS <= held.sum() <= len(pairs) / 2:
-        held[:] = False
-    return pairs.filter(~held), pairs.filter(held)
 
 
 def encode_pairs(pairs: pa.Table, blueprint: Blueprint, faithful: bool = False) -> list[Example]:

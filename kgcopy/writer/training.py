@@ -13,9 +13,10 @@ import torch
 from kgcopy.writer.batches import Example
 from kgcopy.writer.brief import ATTRIBUTES
 from kgcopy.writer.config import PRESETS, WriterConfig
-from kgcopy.writer.corpus import Curriculum, encode_pairs, split_by_title
+from kgcopy.writer.corpus import Curriculum, encode_pairs
 from kgcopy.writer.habits import find_leanings, fit_lengths
 from kgcopy.writer.hardware import pick_device, plan
+from kgcopy.writer.holdout import split_by_title
 from kgcopy.writer.initial import inherit, new_network
 from kgcopy.writer.network import Network
 from kgcopy.writer.objective import word_counts

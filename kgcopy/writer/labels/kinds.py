@@ -54,7 +54,7 @@ def cut_excerpts(pairs: pa.Table, segmenter: Segmenter, vectors: WordVectors, se
 
 
 def _cuts(clauses: list[str]) -> Iterator[tuple[str, str | None]]:
-    """Yield the longest opening that makes each kind of highlight, then the sentences, whose kind is yet to be found."""
+    """Yield the longest opening that makes each kind of highlight, then the sentences, whose kind is unknown."""
     openings = [_closed(clauses[:count]) for count in range(1, min(len(clauses), 6))]
     for kind, band in HIGHLIGHTS.items():
         if fitting := [opening for opening in openings if len(opening) in band]:

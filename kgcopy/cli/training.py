@@ -1,0 +1,78 @@
+"""The commands that add writers and measure them."""
+
+from argparse import Namespace
+from dataclasses import fields
+
+from kgcopy.api.training import MOST_PAIRS
+from kgcopy.cli.arguments import Commands, _assignment, add_files, add_read_options, positive, read_options
+from kgcopy.cli.output import note, show
+from kgcopy.evaluation.results import Check, Scores
+from kgcopy.workspace import Workspace
+from kgcopy.writer.config import DEVICES, PRESETS, SIZES
+
+SETTINGS = ("size", "epochs", "seed", "device", "knowledge", "attributes", "vae")
+
+
+def add_commands(commands: Commands) -> None:
+    train = commands.add("train", "train another writer on the workspace's pairs", _train)
+    train.set_defaults(job="train")
+    train.add_argument("preset", choices=PRESETS)
+    train.add_argument("--name", help="for `write --writer`; default: the preset's")
+    train.add_argument("--size", choices=["auto", *SIZES], default="auto")
+    train.add_argument("--epochs", type=positive, help="default: three times the build's")
+    train.add_argument("--seed", type=int, default=0)
+    train.add_argument("--device", choices=DEVICES, default="auto")
+    train.add_argument("--vae", action="store_true", help="with style: learn a space of styles to sample from")
+    train.add_argument("--no-knowledge", dest="knowledge", action="store_false", help="leave out the descriptions")
+    train.add_argument("--no-attributes", dest="attributes", action="store_false", help="leave out aspect, user…")
+    train.add_argument("--feed-tag2tag", action="store_true", help="let this writer's attention find tags' keywords")
+    for flag, metavar, example in (
+        ("--aspect-name", "CODE=NAME", "a=外观"),
+        ("--user-name", "CODE=NAME", "2=学生"),
+        ("--seed-words", "ASPECT=WORDS", "口味=香甜,酥脆"),
+    ):
+        train.add_argument(
+            flag, action="append", default=[], type=_assignment, metavar=metavar, help=f"such as {example}"
+        )
+    add_files(train, "--clicks", "clicks and dwell times by user group, which give pairs their user category")
+    add_read_options(train)
+
+    evaluate = commands.add("evaluate", "score a writer's copy and check its controls", _evaluate)
+    add_files(evaluate, "--pairs", "titles with expert copy; default: the pairs that training held out")
+    evaluate.add_argument("--writer", metavar="NAME")
+    evaluate.add_argument("--most", type=positive, default=MOST_PAIRS, metavar="N", help="score a sample of N pairs")
+    evaluate.add_argument("--no-checks", dest="checks", action="store_false", help="skip the checks of the controls")
+    add_read_options(evaluate)
+
+
+def _train(workspace: Workspace, arguments: Namespace) -> None:
+    seed_words: dict[str, list[str]] = {}
+    for aspect, words in arguments.seed_words:
+        seed_words.setdefault(aspect, []).extend(words.translate(str.maketrans(",，、", "   ")).split())
+    report = workspace.train(
+        arguments.preset,
+        arguments.name,
+        clicks=arguments.clicks,
+        feed_tag2tag=arguments.feed_tag2tag,
+        options=read_options(arguments),
+        aspect_names=dict(arguments.aspect_name),
+        user_names=dict(arguments.user_name),
+        seed_words=seed_words,
+        **{name: getattr(arguments, name) for name in SETTINGS},
+    )
+    show(arguments, [report], ["writer", "preset", "snapshot", "seconds"])
+    note(f"Use it with `kgcopy write --writer {report['writer']}`.")
+
+
+def _evaluate(workspace: Workspace, arguments: Namespace) -> None:
+    found = workspace.evaluate(
+        arguments.pairs,
+        writer=arguments.writer,
+        most=arguments.most,
+        checks=arguments.checks,
+        options=read_options(arguments),
+    )
+    show(arguments, found.scores, [field.name for field in fields(Scores)])
+    if found.checks and not arguments.json:
+        print()
+    show(arguments, found.checks, [field.name for field in fields(Check)])

@@ -1,0 +1,89 @@
+"""One writer's evaluation, from the pairs to the figures."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kgcopy.current import Current
+from kgcopy.evaluation.checks import check_aspects, check_lengths, check_styles, tally
+from kgcopy.evaluation.probes import likelier_under_own_user, sampled_copies
+from kgcopy.evaluation.results import Check, Scores
+from kgcopy.evaluation.scores import nearest_copies, score
+from kgcopy.pipeline.text_stages import sample_rows
+from kgcopy.worker import Workers
+from kgcopy.writer.brief import Brief
+from kgcopy.writer.holdout import split_by_title
+from kgcopy.writer.vocabulary import common_styles
+from kgcopy.writer.word_types import word_types
+from kgcopy.writing.written import Written
+from knowledge.context import knowledge_words
+from warehouse.errors import InputError
+from warehouse.stages import load_table
+
+logger = logging.getLogger(__name__)
+
+SEED = 0
+CHECKED_TITLES = 100
+CHECKED_STYLES = 3
+
+
+@dataclass
+class Evaluator:
+    current: Current
+    stage: Path
+    write: Callable[..., list[Written]]  # `Workspace.write`, with this stage's writer
+    workers: Workers
+
+    @cached_property
+    def _split(self) -> tuple[pa.Table, pa.Table]:
+        has_own = (self.stage / "pairs.parquet").exists()
+        return split_by_title(load_table(self.stage if has_own else self.current.stages["corpus"], "pairs"))
+
+    def choose(self, given: pa.Table | None, most: int) -> pa.Table:
+        """Return up to `most` of the `given` pairs, or else of those that training held out."""
+        training, held_out = self._split
+        pairs = held_out if given is None else given
+        if not len(pairs):
+            raise InputError(f"Training held out none of its {len(training)} pairs. Give other pairs with --pairs.")
+        if len(pairs) > most:
+            logger.info("Scoring a sample of %d of the %d pairs", most, len(pairs))
+        pairs = pairs.take(sample_rows(len(pairs), most, SEED))
+        if seen := pc.sum(pc.is_in(pairs["title"], pc.unique(training["title"]))).as_py():
+            logger.warning("%d of the %d titles were trained on, which flatters the scores", seen, len(pairs))
+        return pairs
+
+    def scores(self, pairs: pa.Table) -> list[Scores]:
+        """Every method is given the title alone."""
+        titles, references = pairs["title"].to_pylist(), pairs["copy"].to_pylist()
+        copies = {
+            "beam search": [row.copy or "" for row in self.write(titles, raw=True)],
+            "sampled": self.workers.submit(sampled_copies, self.stage, self._briefs(titles), SEED).result(),
+            "nearest title": nearest_copies(self._split[0], titles),
+        }
+        return [score(method, titles, texts, references) for method, texts in copies.items()]
+
+    def checks(self, pairs: pa.Table, aspects: list[str]) -> Iterator[Check]:
+        """Write for some of the titles of `pairs`. Labels come from the held-out pairs, whose names the writer knows."""
+        training, held_out = self._split
+        distinct = pc.unique(pairs["title"])
+        titles = distinct.take(sample_rows(len(distinct), CHECKED_TITLES, SEED)).to_pylist()
+
+        def write(**controls: object) -> list[str]:
+            return [row.copy for row in self.write(titles, **controls) if row.copy]
+
+        yield from check_aspects(write, training, held_out, aspects)
+        yield from check_styles(write, common_styles(training, 1)[:CHECKED_STYLES])
+        yield from check_lengths(write)
+        outcomes = self.workers.submit(likelier_under_own_user, self.stage, held_out, SEED).result()
+        yield from tally("held-out copy is likelier under its own user", outcomes)
+
+    def _briefs(self, titles: list[str]) -> list[Brief]:
+        linked, entities = self.current.read_titles(titles)
+        described = knowledge_words(linked.words, linked.links, entities, self.current.segmenter)
+        columns = (column.to_pylist() for column in (linked.words, described, word_types(linked.words, linked.links)))
+        return [Brief(words, knowledge, types=types) for words, knowledge, types in zip(*columns, strict=True)]

@@ -1,0 +1,77 @@
+"""The job that adds a writer to a workspace."""
+
+import logging
+import re
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from kgcopy.config import BuildConfig
+from kgcopy.pipeline import tag_stages, writer_stages
+from kgcopy.pipeline.jobs import _apply
+from kgcopy.pipeline.publishing import Report, publish
+from kgcopy.worker import Workers, alone
+from kgcopy.writer.config import WriterConfig
+from kgcopy.writer.labels.names import check_codes
+from kgcopy.writer.labels.users import read_clicks, user_codes, users_by_clicks
+from warehouse.errors import InputError
+from warehouse.reading.options import ReadOptions
+from warehouse.snapshots import Store
+from warehouse.stages import keep_input, load_table, make_stage, save_tables
+
+logger = logging.getLogger(__name__)
+
+NAME = re.compile(r"\w[\w.-]{0,39}")
+BUILT_WRITER = "default"
+
+
+def train(
+    store: Store, name: str, config: WriterConfig, clicks: Sequence[Path], options: ReadOptions, feed_tag2tag: bool
+) -> Report:
+    if not NAME.fullmatch(name) or name == BUILT_WRITER:
+        raise InputError(
+            f"A writer cannot be named {name!r}. Use up to 40 letters, digits, _ . or -, but not {BUILT_WRITER}."
+        )
+    store.current()
+    with store.job():
+        started, before = time.monotonic(), store.open().stages
+        users = _take_labels(store, before["corpus"], config, clicks, options)
+        inputs = [before[stage] for stage in ("corpus", "lexicon", "knowledge", "word_vectors")]
+        if f"writer:{name}" in before:
+            logger.info("This replaces the writer %s. `kgcopy rollback` brings it back.", name)
+        with Workers.one_a_core(most=2) as workers:
+            writer = workers.make(
+                store.stages, "writer", alone(writer_stages.writer), *inputs, config, None, users
+            ).result()
+            stages = before | {f"writer:{name}": writer}
+            if feed_tag2tag:
+                _feed_tag2tag(store, workers, stages, writer, config)
+        report = publish(store, "train", stages, {"writer": name, "preset": config.preset, "fed_tag2tag": feed_tag2tag})
+        return report | {"seconds": round(time.monotonic() - started, 1)}
+
+
+def _take_labels(
+    store: Store, corpus: Path, config: WriterConfig, clicks: Sequence[Path], options: ReadOptions
+) -> Path | None:
+    """Refuse what is wrong before training starts, and return the stage of the user categories that clicks give."""
+    pairs = load_table(corpus, "pairs", ["id", "title", "copy", "aspect", "user"])
+    users = users_by_clicks(pairs, read_clicks(clicks, options)) if clicks else None
+    options.check_used()
+    check_codes("aspect", pairs["aspect"], config.aspect_names)
+    check_codes("user", user_codes(pairs, users), config.user_names)
+    return users and keep_input(store.stages, "users", lambda folder: save_tables(folder, users=users))
+
+
+def _feed_tag2tag(store: Store, workers: Workers, stages: dict[str, Path], writer: Path, config: WriterConfig) -> None:
+    """Log this writer's attention in place of the build's, and remake all that follows from tag2tag."""
+    build = BuildConfig.load(stages["config"])
+    sample = [stages[name] for name in ("catalog", "titles", "lexicon", "knowledge")]
+    pending = {
+        "expert": workers.make(store.runs, "expert", writer_stages.expert_run, writer, stages["corpus"], config.device),
+        "generated": workers.make(
+            store.runs, "generated", writer_stages.generated_run, writer, *sample, build.sample, config
+        ),
+    }
+    runs = {source: run.result() for source, run in pending.items()}
+    stages |= runs | {"tag2tag": make_stage(store.stages, "tag2tag", tag_stages.tag2tag, stages["mined"], runs)}
+    _apply(store, stages, build, reuse=None)
