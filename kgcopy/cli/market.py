@@ -45,11 +45,14 @@ def _review(workspace: Workspace, arguments: Namespace) -> None:
     if arguments.json:
         show(arguments, [asdict(review)], [])
         return
+    merges: dict[str, list[str]] = {}
+    for proposal in review.proposals:
+        merges.setdefault(proposal.into, []).append(proposal.tag)
     rows = [
         *(("new tag", tag.tag, tag.status, tag.examples[:1]) for tag in review.new_tags),
         *(("rising tag", tag.tag, tag.status, tag.counts) for tag in review.rising_tags),
         *(("gone tag", tag, None, None) for tag in review.gone_tags),
-        *(("proposed merge", each.tag, None, f"into {each.into}") for each in review.proposals),
+        *(("proposed merge into", into, None, tags) for into, tags in merges.items()),
         *((change.change, change.tag, None, [change.id, change.title]) for change in review.products),
     ]
     columns = ["change", "tag", "status", "about"]
