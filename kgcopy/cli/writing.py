@@ -6,7 +6,8 @@ from collections import Counter
 from kgcopy.cli.arguments import Commands, add_files, add_read_options, positive, read_options
 from kgcopy.cli.output import note, show
 from kgcopy.workspace import Workspace
-from kgcopy.writing.request import DECODINGS, KINDS
+from kgcopy.writer.config import KINDS
+from kgcopy.writing.request import DECODINGS
 from warehouse.errors import InputError
 
 CONTROLS = ("writer", "aspect", "user", "style", "length", "category", "kind", "n", "template", "raw", "decoding")

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from kgcopy.config import BuildConfig
-from kgcopy.pipeline import catalog_stages, tag_stages, text_stages, torch_stages, writer_stages
+from kgcopy.pipeline import catalog_stages, clause_stages, tag_stages, text_stages, torch_stages, writer_stages
 from kgcopy.pipeline.inputs import read_input, take_catalog, take_knowledge, take_pairs
 from kgcopy.pipeline.publishing import Report, publish
 from kgcopy.stale import stale_copies
@@ -39,7 +39,7 @@ def build(store: Store, files: Files, config: BuildConfig, job: str = "build") -
         stages, report = _take_files(store, files, list(INPUTS), {}, replace=True)
         stages["config"] = keep_input(store.stages, "config", config.save)
         _learn(store, stages, config, before={})
-        _apply(store, stages, config, reuse=None)
+        apply_model(store, stages, config, reuse=None)
         stages |= _other_writers(store, stages["corpus"])
         return publish(store, job, stages, report) | {"seconds": round(time.monotonic() - started, 1)}
 
@@ -56,13 +56,13 @@ def refresh(store: Store, files: Files, replace: bool) -> Report:
         stages, relinked = before | taken, 0
         if retrained := any(report.get("pairs", {}).get(way) for way in ("added", "changed", "removed")):
             _learn(store, stages, config, before)
-            _apply(store, stages, config, reuse=None)
+            apply_model(store, stages, config, reuse=None)
             relinked = len(load_table(stages["catalog"], "products", ["id"]))
         elif stages != before:
             reuse = text_stages.Reuse.find(stages["catalog"], stages["knowledge"], before)
             relinked = int((reuse.rows < 0).sum())
             logger.info("Relinking %s of %s titles", f"{relinked:,}", f"{len(reuse.rows):,}")
-            _apply(store, stages, config, reuse)
+            apply_model(store, stages, config, reuse)
         report = publish(store, "refresh", stages, report | {"relinked": relinked, "retrained": retrained})
         if "knowledge" in given:
             report["stale"] = _count_stale(store)
@@ -144,9 +144,14 @@ def _learn(store: Store, stages: dict[str, Path], config: BuildConfig, before: d
     tag2tag = make_stage(home, "tag2tag", tag_stages.tag2tag, stages["mined"], runs)
     stages |= {"cleaned": cleaned, "lexicon": lexicon, "corpus": corpus, "word_vectors": words, "writer": writer}
     stages["tag2tag"] = tag2tag
+    logger.info("Vetting the experts' clauses")
+    encoder = stages["encoder"]
+    stages["clauses"] = make_stage(
+        home, "clauses", clause_stages.clauses, corpus, catalog, titles, knowledge, encoder, seed
+    )
 
 
-def _apply(store: Store, stages: dict[str, Path], config: BuildConfig, reuse: text_stages.Reuse | None) -> None:
+def apply_model(store: Store, stages: dict[str, Path], config: BuildConfig, reuse: text_stages.Reuse | None) -> None:
     """Add the stages that follow from the model, the catalog and the knowledge. None of them trains anything."""
     home = store.stages
     catalog, knowledge, lexicon, encoder, mined, tag2tag = (

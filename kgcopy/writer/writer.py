@@ -48,12 +48,11 @@ class Writer:
         self, briefs: Iterable[Brief], decoding: Decoding, constraints: Sequence[Constraint] = ()
     ) -> Iterator[Copy]:
         """Yield the best copy for each brief, in order. It has no words if the `constraints` leave none."""
-        rules = [*standard_constraints(decoding), *constraints]
         return _in_batches(
             briefs,
             lambda brief: len(brief.title),
             WRITING_BATCH[self.device.type],
-            lambda batch: self._write(batch, decoding, rules),
+            lambda batch: self.write_batch(batch, decoding, constraints),
         )
 
     def read(self, briefs: Iterable[Brief], copies: Iterable[Sequence[str]], scored: bool = True) -> Iterator[Copy]:
@@ -68,12 +67,15 @@ class Writer:
             lambda batch: self._read(batch, scored),
         )
 
-    @torch.inference_mode()
-    def _write(self, briefs: list[Brief], decoding: Decoding, constraints: Sequence[Constraint]) -> list[Copy]:
+    def stepper(self, briefs: Sequence[Brief], beams: int, steps: int) -> Stepper:
         batch = self._collate([(brief, ()) for brief in briefs])
-        steps = min(decoding.max_words + 1, COPY_WORDS)
-        stepper = Stepper(self.network, self.lexicon, self.characters, batch, decoding.beam, steps)
-        words, scores = beam_search(stepper, decoding, constraints)
+        return Stepper(self.network, self.lexicon, self.characters, batch, beams, steps)
+
+    @torch.inference_mode()
+    def write_batch(self, briefs: list[Brief], decoding: Decoding, constraints: Sequence[Constraint]) -> list[Copy]:
+        """`write` in one batch, so that a constraint can tell the briefs apart by the stepper's `rows`."""
+        stepper = self.stepper(briefs, decoding.beam, min(decoding.max_words + 1, COPY_WORDS))
+        words, scores = beam_search(stepper, decoding, [*standard_constraints(decoding), *constraints])
         best = words[:, 0].masked_fill(scores[:, :1].isinf(), PAD).tolist()
         pairs = [
             (brief, self.vocabulary.decode_extended((word for word in ids if word != PAD), brief.title))

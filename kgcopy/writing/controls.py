@@ -1,38 +1,63 @@
 """The writers of a snapshot, and the values that each control accepts."""
 
 import json
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from kgcopy.stored import Stages
-from kgcopy.writing.request import DEFAULT_WRITER, KINDS, Request, check_known
+from kgcopy.writer.config import KINDS
+from kgcopy.writer.guard.law import LIST_FILE, Law
+from kgcopy.writer.vetted.lists import listed
+from kgcopy.writer.vetted.subject import slots_of
+from kgcopy.writing.request import DEFAULT_WRITER, Request, check_known
+from knowledge.text import normalize
+from warehouse.errors import InputError
 
 LEARNED = ("aspect", "user", "category")
+STYLE_SLOTS = ("look", "mood", "flattery")
 
 
 def writers(stages: Stages) -> dict[str, Path]:
+    """The build's writer also answers to its preset's name, until `train` gives that name to another."""
     added = {name.removeprefix("writer:"): stage for name, stage in stages.items() if name.startswith("writer:")}
-    return {DEFAULT_WRITER: stages["writer"]} | added
+    return dict.fromkeys([DEFAULT_WRITER, _blueprint(stages["writer"])["preset"]], stages["writer"]) | added
 
 
 def known_controls(stages: Stages, writer: str) -> dict[str, list[str]]:
     known = writers(stages)
     check_known("writer", writer, known)
-    values = [value.partition("=") for value in _learned_values(known[writer])]
+    values = [value.partition("=") for value in _blueprint(known[writer])["vocabulary"]["values"]]
     learned = {control: [value for name, _, value in values if value and name == control] for control in LEARNED}
-    return {"writer": list(known), **learned, "kind": list(KINDS), "style": []}
+    styles = [word for slot in STYLE_SLOTS for word in listed("slots")[slot]["words"].split()]
+    return {"writer": list(known), **learned, "kind": list(KINDS), "style": styles}
 
 
-def check_controls(stages: Stages, request: Request) -> None:
+def checked(request: Request, stages: Stages, law: Law) -> Request:
+    """Return the request with its styles normalised, once every control is known to be possible."""
     known = known_controls(stages, request.writer)
     for control in LEARNED:
         check_known(control, getattr(request, control), known[control])
+    vocabulary = _blueprint(writers(stages)[request.writer])["vocabulary"]
+    styles = tuple(map(normalize, request.style))
+    for style in styles:
+        if not slots_of(style) and (len(style) < 2 or style not in vocabulary["words"][: vocabulary["writable"]]):
+            check_known("style", style, known["style"])
+    if not request.raw and (phrase := law.breach(normalize("、".join([request.template or "", *styles])))):
+        raise InputError(
+            f"Advertising may not say {phrase}. Take it out, or allow it with a line !{phrase} in the workspace's "
+            f"{LIST_FILE}."
+        )
+    return replace(request, style=styles)
 
 
 @lru_cache(8)
-def _learned_values(writer: Path) -> list[str]:
+def _blueprint(writer: Path) -> dict:
     """Read from the file's header, so that this process needs no torch."""
-    with safe_open(writer / "writer.safetensors", "numpy") as file:
-        return json.loads(file.metadata()["notes"])["blueprint"]["vocabulary"]["values"]
+    try:
+        with safe_open(writer / "writer.safetensors", "numpy") as file:
+            return json.loads(file.metadata()["notes"])["blueprint"]
+    except SafetensorError as error:
+        raise InputError(f"The writer in {writer} is damaged ({error}). Remove it and train it again.") from error

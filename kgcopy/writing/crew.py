@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import Future
 from functools import cache
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from loky import cpu_count
 
 from kgcopy.worker import Workers
 
+Job = TypeVar("Job")
 T = TypeVar("T")
 
 JOBS_A_WORKER = 2  # with fewer, loading the writer costs more than another process saves
@@ -19,7 +20,7 @@ MOST_WORKERS = 16
 _starting = threading.Lock()
 
 
-def in_workers(work: Callable[..., T], jobs: Iterable[tuple], count: int) -> Iterator[T]:
+def in_workers(work: Callable[[Job], T], jobs: Iterable[Job], count: int) -> Iterator[T]:
     """Yield the result of each of the `count` jobs, in order. Only a few are under way at a time."""
     if count >= 2 * JOBS_A_WORKER:
         size = min(count // JOBS_A_WORKER, MOST_WORKERS, cpu_count())
@@ -28,11 +29,7 @@ def in_workers(work: Callable[..., T], jobs: Iterable[tuple], count: int) -> Ite
         return
     with _starting:
         worker = _warm_worker()
-    try:
-        yield from _results(worker, work, jobs, 1)  # other requests get their turn between jobs
-    except BrokenExecutor:
-        _warm_worker.cache_clear()
-        raise
+    yield from _results(worker, work, jobs, 1)  # other requests get their turn between jobs
 
 
 @cache
@@ -40,10 +37,10 @@ def _warm_worker() -> Workers:
     return Workers(threads=1)
 
 
-def _results(workers: Workers, work: Callable[..., T], jobs: Iterable[tuple], ahead: int) -> Iterator[T]:
+def _results(workers: Workers, work: Callable[[Job], T], jobs: Iterable[Job], ahead: int) -> Iterator[T]:
     pending: deque[Future[T]] = deque()
     for job in jobs:
-        pending.append(workers.submit(work, *job))
+        pending.append(workers.submit(work, job))
         if len(pending) >= ahead:
             yield pending.popleft().result()
     yield from (future.result() for future in pending)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from kgcopy.writer.config import KINDS
 from warehouse.errors import InputError
 
-DEFAULT_WRITER = "kobe"
-KINDS = ("short_title", "short_highlight", "long_highlight", "design", "function", "material", "feature", "brand")
+DEFAULT_WRITER = "default"
 DECODINGS = ("vetted", "free")
 LENGTHS = range(8, 201)
 MOST_ALTERNATIVES = 10

@@ -14,13 +14,16 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from kgcopy.current import Current
-from kgcopy.writing.controls import check_controls, writers
+from kgcopy.writer.guard.law import Law
+from kgcopy.writer.word_types import word_types
+from kgcopy.writing.controls import checked, writers
 from kgcopy.writing.crew import in_workers
-from kgcopy.writing.desk import Order, write_part
+from kgcopy.writing.order import Order
 from kgcopy.writing.products import RECORDS, Products
 from kgcopy.writing.request import Request
 from kgcopy.writing.written import Attention, Written
 from knowledge.context import knowledge_words
+from recall.restrictions import product_traits
 from warehouse.errors import InputError
 from warehouse.export import export_table
 from warehouse.progress import progress
@@ -35,8 +38,11 @@ SHOWN = ["id", "title", "copy", "reason", "run_id", "copy_id"]
 
 def write_run(current: Current, products: Products, request: Request) -> Path:
     """Write copy for the products and return the run's folder. A request that fails leaves no run."""
-    check_controls(current.stages, request)
-    order = Order(writers(current.stages)[request.writer], request)
+    stages, law = current.stages, Law.load(current.store.root)
+    request = checked(request, stages, law)
+    order = Order(
+        request, law, writers(stages)[request.writer], stages["clauses"], stages["encoder"], stages["lexicon"]
+    )
     run = current.store.runs / f"write-{datetime.now(UTC):%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:6]}"
     partial = run.with_suffix(PARTIAL)
     partial.mkdir(parents=True)
@@ -56,9 +62,9 @@ def write_run(current: Current, products: Products, request: Request) -> Path:
 
 def _copies(current: Current, order: Order, records: pq.ParquetFile) -> Iterator[pa.Table]:
     total = records.metadata.num_rows
-    jobs = ((order, part) for batch in records.iter_batches(LINKED_AT_ONCE) for part in _parts(current, batch))
+    jobs = (part for batch in records.iter_batches(LINKED_AT_ONCE) for part in _parts(current, batch))
     with progress("Writing", total, "products") as bar:
-        for copies, count in in_workers(write_part, jobs, -(-total // PART)):
+        for copies, count in in_workers(order.fill, jobs, -(-total // PART)):
             yield copies
             bar.update(count)
 
@@ -71,7 +77,9 @@ def _parts(current: Current, records: pa.RecordBatch) -> Iterator[pa.Table]:
     columns = {
         "title_words": linked.words,
         "knowledge_words": knowledge_words(linked.words, linked.links, entities, current.segmenter),
+        "title_types": word_types(linked.words, linked.links),
         "product_type": linked.types,
+        "traits": product_traits(pa.table(records), linked),
         "links": pa.ListArray.from_arrays(edges, links),
     }
     products = pa.table(dict(zip(records.column_names, records.columns, strict=True)) | columns)

@@ -1,0 +1,63 @@
+"""Free decoding: the network writes what it likes, bare or under the guard."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+
+import torch
+from torch import Tensor
+
+from kgcopy.writer.brief import Brief, Copy
+from kgcopy.writer.decoding import Decoding
+from kgcopy.writer.guard.checks import Guard
+from kgcopy.writer.guard.claims import Claim, Claims, Record
+from kgcopy.writer.stepper import Stepper
+from kgcopy.writer.writer import Writer
+
+SAID_BEFORE = math.exp(-1.5)  # the factor on a word that an earlier alternative has
+STYLE_BONUS = math.exp(3)  # the factor on a style word until it is written
+
+
+def write_freely(writer: Writer, briefs: Sequence[Brief], n: int, factors: Tensor | None = None) -> list[list[Copy]]:
+    """Return `n` copies for each brief. `factors` (briefs, writable words) scale the words' probabilities."""
+    turns: list[list[Copy]] = []
+    for turn in range(n):
+        if turn:
+            factors = torch.ones(len(briefs), writer.vocabulary.writable) if factors is None else factors
+            for row, copy in enumerate(turns[-1]):
+                factors[row, _writable(writer, [word for word in copy.words if len(word) > 1])] *= SAID_BEFORE
+        rules = [] if factors is None else [partial(_scale, factors=factors.to(writer.device))]
+        varied = [replace(brief, variation=turn) for brief in briefs]
+        turns.append(writer.write_batch(varied, Decoding(), [*rules, _favour_style] if briefs[0].style else rules))
+    return [list(copies) for copies in zip(*turns, strict=True)]
+
+
+def copy_only(writer: Writer, guard: Guard, records: Sequence[Record]) -> Tensor:
+    """Return factors that forbid each word which makes a claim, unless the product's record supports it."""
+    words = writer.vocabulary.words[: writer.vocabulary.writable]
+    factors = torch.tensor([float(not guard.law.breach(word)) for word in words]).repeat(len(records), 1)
+    claiming = _claiming(writer, guard.claims)
+    for row, record in enumerate(records):
+        factors[row, [word for word, claims in claiming.items() if not all(map(record.supports, claims))]] = 0
+    return factors
+
+
+@lru_cache(2)
+def _claiming(writer: Writer, claims: Claims) -> dict[int, list[Claim]]:
+    words = writer.vocabulary.words[: writer.vocabulary.writable]
+    return {row: found for row, word in enumerate(words) if (found := claims.find([word]))}
+
+
+def _writable(writer: Writer, words: Sequence[str]) -> list[int]:
+    return [row for row in writer.vocabulary.encode(words) if row < writer.vocabulary.writable]
+
+
+def _scale(stepper: Stepper, probabilities: Tensor, factors: Tensor) -> None:
+    probabilities[..., : factors.shape[1]] *= factors[stepper.rows, None]
+
+
+def _favour_style(stepper: Stepper, probabilities: Tensor) -> None:
+    style = stepper.context.style[:, None].expand_as(stepper.progress.styled)
+    is_due = ~stepper.progress.styled & (style < len(stepper.characters))
+    probabilities.scatter_reduce_(2, style * is_due, torch.where(is_due, STYLE_BONUS, 1.0), "prod")

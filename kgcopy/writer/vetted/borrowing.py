@@ -1,0 +1,68 @@
+"""Passages that experts wrote for products like this one, and that hold for this one too."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from kgcopy.writer.vetted.passage import Passage
+from kgcopy.writer.vetted.store import Clause, Source
+from kgcopy.writer.vetted.subject import Subject
+from kgcopy.writer.vetted.vetting import PRODUCT
+from recall.restrictions import Trait
+
+NEAR = 0.5  # the cosine with a product whose clauses are considered at all
+TWIN = 0.72  # one this close, and of the same type, vouches for its own words
+VOUCHERS = 3  # otherwise this many near products must have used a word
+MOST_CLAUSES = 3
+LEAST_CHARACTERS = 10
+PER_ANCHOR, PER_DOUBT = 0.2, -0.15
+
+SAME_FOR_BOTH = Trait.CHILD | Trait.MATERNITY | Trait.PET | Trait.ALCOHOL
+OPPOSITES = ((Trait.MEN, Trait.WOMEN), (Trait.SUMMER, Trait.WINTER))
+
+
+def borrowed_passages(subject: Subject, neighbours: Sequence[tuple[Source, float]]) -> Iterator[Passage]:
+    near = [(source, cosine) for source, cosine in neighbours if cosine >= NEAR and _is_akin(source, subject)]
+    words_by_title = defaultdict[str, set[str]](set)
+    for source, _ in near:
+        words_by_title[source.title] |= source.loose
+    vouchers = Counter(word for words in words_by_title.values() for word in words)
+    supports = cache(subject.record.supports)
+
+    def holds(clause: Clause, is_twin: bool) -> bool:
+        if not all(map(supports, clause.needs)) or (PRODUCT in clause.words and not subject.name):
+            return False
+        return is_twin or not doubts(clause)
+
+    def doubts(clause: Clause) -> int:
+        return sum(vouchers[word] < VOUCHERS and word not in subject.record.text for word in clause.loose)
+
+    for source, cosine in near:
+        is_twin = cosine >= TWIN and source.product_type == subject.product_type
+        for run in _runs(source.clauses, [holds(clause, is_twin) for clause in source.clauses]):
+            words = [word for clause in run for word in (",", *clause.words)][1:]
+            words = [subject.name or word if word == PRODUCT else word for word in words]
+            anchors = {need.text for clause in run for need in clause.needs}
+            if sum(map(len, words)) >= LEAST_CHARACTERS and (run[0].needs or is_twin):
+                merit = cosine + PER_ANCHOR * min(len(anchors), 2) + PER_DOUBT * sum(map(doubts, run)) / len(run)
+                yield Passage(tuple(words), merit, topics=frozenset(anchors), by_expert=True)
+
+
+def _is_akin(source: Source, subject: Subject) -> bool:
+    """Whether both are the same sort of thing, for the same sort of buyer."""
+    theirs, ours = source.traits, subject.traits
+    if (theirs ^ ours) & SAME_FOR_BOTH or (ours & Trait.MEN and not theirs & Trait.MEN):
+        return False
+    if any((theirs & one and ours & other) or (theirs & other and ours & one) for one, other in OPPOSITES):
+        return False
+    return bool(source.product_type and subject.product_type and source.product_type[-1] == subject.product_type[-1])
+
+
+def _runs(clauses: Sequence[Clause], holding: Sequence[bool]) -> Iterator[Sequence[Clause]]:
+    """Yield each run of consecutive clauses that hold and that can stand alone."""
+    for start, first in enumerate(clauses):
+        for end in range(start, min(start + MOST_CLAUSES, len(clauses)) if first.starts else start):
+            if not holding[end] or (end > start and not clauses[end].follows):
+                break
+            if clauses[end].ends:
+                yield clauses[start : end + 1]

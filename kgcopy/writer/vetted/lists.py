@@ -1,0 +1,20 @@
+"""The word lists and frames that ship beside this file."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+
+@cache
+def listed(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / f"{name}.toml").read_text("utf-8"))
+
+
+@cache
+def word_set(name: str) -> frozenset[str]:
+    return frozenset(listed("words")[name].split())
+
+
+def applies(rule: dict[str, Any], domain: str) -> bool:
+    return domain in rule.get("in", domain).split() and domain not in rule.get("not_in", "").split()

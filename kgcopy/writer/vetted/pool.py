@@ -1,0 +1,96 @@
+"""The passages that one request leaves open to one product."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+
+from kgcopy.writer.guard.checks import Guard
+from kgcopy.writer.vetted.passage import Passage, Place
+from kgcopy.writer.vetted.subject import Subject, slots_of
+from kgcopy.writer.vetted.trie import Span
+
+MOST_PASSAGES = 48
+MOST_A_POINT = 6  # so that one popular point cannot fill the pool
+LUCK = 0.25  # added to merit by lot, so that like products do not all get the same copy
+LEANING_MERIT = 1.5
+USUAL_SPAN = Span(24, 44, 80)
+SPANS = {
+    "short_title": Span(3, 3, 21),  # each counts a full stop that is then taken off
+    "short_highlight": Span(8, 8, 22),
+    "long_highlight": Span(36, 56, 90),
+    **dict.fromkeys(("design", "function", "material", "feature", "brand"), Span(10, 26, 60)),
+}
+SLOTS_OF_KIND = {
+    "design": {"look", "mood", "cut", "detail", "form", "pattern", "colour"},
+    "function": {"quality", "effect", "feature"},
+    "material": {"fabric", "material", "ingredient"},
+    "brand": {"brand"},
+}
+
+Leaning = Mapping[str, float]  # how much likelier each word is under a control's value, as a logarithm
+
+
+@dataclass(frozen=True)
+class Steering:
+    kind: str | None = None
+    length: int | None = None
+    styles: tuple[str, ...] = ()
+    aspect: Leaning | None = None
+    other_aspects: Sequence[Leaning] = ()
+    user: Leaning | None = None
+
+    @property
+    def span(self) -> Span:
+        if self.length is None:
+            return SPANS.get(self.kind or "", USUAL_SPAN)
+        length, slack = self.length + (self.kind == "short_title"), self.length // 10
+        return Span(length - slack, length - slack // 2, length + slack)
+
+
+def choose_passages(
+    passages: Iterable[Passage], subject: Subject, steering: Steering, guard: Guard, lot: Random
+) -> list[Passage]:
+    """Return the best of the passages that suit the request and pass the guard."""
+    suitable = (passage for passage in passages if _suits(passage, subject, steering))
+    rated = [replace(passage, merit=_merit(passage, steering) + LUCK * lot.random()) for passage in suitable]
+    chosen, made = dict[str, Passage](), Counter[str]()
+    for passage in sorted(rated, key=lambda passage: -passage.merit):
+        is_needed = not passage.by_expert or any(style in passage.text for style in steering.styles)
+        has_room = is_needed or len(chosen) < MOST_PASSAGES * max(1, steering.span.enough / USUAL_SPAN.enough)
+        if not has_room or passage.text in chosen:
+            continue
+        is_fresh = not passage.by_expert or all(made[topic] < MOST_A_POINT for topic in passage.topics)
+        if is_fresh and not guard.fault(passage.words, subject.record):
+            chosen[passage.text] = passage
+            made.update(passage.topics)
+    return list(chosen.values())
+
+
+def _suits(passage: Passage, subject: Subject, steering: Steering) -> bool:
+    if len(passage.text) >= steering.span.most:
+        return False
+    if any(style in passage.text for style in steering.styles) or steering.kind == "short_title":
+        return True
+    if passage.place == Place.NAMING:
+        return steering.kind not in ("short_highlight", "brand")
+    if steering.aspect is not None and _lead_of_aspect(passage, steering) <= 0:
+        return False
+    if steering.kind in SLOTS_OF_KIND:
+        slots = passage.topics.union(*map(slots_of, passage.topics))
+        return not slots.isdisjoint(SLOTS_OF_KIND[steering.kind])
+    return steering.kind not in ("feature", "short_highlight") or passage.place == Place.BODY
+
+
+def _merit(passage: Passage, steering: Steering) -> float:
+    leanings = _lead_of_aspect(passage, steering) + _leaning(passage, steering.user or {})
+    return passage.merit + LEANING_MERIT * leanings
+
+
+def _lead_of_aspect(passage: Passage, steering: Steering) -> float:
+    rival = max((_leaning(passage, other) for other in steering.other_aspects), default=0.0)
+    return _leaning(passage, steering.aspect or {}) - rival
+
+
+def _leaning(passage: Passage, leaning: Leaning) -> float:
+    return sum(leaning.get(word, 0.0) for word in passage.words) / len(passage.words)

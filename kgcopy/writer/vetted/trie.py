@@ -1,0 +1,129 @@
+"""A product's passages as a trie, and the rules by which they join into a copy.
+
+Sets of passages are bit masks. Passages are numbered by falling merit, so a set's lowest bit is its best passage.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import accumulate
+from operator import or_
+from typing import NamedTuple
+
+from kgcopy.writer.vetted.passage import Passage, Place
+
+SHORTEST_SENTENCE = 14  # characters; a shorter one goes on after a comma
+
+
+class Span(NamedTuple):
+    """How long a copy may be, in characters."""
+
+    least: int
+    enough: int  # it goes on until it has this many, if it can
+    most: int
+
+
+@dataclass
+class Node:
+    below: int = 0
+    ending: int = 0
+    children: dict[str, "Node"] = field(default_factory=dict)
+
+
+class Draft(NamedTuple):
+    words: tuple[str, ...]
+    node: Node
+    open: int  # the passages that it may still take, or be in
+    fitting: int  # those of them that it may take now
+    characters: int
+    sentence: int  # the characters since the last full stop
+    used: int
+
+
+class Trie:
+    def __init__(self, passages: Sequence[Passage], span: Span, styles: Sequence[str] = ()) -> None:
+        self.passages, self.span, self.root = sorted(passages, key=lambda passage: -passage.merit), span, Node()
+        making = defaultdict[str, int](int)
+        for number, passage in enumerate(self.passages):
+            node = self.root
+            for word in passage.words:
+                node = node.children.setdefault(word, Node())
+                node.below |= 1 << number
+            node.ending |= 1 << number
+            for point in passage.points:
+                making[point] |= 1 << number
+        self._at = {place: self._mask(passage.place == place for passage in self.passages) for place in Place}
+        self._clashes = [reduce(or_, (making[point] for point in passage.points)) for passage in self.passages]
+        self._styled = [self._mask(style in passage.text for passage in self.passages) for style in styles]
+        self._sizes = [len(passage.text) + 1 for passage in self.passages]
+        self._within = [0] * (span.most + 1)
+        for number, size in enumerate(self._sizes):
+            if size <= span.most:
+                self._within[size] |= 1 << number
+        self._within = [*accumulate(self._within, or_)]
+
+    def start(self) -> Draft:
+        return self._between((), (1 << len(self.passages)) - 1, 0, 0, 0)
+
+    def steps(self, draft: Draft) -> Iterator[tuple[str, float, Draft]]:
+        """Yield each word that may come next, with the merit of the best passage that it leads to."""
+        for word, node in draft.node.children.items():
+            if ahead := node.below & draft.fitting:
+                sizes = {"characters": draft.characters + len(word), "sentence": draft.sentence + len(word)}
+                yield word, self._best(ahead).merit, draft._replace(words=(*draft.words, word), node=node, **sizes)
+        if ended := draft.node.ending & draft.fitting:
+            number, passage = _lowest(ended), self._best(ended)
+            stops = passage.place != Place.NAMING and draft.sentence >= SHORTEST_SENTENCE
+            mark, sentence = ("。", 0) if stops else (",", draft.sentence + 1)
+            left = self._after(draft.open, number)
+            after = self._between((*draft.words, mark), left, draft.characters + 1, sentence, draft.used | 1 << number)
+            yield mark, passage.merit, after
+
+    def is_whole(self, draft: Draft) -> bool:
+        says_enough = draft.used & self._at[Place.BODY] and draft.characters >= self.span.least
+        return bool(draft.node is self.root and says_enough and all(draft.used & mask for mask in self._styled))
+
+    def passages_of(self, draft: Draft) -> list[Passage]:
+        return [self.passages[number] for number in _members(draft.used)]
+
+    def _between(self, words: tuple[str, ...], left: int, characters: int, sentence: int, used: int) -> Draft:
+        fitting = left & self._within[self.span.most - characters]
+        unstyled = next((mask for mask in self._styled if not used & mask), None)
+        if unstyled is not None:
+            fitting &= unstyled | self._at[Place.NAMING]
+        elif characters >= self.span.enough:
+            fitting = 0
+        elif not used & self._at[Place.BODY]:
+            fitting &= ~self._at[Place.REMARK]
+        fitting = sum(1 << number for number in _members(fitting) if self._can_finish(number, left, characters))
+        if fitting & self._at[Place.BODY]:  # a remark shuts out the body, so it waits
+            fitting &= ~self._at[Place.REMARK]
+        return Draft(words, self.root, left, fitting, characters, sentence, used)
+
+    def _can_finish(self, number: int, left: int, characters: int) -> bool:
+        """Look one passage ahead, which spares the beam most dead ends."""
+        characters += self._sizes[number]
+        is_long_enough = characters >= self.span.least and self.passages[number].place != Place.NAMING
+        return is_long_enough or bool(self._after(left, number) & self._within[self.span.most - characters])
+
+    def _after(self, left: int, number: int) -> int:
+        earlier = self._at[Place.BODY] if self.passages[number].place == Place.REMARK else 0
+        return left & ~(self._clashes[number] | self._at[Place.NAMING] | earlier)
+
+    def _best(self, mask: int) -> Passage:
+        return self.passages[_lowest(mask)]
+
+    @staticmethod
+    def _mask(flags: Iterator[bool]) -> int:
+        return sum(flag << number for number, flag in enumerate(flags))
+
+
+def _lowest(mask: int) -> int:
+    return (mask & -mask).bit_length() - 1
+
+
+def _members(mask: int) -> Iterator[int]:
+    while mask:
+        yield _lowest(mask)
+        mask &= mask - 1

@@ -1,0 +1,34 @@
+"""Why a product gets no copy."""
+
+from kgcopy.writer.vetted.composer import Case
+from kgcopy.writer.vetted.subject import UNKNOWN_DOMAIN
+from kgcopy.writing.request import Request
+from recall.restrictions import Trait
+
+LEAST_LIKENESS = 0.35  # the cosine with the nearest product of training
+LEAST_LIKENESS_ALONE = 0.7  # the same, for a product of no known domain
+REGULATED = Trait.ADULT | Trait.TOBACCO | Trait.FUNERAL | Trait.LIVE_ANIMAL | Trait.REMEDY
+
+
+def refusal(case: Case) -> str | None:
+    domain, traits, (_, likeness) = case.subject.domain, case.subject.traits, case.neighbours[0]
+    if traits & Trait.BANNER or domain == "services":
+        return "the title seems to name a service or a notice, not goods"
+    if traits & REGULATED or domain == "regulated":
+        return "copy for regulated or sensitive goods needs a person"
+    if domain == "books":
+        return "a title does not tell enough of what a book holds"
+    if likeness < (LEAST_LIKENESS_ALONE if domain == UNKNOWN_DOMAIN else LEAST_LIKENESS):
+        return "the product is unlike anything in training"
+    return None
+
+
+def nothing_passes(request: Request) -> str:
+    controls = {
+        "kind": request.kind,
+        "aspect": request.aspect,
+        "style": " ".join(request.style),
+        "length": request.length,
+    }
+    asked = ", ".join(f"{name} {value}" for name, value in controls.items() if value)
+    return f"no copy{f' with {asked}' if asked else ''} passes the guard: the product's record supports too little"
