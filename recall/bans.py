@@ -63,7 +63,7 @@ class BanReader:
     def read(self, bans: Sequence[Decision]) -> Banned:
         index = self._index
         rows = [row for ban in bans if ban.product and (row := index.row_of(ban.product)) is not None]
-        listed = index.products["title"].take(pa.array(rows, pa.int64())).to_pylist()
+        listed = index.products["title"].take(np.array(rows, np.int64)).to_pylist()
         titles = set(listed)
         unlisted = [ban for ban in bans if ban.product and ban.title and ban.title not in titles]
         keys = [index.variants[rows], self._keys(unlisted)]

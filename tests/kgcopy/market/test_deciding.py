@@ -1,8 +1,10 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kgcopy import InputError, Workspace
+from kgcopy import InputError
 
 TAG = "户外露营帐篷"
 TENTS = {"tent", "tent-red", "tent-blue", "tent-reworded"}
@@ -191,3 +193,12 @@ def test_a_mistake_exits_2_and_records_nothing(cli, first_week, command):
 def test_a_blank_shelf_name_is_no_ban_everywhere(shop):
     with pytest.raises(InputError, match="tag"):
         shop.ban(words="帐篷", tag="")
+
+
+def test_a_cold_curated_recall_loads_nothing_heavy(shop, turn_week):
+    shop.ban(products="tent", words=["led", "天幕"], categories="照明")
+    turn_week()
+    script = "import sys, kgcopy.cli; kgcopy.Workspace(sys.argv[1]).recall('露营'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script, shop.folder], capture_output=True, text=True, check=True)
+    assert "recall.bans" in loaded.stdout.split()
+    assert not {"duckdb", "jinja2", "pyarrow.parquet", "scipy", "xlsxwriter"} & set(loaded.stdout.split())
