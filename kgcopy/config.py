@@ -14,7 +14,7 @@ class BuildConfig:
     seed: int = 0
     writer: WriterConfig = field(default_factory=WriterConfig)
     sample: int = 4_000  # catalog products that the build writes copy for
-    tuning_steps: int = 1_500
+    tuning_steps: int = 1_200
     shelved_tags: int = 300  # the strongest tags, whose shelves are stored for analysts
 
     def __post_init__(self) -> None:

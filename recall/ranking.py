@@ -14,7 +14,7 @@ from recall.query import Query
 
 Scores = NDArray[np.float32]
 
-CUT_OFF = 0.6  # from this score up a product fits, whatever the query
+CUT_OFF = 0.53  # from this score up a product fits, whatever the query
 BEST_TERM_SHARE = 0.3  # a long title dilutes its one telling word, so that word also counts alone
 LETTER_WEIGHTS = (0.02, 3.0)  # beside the meaning: for a need, and for a search
 ENOUGH_LETTER = 0.5  # of a search: a title with more of it gains, and one with less loses

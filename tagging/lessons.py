@@ -29,10 +29,10 @@ PASSING_MENTION = 0.05  # the chance of a title that has a word, against one who
 class Curriculum:
     """How many lessons of each kind make a batch."""
 
-    copies: int = 256
-    titles: int = 128
-    definitions: int = 256
-    needs: int = 64
+    copies: int = 320
+    titles: int = 192
+    definitions: int = 512
+    needs: int = 128
 
 
 class Lessons:

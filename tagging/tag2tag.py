@@ -20,7 +20,11 @@ TAG2TAG = pa.schema(
 
 KEYWORDS_PER_TAG = 30
 CHIEF_KEYWORDS = 8
-_KEYWORD = r"\p{Han}.|.\p{Han}|^[a-z]{3,}$"  # no lone characters, numbers or model codes
+
+
+def is_keyword(words: pa.Array) -> NDArray[np.bool_]:
+    """Lone characters, numbers and model codes are no keywords."""
+    return pc.match_substring_regex(words, r"\p{Han}.|.\p{Han}|^[a-z]{3,}$").to_numpy(zero_copy_only=False)
 
 
 def align(titles: pa.ListArray, copies: pa.ListArray, attention: pa.ListArray, tags: Sequence[str]) -> pa.Table:
@@ -30,17 +34,14 @@ def align(titles: pa.ListArray, copies: pa.ListArray, attention: pa.ListArray, t
     can be copied from a title says nothing of the titles that lack it.
     """
     words, firsts = titles.flatten(), titles.offsets.to_numpy() - titles.offsets[0].as_py()
-    is_keyword = pc.match_substring_regex(words, _KEYWORD).to_numpy(zero_copy_only=False)
-    spelt, weights, starts = (
-        np.array(words.to_pylist(), object),
-        attention.values.to_numpy(),
-        attention.offsets.to_numpy(),
-    )
+    keywords = is_keyword(words)
+    spelt = np.array(words.to_pylist(), object)
+    weights, starts = attention.values.to_numpy(), attention.offsets.to_numpy()
     found = []
     for mention in find_mentions(copies, tags).to_pylist():
         row, tag = mention["row"], mention["tag"]
         title = slice(firsts[row], firsts[row + 1])
-        eligible = is_keyword[title] & (spelt[title] != tag)
+        eligible = keywords[title] & (spelt[title] != tag)
         if eligible.any():
             matrix = weights[starts[row] : starts[row + 1]].reshape(-1, len(eligible))
             position = hard_align(matrix, slice(mention["start"], mention["end"]), eligible)
@@ -48,9 +49,9 @@ def align(titles: pa.ListArray, copies: pa.ListArray, attention: pa.ListArray, t
     return pa.Table.from_pylist(found, ALIGNMENTS)
 
 
-def hard_align(attention: NDArray[np.float32], span: slice, is_keyword: NDArray[np.bool_]) -> int:
+def hard_align(attention: NDArray[np.float32], span: slice, eligible: NDArray[np.bool_]) -> int:
     """Return the position of the title keyword that the words in `span` attended to most."""
-    return int(np.argmax(np.where(is_keyword, attention[span].sum(axis=0), -1)))
+    return int(np.argmax(np.where(eligible, attention[span].sum(axis=0), -1)))
 
 
 def weigh_keywords(alignments: pa.Table, source: str) -> pa.Table:

@@ -23,9 +23,9 @@ LEAST_TEXTS = 3  # a rarer word is known by its characters alone
 
 @dataclass(frozen=True)
 class TuningConfig:
-    steps: int = 1500
-    sharpness: float = 8.0  # low, since many of a batch's other answers fit a question too
-    learning_rate: float = 0.07
+    steps: int
+    sharpness: float = 10.0  # low, since many of a batch's other answers fit a question too
+    learning_rate: float = 0.12
     curriculum: Curriculum = field(default_factory=Curriculum)
 
 

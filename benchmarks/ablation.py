@@ -1,0 +1,132 @@
+"""What each part of the model adds to the ranking. Every variant reuses the build's words, runs and tags."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from tabulate import tabulate
+
+from benchmarks import relevance
+from benchmarks.arguments import WORK, parser
+from benchmarks.relevance import DEPTH, Relevance
+from kgcopy import BuildConfig, Workspace
+from kgcopy.pipeline.inputs import load_entities
+from kgcopy.stored import Stages, open_segmenter
+from kgcopy.worker import Workers
+from knowledge.encoder import Encoder
+from knowledge.linker import Linker
+from knowledge.titles import LinkedTitles
+from knowledge.vectors import WordVectors
+from tagging.lessons import Lessons
+from tagging.literalness import word_literalness
+from tagging.mentions import find_mentions
+from tagging.tag2tag import is_keyword, weigh_keywords
+from tagging.tag_vectors import Blend, tag_vectors
+from warehouse.inputs import PRODUCTS
+from warehouse.stages import load_table
+
+
+@dataclass(frozen=True)
+class Training:
+    knowledge: bool = True
+    tuned: bool = True
+    other_seed: bool = False
+
+
+BUILT, UNINFORMED, UNTUNED = Training(), Training(knowledge=False), Training(tuned=False)
+VARIANTS = {
+    "As built": (BUILT, "both"),
+    "The same, tuned with another seed": (Training(other_seed=True), "both"),
+    "Without the generated run's attention": (BUILT, "expert"),
+    "Without the expert run's attention": (BUILT, "generated"),
+    "Without either": (BUILT, "none"),
+    "Co-occurrence in place of attention": (BUILT, "co-occurrence"),
+    "Without knowledge": (UNINFORMED, "both"),
+    "Without knowledge or attention": (UNINFORMED, "none"),
+    "Without knowledge, with co-occurrence": (UNINFORMED, "co-occurrence"),
+    "Without tuning": (UNTUNED, "both"),
+    "Without tuning or attention": (UNTUNED, "none"),
+    "Without tuning, with co-occurrence": (UNTUNED, "co-occurrence"),
+}
+
+
+def entities_for(stages: Stages, training: Training) -> pa.Table:
+    return load_entities(stages["knowledge"])[: None if training.knowledge else 0]
+
+
+def train(stages: Stages, training: Training) -> Encoder:
+    from tagging.tuning import TuningConfig, tune
+
+    config, segmenter = BuildConfig.load(stages["config"]), open_segmenter(stages["lexicon"])
+    entities = entities_for(stages, training)
+    words = pa.concat_arrays([LinkedTitles.load(stages[name]).words for name in ("corpus", "titles")])
+    copies = load_table(stages["corpus"], "pairs")["copy_words"].combine_chunks()
+    titles = LinkedTitles.link(words, Linker(entities, segmenter))
+    lessons = Lessons(titles, copies, entities, segmenter, config.seed + training.other_seed)
+    start = WordVectors.load(stages["word_vectors"] / "words")
+    return tune(lessons, start, TuningConfig(config.tuning_steps * training.tuned))
+
+
+def keyword_tables(stages: Stages, tags: list[str]) -> dict[str, pa.Table]:
+    pairs, both = load_table(stages["corpus"], "pairs"), load_table(stages["tag2tag"], "tag2tag")
+    mentions = find_mentions(pairs["copy_words"], tags)
+    titles = pairs["title_words"].take(mentions["row"]).combine_chunks()
+    beside = mentions.select(["row", "tag"]).take(pc.list_parent_indices(titles))
+    beside = beside.append_column("keyword", titles.flatten()).filter(is_keyword(titles.flatten()))
+    together = weigh_keywords(beside.filter(pc.field("tag") != pc.field("keyword")), "co-occurrence")
+    by_source = {source: both.filter(pc.field("source") == source) for source in ("expert", "generated")}
+    return {"both": both, "none": both[:0], "co-occurrence": together, **by_source}
+
+
+def evaluate(stages: Stages, encoders: dict[Training, Encoder], found: Relevance) -> dict[str, np.ndarray]:
+    from recall.index import Index
+    from recall.indexing import save_index
+    from recall.query import QueryReader
+    from recall.recaller import Recaller
+
+    segmenter, tags = open_segmenter(stages["lexicon"]), load_table(stages["mined"], "tags")["tag"].to_pylist()
+    keywords, copies = keyword_tables(stages, tags), load_table(stages["corpus"], "pairs")["copy_words"]
+    products = pa.Table.from_pylist(
+        [{"id": id, "title": title} for id, title in sorted(found.titles.items())], PRODUCTS
+    )
+    scores = {}
+    for training, encoder in encoders.items():
+        entities = entities_for(stages, training)
+        titles = LinkedTitles.read(products["title"].to_pylist(), segmenter, Linker(entities, segmenter))
+        seen = LinkedTitles.join([LinkedTitles.load(stages[name]) for name in ("corpus", "titles")])
+        literalness = word_literalness(pa.array(encoder.words.words), seen.words, copies, entities)
+        with tempfile.TemporaryDirectory(dir=WORK) as folder:
+            save_index(products, titles, entities, encoder, segmenter, Path(folder))
+            for name, (wanted, source) in VARIANTS.items():
+                if wanted == training:
+                    known = tag_vectors(tags, keywords[source], entities, encoder, segmenter, Blend())
+                    recaller = Recaller(QueryReader(segmenter, encoder, known, literalness), Index(Path(folder)))
+                    shelves = [recaller.recall(tag, DEPTH, raw=True) for tag, _ in found.queries]
+                    scores[name] = found.scores([[match.id for match in shelf] for shelf in shelves])
+    return scores
+
+
+def describe(scores: np.ndarray, built: np.ndarray) -> str:
+    """The mean, and its difference from the built model with a 95% interval over the tags."""
+    margin = 1.96 * (scores - built).std(ddof=1) / len(scores) ** 0.5
+    return f"{scores.mean():.3f}" + (f" ({(scores - built).mean():+.3f} ± {margin:.3f})" if margin else "")
+
+
+def main() -> None:
+    arguments = parser(__doc__).parse_args()
+    stages = Workspace(arguments.workspace).current.stages
+    with Workers.one_a_core(most=2) as workers:
+        others = {training for training, _ in VARIANTS.values()} - {BUILT}
+        pending = {training: workers.submit(train, stages, training) for training in others}
+        encoders = {BUILT: Encoder.load(stages["encoder"])} | {key: job.result() for key, job in pending.items()}
+    sets = [relevance.judged(arguments.data), relevance.validation(arguments.data)[0]]
+    results = [evaluate(stages, encoders, found) for found in sets]
+    rows = [[name, *(describe(scores[name], scores["As built"]) for scores in results)] for name in VARIANTS]
+    print(tabulate(rows, ["nDCG@10", *(found.name for found in sets)], "github", disable_numparse=True))
+
+
+if __name__ == "__main__":
+    main()

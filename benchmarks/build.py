@@ -1,0 +1,58 @@
+"""The whole build on the shared data, from nothing, then cold commands on its workspace: time and peak memory."""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.arguments import parser
+
+TITLE = "法式复古碎花雪纺连衣裙女夏收腰显瘦"
+COLD_COMMANDS = [
+    ["recall", "通勤", "遮肉", "小户型"],
+    ["tags", "--top", "50"],
+    ["link", TITLE],
+    ["write", TITLE],
+    ["sql", "select * from tag2tag where tag = '显瘦' order by weight desc"],
+]
+
+
+def run(workspace: Path, *arguments: object) -> tuple[float, float]:
+    """Return a command's seconds, and the most gigabytes that it and its workers held at once."""
+    started, peak = time.perf_counter(), 0
+    command = [sys.executable, "-m", "kgcopy", "--workspace", workspace, *map(str, arguments)]
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+        with suppress(psutil.TimeoutExpired):
+            process.wait(0.2)
+    if process.returncode:
+        raise SystemExit(f"{command} exited with {process.returncode}")
+    return time.perf_counter() - started, peak / 1e9
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("--cold-only", action="store_true", help="keep the workspace and skip the build")
+    arguments = options.parse_args()
+    data, workspace = arguments.data, arguments.workspace
+    if not arguments.cold_only:
+        if (workspace / "workspace.json").exists():
+            shutil.rmtree(workspace)
+        knowledge = [data / "knowledge" / name for name in ("baike_shopping.jsonl", "ownthink_rebuilt.csv")]
+        inputs = ["--pairs", data / "pairs/train.jsonl", "--catalog", data / "catalog/products.jsonl"]
+        seconds, peak = run(workspace, "build", *inputs, "--knowledge", *knowledge)
+        print(f"build: {seconds:.0f} s, {peak:.2f} GB")
+    for command in COLD_COMMANDS:
+        seconds = statistics.median(run(workspace, "--quiet", *command)[0] for _ in range(5))
+        print(f"cold {command[0]}: {seconds:.2f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+import shutil
+
+import pytest
+
+from kgcopy import Workspace
+
+COLOURS = ["黑色", "白色", "红色", "蓝色", "灰色"]
+BRANDS = ["山岚", "野径", "北坡", "松涛", "远峰", "溪谷", "云顶", "林间"]
+FEATURES = ["全自动速开防雨", "双层加厚四季", "超轻徒步铝杆", "家庭两室一厅"]
+TENTS = [f"{brand}户外露营帐篷{feature}" for brand in BRANDS for feature in FEATURES]
+OTHERS = ["营地灯户外露营充电照明", "户外露营折叠椅便携靠背", "户外露营睡袋成人加厚"]
+TITLES = [
+    *TENTS,
+    *OTHERS,
+    *(f"岩羊户外露营防潮垫加厚铝箔野餐地垫 {colour}" for colour in COLOURS),
+    "户外露营帐篷补差价专用链接",
+    "简约会议桌长桌办公室洽谈",
+    "约会连衣裙女法式碎花",
+    "女童性感吊带背心夏季",
+    "性感吊带背心女蕾丝露背",
+    "华为p30pro手机壳硅胶",
+    "华为p40手机壳硅胶",
+]
+
+
+@pytest.fixture(scope="module")
+def shop(built, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    (folder / "titles.txt").write_text("\n".join(TITLES), "utf-8")
+    workspace = Workspace(shutil.copytree(built.folder, folder / "workspace"))
+    workspace.refresh(catalog=folder / "titles.txt", replace=True)
+    return workspace
+
+
+def titles(shelf):
+    return [match.title for match in shelf]
+
+
+def test_a_shelf_is_not_padded(shop):
+    assert len(shop.recall("户外露营", 100, raw=True)) == len(TITLES)
+    assert all("露营" in title for title in titles(shop.recall("户外露营", 100)))
+    assert shop.recall("早餐").reason == "no product fits it well enough"
+
+
+def test_variants_collapse_and_banners_stay_off(shop):
+    shelf = titles(shop.recall("户外露营", 100))
+    assert sum("防潮垫" in title for title in shelf) == 1
+    assert not any("补差价" in title for title in shelf)
+
+
+def test_one_product_type_does_not_swamp_a_shelf(shop):
+    assert set(OTHERS) <= set(titles(shop.recall("户外露营", 14)))
+
+
+def test_childrens_goods_stay_off_a_suggestive_tag(shop):
+    assert "女童性感吊带背心夏季" in titles(shop.recall("性感吊带", 2, raw=True))
+    assert titles(shop.recall("性感吊带")) == ["性感吊带背心女蕾丝露背"]
+
+
+def test_a_tag_is_not_found_across_two_words(shop):
+    recaller = shop.current.recaller
+    letter = recaller.index.lexical.scores(recaller.index.lexical.weigh(["约会"]))
+    by_title = dict(zip(recaller.index.products["title"].to_pylist(), letter, strict=True))
+    assert by_title["简约会议桌长桌办公室洽谈"] < 0.9 * by_title["约会连衣裙女法式碎花"]
+    assert "简约会议桌长桌办公室洽谈" not in titles(shop.recall("约会"))
+
+
+def test_a_search_goes_by_the_letter_and_says_so(shop):
+    best = shop.recall("P30 手机壳").matches[0]
+    assert best.title == "华为p30pro手机壳硅胶"
+    assert "p30pro" in best.because
