@@ -39,7 +39,7 @@ class Jobs(Base):
         files = jobs.Files(
             [SAMPLE / "pairs.jsonl"], [SAMPLE / "catalog.csv"], [SAMPLE / "knowledge.csv"], ReadOptions()
         )
-        return jobs.build(self._store, files, BuildConfig(sample=500, tuning_steps=800), job="demo")
+        return jobs.build(self._store, files, BuildConfig(sample=500, tuning_steps=600), job="demo")
 
     def refresh(
         self,
