@@ -46,13 +46,17 @@ def normalize(text: str) -> str:
 
 def spelling(word: str, original: str) -> str:
     """Return the normalised `word` as `original` spells it (iphone -> iPhone), or `word` if it is not there."""
+    if word in original and word == word.upper():
+        return word
     source = unicodedata.normalize("NFC", _unescape(original))
     pieces = [_FOLDED[ord(character)] for character in source]
     owners = [position for position, piece in enumerate(pieces) for _ in piece]
     folded = _simplify("".join(pieces))
-    letters = " *".join(map(re.escape, word.replace(" ", "")))
-    if not letters or len(folded) != len(owners):
+    if not word.strip() or len(folded) != len(owners):
         return word
+    if folded.count(word) == 1:  # the usual case, which needs no pattern compiled
+        return source[owners[folded.index(word)] : owners[folded.index(word) + len(word) - 1] + 1]
+    letters = " *".join(map(re.escape, word.replace(" ", "")))
     found = re.search(f"(?<![a-z]){letters}(?![a-z])", folded) or re.search(letters, folded)
     return source[owners[found.start()] : owners[found.end() - 1] + 1] if found else word
 

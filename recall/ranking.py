@@ -68,14 +68,19 @@ class Ranker:
         """Return the words of each title that gave the most of its score, as the title spells them."""
         matches = self._index.match_terms(rows, self._query.vector)
         words = self._index.term_words.take(matches.term).to_pylist()
-        literal = {word: sum(self._shares.get(code, 0) for code in gram_codes(word)) for word in set(words)}
+        typed = set("".join(self._query.words))
+        echoes = (word for word in set(words) if not typed.isdisjoint(word))
+        literal = {word: sum(self._shares.get(code, 0) for code in gram_codes(word)) for word in echoes}
         whole = np.einsum("ij,j->i", self._index.neighbours.vectors(rows), self._query.vector)
         pulls = np.maximum(matches.pull, 0)
         parts = pulls * (np.abs(whole) / np.maximum(np.bincount(matches.title, pulls, len(rows)), 1e-9))[matches.title]
-        parts += self._letter_weight * self._letter[rows][matches.title] * np.array([literal[word] for word in words])
+        parts += (
+            self._letter_weight * self._letter[rows][matches.title] * np.array([literal.get(word, 0) for word in words])
+        )
 
         reasons: list[dict[str, float]] = [{} for _ in titles]
-        for cell in np.argsort(-parts, kind="stable").tolist():
+        order = np.lexsort((-parts, matches.title))
+        for cell in order[np.arange(len(order)) - np.searchsorted(matches.title, matches.title) <= REASONS].tolist():
             found = reasons[matches.title[cell]]
             if len(found) < REASONS and parts[cell] > WEAKEST_REASON * max(found.values(), default=0):
                 found.setdefault(words[cell], parts[cell])

@@ -19,7 +19,8 @@ WIDEST_GAP = 0.2  # below the best product: where good fits abound, a fair one h
 POOL = 400  # candidates in a round, besides those that the shelf's length calls for
 ROUNDS = 4
 # What a product's score loses for each better one like it.
-CROWDING = {"types": 0.02, "families": 0.005, "brands": 0.015, "shops": 0.01}
+CROWDING = {"types": 0.02, "families": 0.01, "brands": 0.015, "shops": 0.01}
+UNTYPED = 0.08  # lost by a title that names no product: it crowds nothing, yet often fits by a stray word
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ def _gather(index: Index, ranker: Ranker, allowed: Mask, top: int) -> Ranking:
 def _spread(index: Index, ranking: Ranking) -> Ranking:
     ranking = ranking[np.argsort(-ranking.scores, kind="stable")]
     losses = sum(loss * _earlier_alike(getattr(index, trait)[ranking.rows]) for trait, loss in CROWDING.items())
+    losses += UNTYPED * (index.types[ranking.rows] < 0)
     return ranking[np.argsort(losses - ranking.scores, kind="stable")]
 
 
