@@ -1,5 +1,7 @@
 """Product vectors in FAISS: searched exactly in a small catalog, through inverted lists in a large one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import faiss
@@ -48,8 +50,21 @@ class Neighbours:
             bitmap = np.packbits(allowed, bitorder="little")
             selector = faiss.IDSelectorBitmap(bitmap)
             settings.sel = selector
-        rows = self._index.search(vector[None], min(count, available), params=settings)[1][0]
+        with _one_thread():
+            rows = self._index.search(vector[None], min(count, available), params=settings)[1][0]
         return rows[rows >= 0]  # a list that runs short is padded with -1
 
     def vectors(self, rows: Rows) -> Matrix:
-        return self._index.reconstruct_batch(rows)
+        with _one_thread():
+            return self._index.reconstruct_batch(rows)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """One query is too small to share out: the other threads would only spin."""
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(threads)

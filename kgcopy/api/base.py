@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kgcopy.current import Current
+from warehouse.errors import check_text
 from warehouse.snapshots import Store
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -32,4 +33,4 @@ def as_paths(paths: Paths) -> list[Path]:
 
 
 def as_texts(texts: Texts) -> list[str]:
-    return [texts] if isinstance(texts, str) else list(texts)
+    return [check_text(text) for text in ([texts] if isinstance(texts, str) else texts)]
