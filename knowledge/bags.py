@@ -17,17 +17,15 @@ def vocabulary_of(*texts: WordLists) -> pa.Array:
 
 
 def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
-    """Return a matrix that holds 1 in the given cells, however often a cell is given."""
-    matrix = csr_array((np.ones(len(rows), np.float32), (rows.astype(np.int32), columns.astype(np.int32))), shape)
-    matrix.data[:] = 1
-    return matrix
+    """Return a matrix that is true in the given cells."""
+    return csr_array((np.ones(len(rows), bool), (rows.astype(np.int32), columns.astype(np.int32))), shape)
 
 
 def bags(texts: WordLists, vocabulary: pa.Array) -> csr_array:
     """Return which words of `vocabulary` each text has."""
     columns = pc.index_in(pc.list_flatten(texts), vocabulary)
     rows = pc.list_parent_indices(texts).filter(columns.is_valid())
-    return incidence(rows.to_numpy(), columns.drop_null().to_numpy(), (len(texts), len(vocabulary)))
+    return incidence(rows.to_numpy(), columns.drop_null().to_numpy(), (len(texts), len(vocabulary))).astype(np.float32)
 
 
 def singletons(words: pa.Array) -> pa.ListArray:

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knowledge.product_type import product_types
+from knowledge.ragged import ranges
 from knowledge.segmenter import Segmenter
 
 WORDS_PER_TITLE = 60
@@ -35,7 +36,7 @@ def knowledge_words(
     before = np.cumsum(lengths) - lengths
     lengths = np.clip(limit - (before - before[np.searchsorted(row, row)]), 0, lengths)
     edges = np.append(0, np.cumsum(lengths))
-    taken = np.arange(edges[-1]) + np.repeat(descriptions.offsets.to_numpy()[entity] - edges[:-1], lengths)
+    taken = ranges(descriptions.offsets.to_numpy()[entity], lengths)
     offsets = edges[np.searchsorted(row, np.arange(len(words) + 1))]
     return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), descriptions.values.take(taken))
 

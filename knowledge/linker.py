@@ -9,9 +9,9 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from knowledge.bags import incidence
 from knowledge.kinds import is_linkable
 from knowledge.mentions import Mask, Positions, Titles, name_finder, without_overlaps
 from knowledge.names import entity_keys
@@ -137,24 +137,20 @@ def _shared_clues(
     columns = {clue: column for column, clue in enumerate(set().union(*(each.clues for each in senses)))}
     cells = [(at, columns[clue]) for at, each in enumerate(senses) for clue in each.clues]
     owner, clue = np.array(cells, np.int64).reshape(-1, 2).T
-    of_sense = _incidence(owner, clue, (len(senses), len(columns)))
+    of_sense = incidence(owner, clue, (len(senses), len(columns)))
     words = pc.dictionary_encode(titles.words)
     vocabulary = Titles(pa.ListArray.from_arrays(np.arange(len(words.dictionary) + 1), words.dictionary))
     clue, start, _ = vocabulary.find(name_finder(list(columns)))
-    of_word = _incidence(vocabulary.row_at(start), clue, (len(words.dictionary), len(columns)))
+    of_word = incidence(vocabulary.row_at(start), clue, (len(words.dictionary), len(columns)))
     title_count = len(titles.first_word) - 1
-    of_title = _incidence(titles.row_of_word, words.indices.to_numpy(), (title_count, of_word.shape[0])) @ of_word
+    of_title = incidence(titles.row_of_word, words.indices.to_numpy(), (title_count, of_word.shape[0])) @ of_word
     of_title.sort_indices()
     evidence = TITLE_CLUE * _overlap(of_title[row], of_sense[sense])
 
-    neighbours = _incidence(row[is_plain], sense[is_plain], (title_count, len(senses)))[row[is_ambiguous]]
+    neighbours = incidence(row[is_plain], sense[is_plain], (title_count, len(senses)))[row[is_ambiguous]]
     heard = _overlap(neighbours @ of_sense, of_sense[sense[is_ambiguous]])
     evidence[is_ambiguous] += NEIGHBOUR_CLUE * heard
     return evidence
-
-
-def _incidence(rows: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]) -> csr_array:
-    return csr_array((np.ones(len(rows), bool), (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
 
 
 def _overlap(left: csr_array, right: csr_array) -> Positions:

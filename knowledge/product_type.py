@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knowledge.mentions import Mask, Positions, Titles
+from knowledge.ragged import places
 from knowledge.word_lists import word_lists
 
 # What speaks for and against a candidate.
@@ -94,7 +95,7 @@ def _scores(titles: Titles, start: Positions, end: Positions, names: pa.Array, i
         + ECHO * np.minimum(head_counts[same_head] - 1, 3)
         + PER_CHARACTER * np.minimum(length, 4)
         + PER_WORD_BEFORE * position
-        + PER_CANDIDATE_BEFORE * (np.arange(len(row)) - np.searchsorted(row, row))
+        + PER_CANDIDATE_BEFORE * places(row)
         + ONE_CHARACTER * (length == 1)
         + MODIFIER * is_modifier
         + GENERIC * is_generic

@@ -56,7 +56,7 @@ def find_terms(titles: LinkedTitles, entities: pa.Table, segmenter: Segmenter) -
     shape = (len(titles), len(words) + len(term_words))
     bare = bags(titles.words, words) > incidence(link_rows, link_words, (len(titles), len(words)))
     bare.resize(shape)
-    of_title = csr_array(bare.astype(np.float32) + incidence(link_rows, link_terms, shape))
+    of_title = csr_array(bare + incidence(link_rows, link_terms, shape), dtype=np.float32)
 
     word_of_term = np.concatenate([np.arange(len(words)), term_words]).astype(np.int32)
     type_words = pc.index_in(titles.types, words).fill_null(-1).to_numpy()

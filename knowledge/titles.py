@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from knowledge.linker import Linker
 from knowledge.product_type import product_types
+from knowledge.ragged import ranges
 from knowledge.segmenter import Segmenter
 from warehouse.stages import load_table, save_tables
 
@@ -46,7 +47,7 @@ class LinkedTitles:
     def take(self, rows: np.ndarray) -> Self:
         edges = np.searchsorted(self.links["row"].to_numpy(), np.arange(len(self) + 1))
         counts = np.diff(edges)[rows]
-        taken = np.arange(counts.sum()) + np.repeat(edges[rows] - (np.cumsum(counts) - counts), counts)
+        taken = ranges(edges[rows], counts)
         links = self.links.take(taken).set_column(0, "row", pa.array(np.repeat(np.arange(len(rows)), counts)))
         return type(self)(self.words.take(rows), links, self.types.take(rows))
 

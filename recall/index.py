@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from knowledge.ragged import ranges
 from knowledge.vectors import Matrix
 from recall.arrays import load_arrays, load_columns
 from recall.lexical import Lexical
@@ -48,7 +49,7 @@ class Index:
 
     def match_terms(self, rows: Rows, vector: Matrix) -> TermMatches:
         counts = self._edges[rows + 1] - self._edges[rows]
-        cells = np.arange(counts.sum()) + np.repeat(self._edges[rows] - (np.cumsum(counts) - counts), counts)
+        cells = ranges(self._edges[rows], counts)
         terms = self._terms[cells]
         distinct, places = np.unique(terms, return_inverse=True)
         similarity = np.einsum("ij,j->i", self._directions[distinct], vector)[places]

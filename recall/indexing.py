@@ -91,7 +91,7 @@ def _save_postings(titles: LinkedTitles, folder: Path) -> None:
     words_of_gram = incidence(inner, pc.list_parent_indices(grams).to_numpy(), (len(codes), len(vocabulary)))
     titles_of_word = incidence(word[word >= 0], title[word >= 0], (len(vocabulary), len(titles)))
     joined = incidence(np.searchsorted(codes, joint_codes), title[left[is_joined]], (len(codes), len(titles)))
-    postings = words_of_gram.astype(bool) @ titles_of_word.astype(bool) + joined.astype(bool)
+    postings = words_of_gram @ titles_of_word + joined
     gram_counts = np.ones(len(codes), np.int32) @ postings
     save_arrays(
         folder,

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from knowledge.ragged import places
 from knowledge.text import spelling
 from recall.index import Index
 from recall.lexical import gram_codes
@@ -80,7 +81,7 @@ class Ranker:
 
         reasons: list[dict[str, float]] = [{} for _ in titles]
         order = np.lexsort((-parts, matches.title))
-        for cell in order[np.arange(len(order)) - np.searchsorted(matches.title, matches.title) <= REASONS].tolist():
+        for cell in order[places(matches.title) <= REASONS].tolist():
             found = reasons[matches.title[cell]]
             if len(found) < REASONS and parts[cell] > WEAKEST_REASON * max(found.values(), default=0):
                 found.setdefault(words[cell], parts[cell])

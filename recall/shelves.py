@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from knowledge.ragged import places
 from recall.index import Index
 from recall.ranking import CUT_OFF, Ranker, Ranking
 from recall.variants import first_variants
@@ -87,5 +88,5 @@ def _earlier_alike(codes: np.ndarray) -> np.ndarray:
     """Count, for each code, its earlier occurrences. Unknown (-1) is like nothing."""
     order = np.argsort(codes, kind="stable")
     counts = np.empty(len(codes), np.int64)
-    counts[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+    counts[order] = places(codes[order])
     return counts * (codes >= 0)

@@ -5,10 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knowledge.bags import WordLists, bags
-from knowledge.kinds import NEED_KINDS
+from knowledge.kinds import NEED_KINDS, THING_KINDS
 from knowledge.names import entity_keys
-
-THING_KINDS = ("product", "part", "material", "brand")
 
 
 def word_literalness(words: pa.Array, titles: WordLists, copies: WordLists, entities: pa.Table) -> np.ndarray:

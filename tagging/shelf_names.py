@@ -17,15 +17,14 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
+from knowledge.kinds import NEED_KINDS, THING_KINDS
 from knowledge.text import normalize
 from knowledge.vectors import Matrix, WordVectors, unit
 from tagging.candidates import Candidates
 from tagging.ngrams import Ids, Reals
 from tagging.wordlists import read_list
 
-KINDS = ("scene", "audience", "style", "benefit")
 UNSURE_KINDS = ("style", "function")  # in a knowledge base these hold 长袖 and 半自动 beside 复古 and 防水
-THING_KINDS = ("product", "part", "material", "brand")
 FEWEST_EXAMPLES = 100  # of shelf names and of junk in the copy, to learn from how they are used
 EVEN_EXAMPLES = 400  # with this many, use counts as much as spelling
 
@@ -37,7 +36,7 @@ def shipped_labels() -> dict[str, str]:
 
 def entity_kinds(entities: pa.Table) -> dict[str, str]:
     """Return the kind of each name. A name with several senses is a shelf name if one of them is."""
-    order = [*THING_KINDS, *UNSURE_KINDS, *(kind for kind in KINDS if kind not in UNSURE_KINDS)]
+    order = [*THING_KINDS, *UNSURE_KINDS, *(kind for kind in NEED_KINDS if kind not in UNSURE_KINDS)]
     kinds: dict[str, str] = {}
     for kind in order:
         names = entities["name"].filter(pc.equal(entities["kind"], kind))
@@ -53,7 +52,7 @@ def classify(
     phrases = [*candidates.phrases, *sorted(labels.keys() - set(candidates.phrases))]
     taught = np.flatnonzero([phrase in labels for phrase in phrases])
     answers = np.array([labels[phrases[at]] for at in taught])
-    usable = np.isin(answers, KINDS)
+    usable = np.isin(answers, NEED_KINDS)
     roles = {**kinds, **labels}
     spelling = CountVectorizer(analyzer=lambda phrase: _clues(phrase, roles, kinds), binary=True, dtype=np.float32)
     spelt = spelling.fit([phrases[at] for at in taught]).transform(phrases)

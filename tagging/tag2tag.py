@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from knowledge.ragged import places
 from tagging.mentions import find_mentions
 
 ALIGNMENTS = pa.schema([("row", pa.int64()), ("tag", pa.string()), ("keyword", pa.string())])
@@ -65,7 +66,7 @@ def weigh_keywords(alignments: pa.Table, source: str) -> pa.Table:
     weight = copies * np.log1p((tag.max(initial=0) + 1) / np.bincount(keyword)[keyword])
 
     order = np.lexsort((-weight, tag))
-    kept = order[np.arange(len(order)) - np.searchsorted(tag, tag[order]) < KEYWORDS_PER_TAG]
+    kept = order[places(tag[order]) < KEYWORDS_PER_TAG]
     shares = weight[kept] / np.bincount(tag[kept], weight[kept])[tag[kept]]
     columns = [
         counts["tag"].take(kept),

@@ -8,13 +8,14 @@ from math import log, log1p, sqrt, tanh
 
 import pyarrow as pa
 
+from knowledge.kinds import NEED_KINDS
 from knowledge.text import normalize
 from knowledge.vectors import WordVectors
 from tagging.candidates import find_candidates
 from tagging.clauses import clause_fault
 from tagging.mentions import find_mentions
 from tagging.new_words import function_words, segmentation_words
-from tagging.shelf_names import KINDS, UNSURE_KINDS, classify, entity_kinds, shipped_labels
+from tagging.shelf_names import UNSURE_KINDS, classify, entity_kinds, shipped_labels
 
 TAGS = pa.schema(
     [
@@ -59,7 +60,7 @@ def mine_tags(
     labels = {name: kind for name, kind in listed.items() if kind not in UNSURE_KINDS} | {
         **(labels or shipped_labels())
     }
-    kinds = {phrase: label for phrase, label in labels.items() if label in KINDS and len(phrase) > 1}
+    kinds = {phrase: label for phrase, label in labels.items() if label in NEED_KINDS and len(phrase) > 1}
     chances = dict.fromkeys(kinds, 1.0)
     candidates = find_candidates(pairs, new_words)
     if candidates.phrases:

@@ -159,7 +159,7 @@ def apply_model(store: Store, stages: dict[str, Path], config: BuildConfig, reus
     )
     titles = make_stage(home, "titles", partial(text_stages.titles, reuse=reuse), catalog, lexicon, knowledge)
     vectors = make_stage(home, "tag_vectors", tag_stages.vectors, mined, tag2tag, lexicon, knowledge, encoder)
-    tags = make_stage(home, "tags", tag_stages.tag_list, mined, tag2tag, vectors, config.seed)
+    tags = make_stage(home, "tags", tag_stages.tag_list, mined, tag2tag, vectors, knowledge, config.seed)
     logger.info("Indexing the catalog")
     index = make_stage(home, "index", catalog_stages.index, catalog, titles, lexicon, knowledge, encoder)
     shelves = make_stage(

@@ -51,7 +51,7 @@ def vectors(folder: Path, mined: Path, tag2tag: Path, lexicon: Path, knowledge: 
     found.save(folder / "tags")
 
 
-def tag_list(folder: Path, mined: Path, tag2tag: Path, tag_vectors: Path, seed: int) -> None:
+def tag_list(folder: Path, mined: Path, tag2tag: Path, tag_vectors: Path, knowledge: Path, seed: int) -> None:
     """Put all that is known of each tag in one row: the surest risers first, then the rest by strength."""
     from tagging.synonyms import propose_merges
     from tagging.themes import find_themes
@@ -59,7 +59,8 @@ def tag_list(folder: Path, mined: Path, tag2tag: Path, tag_vectors: Path, seed: 
     tags, keywords = load_table(mined, "tags"), load_table(tag2tag, "tag2tag")
     names, known = tags["tag"].combine_chunks(), WordVectors.load(tag_vectors / "tags")
     matrix = known.matrix[[known.rows[name_key(name)] for name in names.to_pylist()]]
-    merges = propose_merges(tags, matrix, keywords).select(["tag", "into"]).rename_columns(["tag", "synonym_of"])
+    merges = propose_merges(tags, matrix, keywords, load_entities(knowledge))
+    merges = merges.select(["tag", "into"]).rename_columns(["tag", "synonym_of"])
     tags = tags.append_column("keywords", strongest_keywords(keywords, names))
     for more in (find_themes(tags, matrix, keywords, seed), merges, load_table(mined, "trends")):
         rows = pc.index_in(names, more["tag"].combine_chunks())

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knowledge.kinds import SHOPPING_KINDS
+from knowledge.ragged import ranges
 
 _IDS = {kind: number for number, kind in enumerate(SHOPPING_KINDS, 1)}
 TYPE_COUNT = len(_IDS) + 1
@@ -17,7 +18,7 @@ def word_types(words: pa.ListArray, links: pa.Table) -> pa.ListArray:
     edges = np.append(0, np.cumsum(pc.list_value_length(words).to_numpy()))
     row, start, end = (links[name].to_numpy().astype(np.int64) for name in ("row", "start", "end"))
     counts = end - start
-    places = np.arange(counts.sum()) + np.repeat(edges[row] + start - (np.cumsum(counts) - counts), counts)
+    places = ranges(edges[row] + start, counts)
     link_of_word = np.full(edges[-1], -1)
     np.maximum.at(link_of_word, places, np.repeat(np.arange(len(links)), counts))
     kinds = links["kind"].combine_chunks().take(pa.array(link_of_word, mask=link_of_word < 0))

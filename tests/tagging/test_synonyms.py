@@ -3,13 +3,19 @@ import pyarrow as pa
 import pytest
 
 from tagging.synonyms import propose_merges
+from warehouse.inputs import ENTITIES
 
 NO_KEYWORDS = pa.schema([("tag", pa.string()), ("keyword", pa.string()), ("weight", pa.float64())]).empty_table()
 
 
-def merges(names, matrix=None, kinds=None):
+def merges(names, matrix=None, kinds=None, entities=()):
     tags = pa.table({"tag": pa.array(names, pa.string()), "kind": kinds or ["benefit"] * len(names)})
-    found = propose_merges(tags, np.ones((len(names), 1)) if matrix is None else matrix, NO_KEYWORDS)
+    found = propose_merges(
+        tags,
+        np.ones((len(names), 1)) if matrix is None else matrix,
+        NO_KEYWORDS,
+        pa.Table.from_pylist(list(entities), ENTITIES),
+    )
     return [(row["tag"], row["into"]) for row in found.to_pylist()]
 
 
@@ -36,3 +42,9 @@ def test_tags_used_differently_or_of_different_kinds_stay_apart():
 def test_merges_make_no_chains():
     assert merges(["文艺", "文艺范", "文艺气息"]) == [("文艺范", "文艺"), ("文艺气息", "文艺")]
     assert not merges([])
+
+
+def test_an_alias_in_the_knowledge_base_is_proposed_though_it_shares_no_wording():
+    need = {"name": "显高", "kind": "benefit", "aliases": ["拉长身形"]}
+    assert not merges(["显高", "拉长身形"])
+    assert merges(["显高", "拉长身形"], entities=[need]) == [("拉长身形", "显高")]

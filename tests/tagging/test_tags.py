@@ -2,10 +2,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from knowledge.kinds import NEED_KINDS
 from knowledge.segmenter import Segmenter
 from knowledge.vectors import WordVectors
 from tagging.new_words import discover_words, segmentation_words
-from tagging.shelf_names import KINDS, shipped_labels
+from tagging.shelf_names import shipped_labels
 from tagging.tags import TAGS, TagConfig, mine_tags
 from warehouse.inputs import ENTITIES
 
@@ -68,7 +69,7 @@ def test_copy_without_shelf_names_gives_no_tags(copies):
 def test_a_large_corpus_teaches_how_shelf_names_are_used():
     """Two made-up words differ only in the company they keep."""
     labels = {phrase: label for phrase, label in shipped_labels().items() if len(phrase) == 2}
-    uses = {phrase: label in KINDS for phrase, label in labels.items()} | {"鹈鹕": True, "鸬鹚": False}
+    uses = {phrase: label in NEED_KINDS for phrase, label in labels.items()} | {"鹈鹕": True, "鸬鹚": False}
     frames = {True: ["适合 {} 的", "为了 {} 而"], False: ["采用 {} 制成", "这 {} 是"]}
     copies = [frame.format(phrase).split() for phrase, usable in uses.items() for frame in frames[usable]]
     types = pa.nulls(len(copies), pa.string())
