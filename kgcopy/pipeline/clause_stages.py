@@ -30,7 +30,7 @@ def clauses(folder: Path, corpus: Path, catalog: Path, titles: Path, knowledge: 
     glossary = entities.filter(pc.field("builtin"))
     kinds = dict(zip(glossary["name"].to_pylist(), glossary["kind"].to_pylist(), strict=True))
     selling = _selling_words(learning_titles(titles, seed).words, pairs["copy_words"])
-    copies = pc.binary_join(pairs["copy_words"], "").to_pylist()
+    copies = pairs["copy_words"]
     save_store(folder, pairs, Vetter(Claims.known_to(entities, brands), kinds, selling, copies), Encoder.load(encoder))
 
 

@@ -1,12 +1,12 @@
 """Why a product gets no copy."""
 
 from kgcopy.writer.vetted.composer import Case
-from kgcopy.writer.vetted.subject import UNKNOWN_DOMAIN
+from kgcopy.writer.vetted.identity import GENERAL, UNKNOWN
 from kgcopy.writing.request import Request
 from recall.restrictions import Trait
 
 LEAST_LIKENESS = 0.35  # the cosine with the nearest product of training
-LEAST_LIKENESS_ALONE = 0.7  # the same, for a product of no known domain
+LEAST_LIKENESS_ALONE = 0.6  # the same, for a product of no known domain
 REGULATED = Trait.ADULT | Trait.TOBACCO | Trait.FUNERAL | Trait.LIVE_ANIMAL | Trait.REMEDY
 
 
@@ -18,7 +18,7 @@ def refusal(case: Case) -> str | None:
         return "copy for regulated or sensitive goods needs a person"
     if domain == "books":
         return "a title does not tell enough of what a book holds"
-    if likeness < (LEAST_LIKENESS_ALONE if domain == UNKNOWN_DOMAIN else LEAST_LIKENESS):
+    if likeness < (LEAST_LIKENESS_ALONE if domain in (UNKNOWN, GENERAL) else LEAST_LIKENESS):
         return "the product is unlike anything in training"
     return None
 

@@ -10,8 +10,8 @@ from kgcopy.writer.vetted.subject import Subject
 from kgcopy.writer.vetted.vetting import PRODUCT
 from recall.restrictions import Trait
 
-NEAR = 0.5  # the cosine with a product whose clauses are considered at all
-TWIN = 0.72  # one this close, and of the same type, vouches for its own words
+NEAR = 0.6  # the cosine with a product whose clauses are considered at all
+TWIN = 0.72  # one this close, and of the same type, vouches for its own everyday words
 VOUCHERS = 3  # otherwise this many near products must have used a word
 MOST_CLAUSES = 3
 LEAST_CHARACTERS = 10
@@ -32,7 +32,7 @@ def borrowed_passages(subject: Subject, neighbours: Sequence[tuple[Source, float
     def holds(clause: Clause, is_twin: bool) -> bool:
         if not all(map(supports, clause.needs)) or (PRODUCT in clause.words and not subject.name):
             return False
-        return is_twin or not doubts(clause)
+        return (is_twin and clause.everyday) or not doubts(clause)
 
     def doubts(clause: Clause) -> int:
         return sum(vouchers[word] < VOUCHERS and word not in subject.record.text for word in clause.loose)
@@ -43,9 +43,18 @@ def borrowed_passages(subject: Subject, neighbours: Sequence[tuple[Source, float
             words = [word for clause in run for word in (",", *clause.words)][1:]
             words = [subject.name or word if word == PRODUCT else word for word in words]
             anchors = {need.text for clause in run for need in clause.needs}
-            if sum(map(len, words)) >= LEAST_CHARACTERS and (run[0].needs or is_twin):
+            if (
+                sum(map(len, words)) >= LEAST_CHARACTERS
+                and (run[0].needs or (is_twin and run[0].everyday))
+                and not _repeats(words)
+            ):
                 merit = cosine + PER_ANCHOR * min(len(anchors), 2) + PER_DOUBT * sum(map(doubts, run)) / len(run)
                 yield Passage(tuple(words), merit, topics=frozenset(anchors), by_expert=True)
+
+
+def _repeats(words: Sequence[str]) -> bool:
+    telling = [word for word in words if len(word) > 1]
+    return len(set(telling)) < len(telling)
 
 
 def _is_akin(source: Source, subject: Subject) -> bool:

@@ -11,17 +11,18 @@ from kgcopy.writer.guard.checks import Guard
 from kgcopy.writer.guard.claims import Record
 from kgcopy.writer.vetted.borrowing import borrowed_passages
 from kgcopy.writer.vetted.house import house_passages, short_titles
+from kgcopy.writer.vetted.identity import Identifier
 from kgcopy.writer.vetted.passage import Passage, Place
 from kgcopy.writer.vetted.pool import Steering, choose_passages
 from kgcopy.writer.vetted.search import vetted_search
 from kgcopy.writer.vetted.store import ClauseStore, Source, product_vectors
-from kgcopy.writer.vetted.subject import Subject, SubjectReader, slots_of
+from kgcopy.writer.vetted.subject import Subject, read_subject, slots_of
 from kgcopy.writer.vetted.trie import Trie
 from kgcopy.writer.writer import Writer
 from knowledge.encoder import Encoder
 from knowledge.segmenter import Segmenter
 
-NEIGHBOURS = 150
+NEIGHBOURS = 300
 SAID_BEFORE = -0.6  # the merit of a point that an earlier alternative made
 
 
@@ -37,7 +38,7 @@ class Case:
 class Composer:
     def __init__(self, store: ClauseStore, encoder: Encoder, segmenter: Segmenter) -> None:
         self.store, self._encoder, self._segmenter = store, encoder, segmenter
-        self._reader = SubjectReader(encoder, segmenter)
+        self._identifier = Identifier(encoder)
 
     def study(self, products: Sequence[Mapping[str, Any]]) -> list[Case]:
         columns = ([product[name] for product in products] for name in ("title_words", "product_type"))
@@ -46,7 +47,7 @@ class Composer:
         return [
             Case(
                 product["title"],
-                self._reader.read(product, vector),
+                read_subject(product, vector, self._identifier, self._segmenter),
                 [*zip(map(self.store.source, near), close, strict=True)],
             )
             for product, vector, near, close in zip(products, vectors, rows, cosines, strict=True)
@@ -78,7 +79,10 @@ class Composer:
         if steering.kind == "short_title":
             passages = [*short_titles(case.subject, steering.styles, self._segmenter, lot)]
         else:
-            passages = [*house_passages(subject, self._segmenter, lot), *borrowed_passages(subject, case.neighbours)]
+            passages = [
+                *house_passages(subject, steering.kind, self._segmenter, lot),
+                *borrowed_passages(subject, case.neighbours),
+            ]
         clauses = {clause for passage in said for clause in passage.text.split(",")}
         topics = frozenset[str]().union(*(passage.topics for passage in said))
         fresh = (

@@ -4,36 +4,49 @@ import re
 from collections.abc import Iterator, Sequence
 from random import Random
 
+from kgcopy.writer.vetted.identity import UNKNOWN
 from kgcopy.writer.vetted.lists import applies, listed
 from kgcopy.writer.vetted.passage import Passage, Place
 from kgcopy.writer.vetted.subject import Subject
 from knowledge.segmenter import Segmenter
+from recall.restrictions import Trait
 
-NAMING_MERIT, FACT_MERIT, REMARK_MERIT = 1.5, 0.55, 0.1
+NAMING_MERIT, FACT_MERIT, PURPOSE_MERIT, USE_MERIT, REMARK_MERIT = 1.5, 0.55, 0.55, 0.4, 0.1
 PER_FILLER = 0.1
-WORDINGS = 2  # of each frame, drawn by lot, so that a catalog does not read alike throughout
+WORN = ("clothing", "underwear", "shoes")
+REPEATABLE = {"detail", "form", "quality", "effect", "feature"}  # slots whose words make different points
+WORDINGS = 3  # of each frame, drawn by lot, so that a catalog does not read alike throughout
 SHORT_TITLE_SLOTS = ("look", "audience", "quality", "effect", "feature", "form", "cut", "detail", "pattern", "flavour")
 SHORT_TITLE_SLOTS += ("ingredient", "fabric", "material")
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
-_SLOT = re.compile(r"\{([a-z]+)(2?)\}")
+_SLOT = re.compile(r"\{(?!gain)([a-z]+)(2?)\}")
 
 
-def house_passages(subject: Subject, segmenter: Segmenter, lot: Random) -> Iterator[Passage]:
+def house_passages(subject: Subject, kind: str | None, segmenter: Segmenter, lot: Random) -> Iterator[Passage]:
+    def passage(wording: str, merit: float, place: Place, *topics: str) -> Passage:
+        return Passage(tuple(segmenter.cut(_chosen(wording, lot))), merit, place, frozenset(topics))
+
+    if subject.domain == UNKNOWN:
+        return
     frames = listed("frames")
+    is_childs = subject.traits & Trait.CHILD and subject.domain in WORN
     if subject.name:
-        named = f"这款{subject.slots.get('brand', [''])[0]}{subject.name}"
-        yield Passage(tuple(segmenter.cut(named)), NAMING_MERIT, Place.NAMING, frozenset([subject.name]))
-    for frame in frames["frame"]:
-        for wording in frame["says"] * WORDINGS if applies(frame, subject.domain) else ():
-            if filled := _filled(wording, subject, lot):
-                text, slot, fillers = filled
-                if fillers[0] not in frame.get("not_with", "") and fillers[0] in frame.get("only_with", fillers[0]):
-                    merit = FACT_MERIT + PER_FILLER * len(fillers)
-                    yield Passage(tuple(segmenter.cut(text)), merit, topics=frozenset([slot, *fillers]))
-    for number, wording in [*enumerate(frames["remarks"].get(subject.domain, ()))] * WORDINGS:
-        words = tuple(segmenter.cut(_chosen(wording, lot)))
-        yield Passage(words, REMARK_MERIT, Place.REMARK, frozenset([f"remark {number}"]))
+        fillers, sizes = _attributives(subject), [f"{size}装的" for size in subject.slots.get("size", ())]
+        named = "".join(["这款", *sizes, *fillers, subject.name])
+        yield passage(named, NAMING_MERIT, Place.NAMING, subject.name, *fillers)
+    for _ in range(WORDINGS):
+        for frame in frames["frame"]:
+            is_wanted = applies(frame, subject.domain) and frame.get("for_kind", kind) == kind
+            for wording, slot, fillers in _filled(frame["says"] if is_wanted else (), subject, lot):
+                place, merit = (Place.USE, USE_MERIT) if "about_use" in frame else (Place.BODY, FACT_MERIT)
+                groups = {_group(slot, filler) for filler in fillers} - {"*"}
+                merit += PER_FILLER * (len(fillers) + bool(groups))
+                yield passage(wording, merit, place, *fillers, *groups, *{slot} - REPEATABLE)
+        if subject.purpose and not is_childs:
+            yield passage(subject.purpose, PURPOSE_MERIT, Place.PURPOSE, "purpose")
+        for number, wording in enumerate(frames["remarks"].get("baby" if is_childs else subject.domain, ())):
+            yield passage(wording, REMARK_MERIT, Place.REMARK, f"remark {number}")
 
 
 def short_titles(subject: Subject, styles: Sequence[str], segmenter: Segmenter, lot: Random) -> Iterator[Passage]:
@@ -45,13 +58,28 @@ def short_titles(subject: Subject, styles: Sequence[str], segmenter: Segmenter, 
         yield Passage(tuple(segmenter.cut(text)), count / 2, topics=frozenset(["title"]))
 
 
-def _filled(wording: str, subject: Subject, lot: Random) -> tuple[str, str, list[str]] | None:
-    (slot, _), *_ = places = sorted(set(_SLOT.findall(wording)))
-    choices = subject.slots.get(slot, [])
-    if len(choices) < len(places):
-        return None
-    fillers = sorted(lot.sample(choices, len(places)), key=choices.index)
-    return _SLOT.sub(lambda place: fillers[bool(place[2])], _chosen(wording, lot)), slot, fillers
+def _attributives(subject: Subject) -> list[str]:
+    """Return the words that lead the name: the brand, and the sex where the record has just one."""
+    audiences, name = subject.slots.get("audience", []), subject.name or ""
+    is_sexed = len(audiences) == 1 and audiences[0] in ("男士", "女士") and not {"男", "女", "妈"} & set(name)
+    leading = [*subject.slots.get("brand", ()), *(audiences if is_sexed else ())]
+    return [word for word in leading if word not in name]
+
+
+def _filled(wordings: Sequence[str], subject: Subject, lot: Random) -> Iterator[tuple[str, str, list[str]]]:
+    """Yield each wording that the product has the words for, with its slot and those words."""
+    for wording in wordings:
+        (slot, _), *_ = places = sorted(set(_SLOT.findall(wording)))
+        choices = subject.slots.get(slot, [])
+        if len(choices) >= len(places):
+            fillers = sorted(lot.sample(choices, len(places)), key=choices.index)
+            gain = listed("gains").get(slot, {}).get(_group(slot, fillers[0]))
+            yield wording.format(gain=gain, **dict(zip(map("".join, places), fillers, strict=True))), slot, fillers
+
+
+def _group(slot: str, filler: str) -> str:
+    """Return the words of `gains.toml` that mean much the same as this one, or the key for all others."""
+    return next((words for words in listed("gains").get(slot, ()) if filler in words.split()), "*")
 
 
 def _chosen(wording: str, lot: Random) -> str:

@@ -12,7 +12,9 @@ class Place(IntEnum):
 
     NAMING = 0  # 这款保温杯: it only starts a sentence
     BODY = 1
-    REMARK = 2
+    PURPOSE = 2  # what such a thing is for
+    USE = 3  # by whom, where and when
+    REMARK = 4
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Passage:
         """What it says. No two passages of a copy share a point."""
         words = (word for word in self.words if len(word) > 1 and word not in word_set("no_point"))
         runs = (self.text[start : start + 4] for start in range(len(self.text) - 3))
-        return self.topics.union((_same_points().get(word, word) for word in words), runs)
+        return frozenset(_same_points().get(point, point) for point in (*self.topics, *words, *runs))
 
 
 @cache

@@ -79,7 +79,7 @@ def _suits(passage: Passage, subject: Subject, steering: Steering) -> bool:
     if steering.kind in SLOTS_OF_KIND:
         slots = passage.topics.union(*map(slots_of, passage.topics))
         return not slots.isdisjoint(SLOTS_OF_KIND[steering.kind])
-    return steering.kind not in ("feature", "short_highlight") or passage.place == Place.BODY
+    return steering.kind not in ("feature", "short_highlight") or passage.place in (Place.BODY, Place.PURPOSE)
 
 
 def _merit(passage: Passage, steering: Steering) -> float:

@@ -21,7 +21,7 @@ CLAUSES = pa.schema(
     [
         ("pair", pa.int32()),
         *[(name, WORDS) for name in ("words", "needs", "loose")],
-        *[(name, pa.bool_()) for name in ("follows", "starts", "ends")],
+        *[(name, pa.bool_()) for name in ("everyday", "follows", "starts", "ends")],
     ]
 )
 TERMS_FILE, VECTORS_FILE = "terms.json", "vectors.npy"
@@ -31,6 +31,7 @@ class Clause(NamedTuple):
     words: list[str]
     needs: list[Claim]
     loose: list[str]
+    everyday: bool
     follows: bool
     starts: bool
     ends: bool

@@ -7,22 +7,19 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-import numpy as np
-
 from kgcopy.writer.guard.claims import Claim, Record
+from kgcopy.writer.vetted.identity import UNKNOWN, Identifier
 from kgcopy.writer.vetted.lists import applies, listed
-from knowledge.encoder import Encoder
 from knowledge.segmenter import Segmenter
 from knowledge.text import normalize
-from knowledge.vectors import Matrix, unit
+from knowledge.vectors import Matrix
+from recall.restrictions import Trait
 
-UNKNOWN_DOMAIN = "unknown"
-LEAST_LIKENESS = 0.45  # the cosine with a domain's typical product
-LEAST_FIT_OF_NAME = 0.35  # the cosine of the product type with the rest of the title
 ONE_OF = ("colour", "material", "flavour", "size", "packing", "season")  # several are a choice, or describe parts
 OF_A_THING = ("colour", "material", "fabric", "pattern")
 
 _GIFT = re.compile(r"^(?:送|赠|赠送|附赠|附送|\+)$")
+_SEVERAL = re.compile(r"[*×+]|(?<![a-z])x ?\d|(?:ml|g)x|[\d两双][瓶支盒袋包罐件片]|套|蛋白")
 _FOR_ANOTHER_BRAND = re.compile("适用|适配|通用|兼容|同款|专用")
 
 
@@ -32,43 +29,23 @@ class Subject:
     product_type: str | None
     name: str | None  # the product type, if it is sure enough to print
     domain: str
+    purpose: str  # in the notation of frames, or empty
     traits: int
     slots: dict[str, list[str]]
 
 
-class SubjectReader:
-    def __init__(self, encoder: Encoder, segmenter: Segmenter) -> None:
-        self._encoder, self._segmenter = encoder, segmenter
-        self._domains = {word: domain for domain, words in listed("domains").items() for word in words.split()}
-        self._typical = list(self._domains)
-        self._typical_vectors = unit(encoder.encode(self._typical))
-
-    def read(self, product: Mapping[str, Any], vector: Matrix) -> Subject:
-        record, product_type, words = Record.of(product), product["product_type"], product["title_words"]
-        kinds = {link["mention"]: link["kind"] for link in product["links"]}
-        domain = self._domain(product_type, vector)
-        is_sure = kinds.get(product_type) == "product" and self._fits_title(product_type, words)
-        name = product_type if is_sure and domain != UNKNOWN_DOMAIN else None
-        own = [*_before_gifts(words), ",", *self._segmenter.cut(product["attributes"] or "")]
-        others = {word for word, kind in kinds.items() if kind in ("product", "part") and word != product_type}
-        slots = _slots(own, domain, record, name, others)
-        if brand := _brand(product, domain):
-            slots["brand"] = [brand]
-        return Subject(record, product_type, name, domain, product["traits"], slots)
-
-    def _domain(self, product_type: str | None, vector: Matrix) -> str:
-        """The product type's ending decides, unless the whole title lies far from that domain."""
-        cosines = self._typical_vectors @ vector
-        nearest = [self._domains[self._typical[row]] for row in np.argsort(-cosines)[:4]]
-        endings = (product_type[start:] for start in range(len(product_type))) if product_type else ()
-        by_ending = next((self._domains[ending] for ending in endings if ending in self._domains), None)
-        if by_ending:
-            return by_ending if by_ending in nearest else UNKNOWN_DOMAIN
-        return nearest[0] if cosines.max() >= LEAST_LIKENESS and nearest[0] in nearest[1:3] else UNKNOWN_DOMAIN
-
-    def _fits_title(self, product_type: str, words: Sequence[str]) -> bool:
-        vectors = self._encoder.encode([product_type, *dict.fromkeys(words)])
-        return len(product_type) > 1 and unit(vectors[0]) @ unit(vectors[1:].sum(0)) >= LEAST_FIT_OF_NAME
+def read_subject(product: Mapping[str, Any], vector: Matrix, identifier: Identifier, segmenter: Segmenter) -> Subject:
+    record, product_type, words = Record.of(product), product["product_type"], _before_gifts(product["title_words"])
+    links = [link for link in product["links"] if link["mention"] in "".join(words)]
+    linked = [link["mention"] for link in links if link["kind"] == "product"]
+    domain, name, purpose = identifier.identify(words, product_type or "", linked, vector)
+    if product["traits"] & Trait.PET and domain != "pets":
+        domain, name, purpose = "pets", None, ""
+    others = {link["mention"] for link in links if link["kind"] in ("product", "part")} - {name}
+    slots = _slots([*words, ",", *segmenter.cut(product["attributes"] or "")], domain, record, name, others)
+    if brand := _brand(product, domain):
+        slots["brand"] = [brand]
+    return Subject(record, name or product_type, name, domain, purpose, product["traits"], slots)
 
 
 @cache
@@ -96,9 +73,9 @@ def _slots(words: list[str], domain: str, record: Record, name: str | None, othe
         end = next((end for end in ends if _fillable("".join(words[start:end]), domain)), start + 1)
         filler, following = "".join(words[start:end]), "".join(words[end : end + 1])
         for slot in _fillable(filler, domain)[:1]:
-            is_elsewhere = slot in OF_A_THING and following in others
+            is_elsewhere = following == "版" or (slot in OF_A_THING and following in others)
             is_stated = record.supports(Claim("material" if slot in ("material", "fabric") else "detail", filler))
-            is_multiple = slot == "size" and not {"*", "x", "×"}.isdisjoint([following[:1], words[start - 1]])
+            is_multiple = slot == "size" and _SEVERAL.search(record.text)
             if is_stated and not (is_elsewhere or is_multiple or filler in (name or "") or filler in found[slot]):
                 found[slot].append(filler)
         start = end
@@ -118,7 +95,7 @@ def _brand(product: Mapping[str, Any], domain: str) -> str | None:
     ]
     if stated:
         return next((part for part in stated if part in title), stated[0])
-    if domain in ("cases", "gadgets", "bags", UNKNOWN_DOMAIN) or _FOR_ANOTHER_BRAND.search(title):
+    if domain in ("cases", "gadgets", "bags", UNKNOWN) or _FOR_ANOTHER_BRAND.search(title):
         return None
     leading = (link["mention"] for link in product["links"][:1] if link["kind"] == "brand")
     return next((brand for brand in leading if brand in product["title_words"][:3]), None)

@@ -11,9 +11,10 @@ from itertools import accumulate
 from operator import or_
 from typing import NamedTuple
 
+from kgcopy.writer.vetted.lists import word_set
 from kgcopy.writer.vetted.passage import Passage, Place
 
-SHORTEST_SENTENCE = 14  # characters; a shorter one goes on after a comma
+SHORTEST_SENTENCE = 13  # characters; a shorter one of a single clause goes on after a comma
 
 
 class Span(NamedTuple):
@@ -56,6 +57,9 @@ class Trie:
         self._at = {place: self._mask(passage.place == place for passage in self.passages) for place in Place}
         self._clashes = [reduce(or_, (making[point] for point in passage.points)) for passage in self.passages]
         self._styled = [self._mask(style in passage.text for passage in self.passages) for style in styles]
+        predicates = tuple(word_set("predicates"))
+        self._predicates = self._mask(passage.text.startswith(predicates) for passage in self.passages)
+        self._telling = self._at[Place.BODY] | self._at[Place.PURPOSE] | self._at[Place.USE]
         self._sizes = [len(passage.text) + 1 for passage in self.passages]
         self._within = [0] * (span.most + 1)
         for number, size in enumerate(self._sizes):
@@ -74,14 +78,19 @@ class Trie:
                 yield word, self._best(ahead).merit, draft._replace(words=(*draft.words, word), node=node, **sizes)
         if ended := draft.node.ending & draft.fitting:
             number, passage = _lowest(ended), self._best(ended)
-            stops = passage.place != Place.NAMING and draft.sentence >= SHORTEST_SENTENCE
+            left, used = self._after(draft.open, number), draft.used | 1 << number
+            is_name = passage.place == Place.NAMING
+            stops = not is_name and ("," in passage.words or draft.sentence >= SHORTEST_SENTENCE)
             mark, sentence = ("。", 0) if stops else (",", draft.sentence + 1)
-            left = self._after(draft.open, number)
-            after = self._between((*draft.words, mark), left, draft.characters + 1, sentence, draft.used | 1 << number)
+            after = self._between((*draft.words, mark), left, draft.characters + 1, sentence, used)
+            if is_name:
+                joined = self._between(draft.words, left, draft.characters, draft.sentence, used)
+                yield from self.steps(joined._replace(fitting=joined.fitting & self._predicates))
+                after = after._replace(fitting=after.fitting & ~self._predicates)
             yield mark, passage.merit, after
 
     def is_whole(self, draft: Draft) -> bool:
-        says_enough = draft.used & self._at[Place.BODY] and draft.characters >= self.span.least
+        says_enough = draft.used & self._telling and draft.characters >= self.span.least
         return bool(draft.node is self.root and says_enough and all(draft.used & mask for mask in self._styled))
 
     def passages_of(self, draft: Draft) -> list[Passage]:
@@ -94,12 +103,11 @@ class Trie:
             fitting &= unstyled | self._at[Place.NAMING]
         elif characters >= self.span.enough:
             fitting = 0
-        elif not used & self._at[Place.BODY]:
+        elif not used & self._telling:
             fitting &= ~self._at[Place.REMARK]
         fitting = sum(1 << number for number in _members(fitting) if self._can_finish(number, left, characters))
-        if fitting & self._at[Place.BODY]:  # a remark shuts out the body, so it waits
-            fitting &= ~self._at[Place.REMARK]
-        return Draft(words, self.root, left, fitting, characters, sentence, used)
+        earliest = next((fitting & mask for mask in self._at.values() if fitting & mask), 0)
+        return Draft(words, self.root, left, earliest, characters, sentence, used)
 
     def _can_finish(self, number: int, left: int, characters: int) -> bool:
         """Look one passage ahead, which spares the beam most dead ends."""
@@ -108,8 +116,7 @@ class Trie:
         return is_long_enough or bool(self._after(left, number) & self._within[self.span.most - characters])
 
     def _after(self, left: int, number: int) -> int:
-        earlier = self._at[Place.BODY] if self.passages[number].place == Place.REMARK else 0
-        return left & ~(self._clashes[number] | self._at[Place.NAMING] | earlier)
+        return left & ~(self._clashes[number] | self._at[Place.NAMING])
 
     def _best(self, mask: int) -> Passage:
         return self.passages[_lowest(mask)]

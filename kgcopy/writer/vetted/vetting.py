@@ -2,9 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kgcopy.writer.guard.checks import PAUSES, STOPS, cut_clauses, has_role, stutter
 from kgcopy.writer.guard.claims import Claims, Record
@@ -15,11 +18,12 @@ PRODUCT = "{product}"
 CLAUSE = re.compile(r"(?:[一-鿿、]|[avt](?=[一-鿿])){4,20}")
 DETAIL_KINDS = ("part", "style", "product", "benefit", "function", "material")
 LEAST_TITLES = 3  # a word in this many titles, and likelier there than in copy, is how sellers tell products apart
+EVERYDAY_USES = 4  # a word in this many copies tells no one product's secret
 LARGE_CORPUS = 5_000  # pairs; in so many, a pair of characters seen once is most often a slip
 
 
 class Vetter:
-    def __init__(self, claims: Claims, kinds: Mapping[str, str], selling: set[str], copies: Sequence[str]) -> None:
+    def __init__(self, claims: Claims, kinds: Mapping[str, str], selling: set[str], copies: pa.ChunkedArray) -> None:
         """`kinds` gives each entity's kind by name, and `selling` holds the words that belong to titles."""
         self.claims, self.kinds, self.selling = claims, kinds, selling
         lists = listed("words")
@@ -28,8 +32,14 @@ class Vetter:
         self._unfit = re.compile("|".join(lists["unfit"].split()))
         self._weak_start, self._weak_end = (re.compile(lists[name].strip()) for name in ("weak_starts", "weak_ends"))
         self._is_detail = cache(self._tells_a_detail)
-        joints = Counter(joint for copy in copies for joint in set(_joints(copy))) if len(copies) > LARGE_CORPUS else {}
-        self._slips = {joint for joint, count in joints.items() if count == 1}
+        self._ability = re.compile(lists["abilities"])
+        self._slips, self._everyday = set[str](), set[str]()
+        if len(copies) > LARGE_CORPUS:
+            joints = Counter(joint for text in pc.binary_join(copies, "").to_pylist() for joint in set(_joints(text)))
+            self._slips = {joint for joint, count in joints.items() if count == 1}
+        else:  # a large corpus has enough to say without trusting any one copy
+            uses = Counter(word for words in copies.to_pylist() for word in set(words))
+            self._everyday = {word for word, count in uses.items() if count >= EVERYDAY_USES}
 
     def clauses(self, pair: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         """Yield the pair's usable clauses. One that `follows` came straight after the one yielded before it."""
@@ -57,10 +67,13 @@ class Vetter:
         anchors = [word for word in own if len(word) > 1 and word in record.text]
         details = [word for word in own if word in anchors or self._is_detail(word)]
         needs = [f"{kind}:{text}" for kind, text in self.claims.find([word for word in words if word != PRODUCT])]
+        loose = [word for word in own if word not in details]
+        is_everyday = bool(self._everyday) and self._everyday.issuperset(loose)
         return {
             "words": words,
             "needs": list(dict.fromkeys([*needs, *(f"detail:{word}" for word in details)])),
-            "loose": [word for word in own if word not in details],
+            "loose": loose,
+            "everyday": is_everyday and not self._ability.search("".join(words)),
         }
 
     def _tells_a_detail(self, word: str) -> bool:
