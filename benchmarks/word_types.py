@@ -48,9 +48,8 @@ def main() -> None:
                 typed.update([guess, "all"] if guess else [])
                 right.update([truth, "all"] if guess == truth else [])
     for kind, count in gold.most_common():
-        print(
-            f"{kind:9}{count:7} words  precision {right[kind] / max(typed[kind], 1):.1%}  recall {right[kind] / count:.1%}"
-        )
+        precision, recall = right[kind] / max(typed[kind], 1), right[kind] / count
+        print(f"{kind:9}{count:7} words  precision {precision:.1%}  recall {recall:.1%}")
 
 
 if __name__ == "__main__":

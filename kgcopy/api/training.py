@@ -47,7 +47,7 @@ class Training(Writing):
         checks: bool = True,
         options: ReadOptions | None = None,
     ) -> Evaluation:
-        """Score a writer on up to `most` of the pairs in files, or of those that it held out, and check its controls."""
+        """Score a writer on up to `most` of the pairs in files, or of those it held out, and check its controls."""
         from kgcopy.evaluation.evaluator import Evaluator
         from kgcopy.worker import Workers
         from kgcopy.writing.controls import writers

@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import fields
 
 from kgcopy.api.training import MOST_PAIRS
-from kgcopy.cli.arguments import Commands, _assignment, add_files, add_read_options, positive, read_options
+from kgcopy.cli.arguments import Commands, add_files, add_read_options, assignment, positive, read_options
 from kgcopy.cli.output import note, show
 from kgcopy.evaluation.results import Check, Scores
 from kgcopy.workspace import Workspace
@@ -32,7 +32,7 @@ def add_commands(commands: Commands) -> None:
         ("--seed-words", "ASPECT=WORDS", "口味=香甜,酥脆"),
     ):
         train.add_argument(
-            flag, action="append", default=[], type=_assignment, metavar=metavar, help=f"such as {example}"
+            flag, action="append", default=[], type=assignment, metavar=metavar, help=f"such as {example}"
         )
     add_files(train, "--clicks", "clicks and dwell times by user group, which give pairs their user category")
     add_read_options(train)

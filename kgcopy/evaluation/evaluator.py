@@ -68,7 +68,7 @@ class Evaluator:
         return [score(method, titles, texts, references) for method, texts in copies.items()]
 
     def checks(self, pairs: pa.Table, aspects: list[str]) -> Iterator[Check]:
-        """Write for some of the titles of `pairs`. Labels come from the held-out pairs, whose names the writer knows."""
+        """Write for some titles of `pairs`. Labels come from the held-out pairs, whose names the writer knows."""
         training, held_out = self._split
         distinct = pc.unique(pairs["title"])
         titles = distinct.take(sample_rows(len(distinct), CHECKED_TITLES, SEED)).to_pylist()

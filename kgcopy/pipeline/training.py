@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kgcopy.config import BuildConfig
 from kgcopy.pipeline import tag_stages, writer_stages
-from kgcopy.pipeline.jobs import _apply
+from kgcopy.pipeline.jobs import apply_model
 from kgcopy.pipeline.publishing import Report, publish
 from kgcopy.worker import Workers, alone
 from kgcopy.writer.config import WriterConfig
@@ -74,4 +74,4 @@ def _feed_tag2tag(store: Store, workers: Workers, stages: dict[str, Path], write
     }
     runs = {source: run.result() for source, run in pending.items()}
     stages |= runs | {"tag2tag": make_stage(store.stages, "tag2tag", tag_stages.tag2tag, stages["mined"], runs)}
-    _apply(store, stages, build, reuse=None)
+    apply_model(store, stages, build, reuse=None)

@@ -14,7 +14,7 @@ Leanings = dict[str, dict[str, float]]  # "aspect=a" -> word -> how much likelie
 
 BASE, TITLE_SIZE = "<BASE>", "<SIZE>"
 LEANING = ("aspect", "kind", "user")
-BREVITY = 0.9  # the network has less to say than an expert, and pads when asked for as much
+BREVITY = 0.95  # the network has less to say than an expert, and pads when asked for as much
 LONGEST = 160  # characters; about what fits in the words that decoding allows
 LEAST_USES = 5
 PRIOR_USES = 10  # a word's leaning counts in full once it is expected many more times than this
@@ -71,7 +71,9 @@ def _leanings(pairs: pa.Table, attribute: str) -> Leanings:
     ratios = np.log((counts + PRIOR_USES) / (expected + PRIOR_USES))[:, common].round(2)
     names = words.dictionary.take(common).to_pylist()
     return {
-        value: {word: ratio for word, ratio in zip(names, row, strict=True) if ratio and word.isalnum()}
+        value: {
+            word: ratio for word, ratio in zip(names, row, strict=True) if ratio and len(word) > 1 and word.isalpha()
+        }
         for value, row in zip(values.dictionary.to_pylist(), ratios.tolist(), strict=True)
     }
 

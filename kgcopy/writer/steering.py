@@ -1,16 +1,27 @@
 """Constraints that steer free copy: by what counting found in the corpus, or by chance."""
 
+from functools import partial
+
 import torch
 from torch import Tensor
 
 from kgcopy.writer.brief import ATTRIBUTES
+from kgcopy.writer.constraints import Constraint
 from kgcopy.writer.stepper import Stepper
 from kgcopy.writer.storage import Blueprint
 from kgcopy.writer.vocabulary import END
 
 TEMPERATURE, NUCLEUS = 0.95, 0.7  # as ChatGLM-6B samples for its published score
 CANDIDATES = 50
+RARE_PENALTY = 0.25  # times the log of a word's rank
+LEANING = 1.5
 STRONGEST = 1.5  # no word is pushed harder, lest it be written where it makes no sense
+
+
+def steering(blueprint: Blueprint, device: torch.device) -> list[Constraint]:
+    """Rarity is charged for only where the corpus was large enough to give usual lengths, or copy would end early."""
+    rules: list[Constraint] = [partial(lean, table=LEANING * leaning_table(blueprint).to(device))]
+    return [*rules, partial(favour_common, penalty=RARE_PENALTY)] if blueprint.lengths else rules
 
 
 def leaning_table(blueprint: Blueprint) -> Tensor:
@@ -25,17 +36,24 @@ def leaning_table(blueprint: Blueprint) -> Tensor:
     return table
 
 
-def steer(stepper: Stepper, probabilities: Tensor, table: Tensor, leaning: float, rare_penalty: float) -> None:
-    """Favour the words of the aspect and kind asked for, and common words over rare ones that the title lacks.
+def lean(stepper: Stepper, probabilities: Tensor, table: Tensor) -> None:
+    """Favour the words of the aspect and the kind that were asked for, each until it is written."""
+    asked = stepper.batch.attributes[stepper.rows][:, [ATTRIBUTES.index("aspect"), ATTRIBUTES.index("kind")]]
+    of_written = probabilities.gather(2, stepper.words)
+    probabilities[..., : table.shape[1]] *= table[asked].sum(1, keepdim=True).exp()
+    probabilities.scatter_reduce_(2, stepper.words, of_written, "amin")
+
+
+def favour_common(stepper: Stepper, probabilities: Tensor, penalty: float) -> None:
+    """Charge a word for its rarity, unless the title has it.
 
     Beam search is drawn to rare set phrases, whose later words cost nothing, and they are seldom true of the product.
     """
-    writable = table.shape[1]
-    ranks = (torch.arange(writable, device=table.device) - END).clamp(min=1)  # the vocabulary is in order of frequency
-    pointers = stepper.context.pointers
-    rarity = ranks.log().repeat(len(pointers), 1).scatter_(1, pointers * (pointers < writable), 0)
-    asked = stepper.batch.attributes[stepper.rows][:, [ATTRIBUTES.index("aspect"), ATTRIBUTES.index("kind")]]
-    probabilities[..., :writable] *= (leaning * table[asked].sum(1) - rare_penalty * rarity).exp()[:, None]
+    writable, pointers = len(stepper.characters), stepper.context.pointers[:, None].expand_as(stepper.progress.written)
+    of_title = probabilities.gather(2, pointers)
+    ranks = torch.arange(writable, device=pointers.device) - END  # the vocabulary is in order of frequency
+    probabilities[..., :writable] *= ranks.clamp(min=1) ** -penalty
+    probabilities.scatter_(2, pointers, of_title)
 
 
 def draw_word(stepper: Stepper, probabilities: Tensor, generator: torch.Generator) -> None:

@@ -40,7 +40,7 @@ def users_by_clicks(pairs: pa.Table, clicks: pa.Table) -> pa.Table:
         connection.register("pairs", numbered)
         connection.register("clicks", clicks)
         query = Path(__file__).with_name("users.sql").read_text("utf-8")
-        found = pa.table(connection.execute(query, {"bounce": BOUNCE_SECONDS, "read": READ_SECONDS}).arrow())
+        found = connection.sql(query, params={"bounce": BOUNCE_SECONDS, "read": READ_SECONDS}).to_arrow_table()
     if not len(found):
         raise InputError(
             f"No click of {BOUNCE_SECONDS} seconds or more is on one of the pairs. "
