@@ -94,7 +94,8 @@ def _gather(db: duckdb.DuckDBPyConnection, statements: pa.Table, path: Path) -> 
 
 def _roles() -> pa.Table:
     roles = word_lists("predicates")
-    return pa.Table.from_pylist([{"predicate": each, "role": role} for role in roles for each in roles[role].split()])
+    role_of = {predicate: role for role in roles for predicate in roles[role].lower().split()}
+    return pa.table({"predicate": list(role_of), "role": list(role_of.values())})
 
 
 def _sql(name: str) -> str:

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knowledge.names import split_sense
+from knowledge.word_lists import word_lists
 from warehouse.inputs import Sifted
 from warehouse.reading.blocks import Block
 from warehouse.reading.fields import Fields, Rows, fold_header
@@ -27,6 +28,7 @@ CCKS = ("name", "facts")
 MENTIONS = ("aliases", "name")
 LAYOUTS: tuple[tuple[str, ...], ...] = (TRIPLES, DESCRIPTIONS, CCKS, MENTIONS)
 
+_QUOTED = r'"(?:[^"\t]|"")*"'
 _PROSE = re.compile(r"[，。；,;的]|一[种个款类家]|品牌$|.{13}")
 
 
@@ -35,8 +37,14 @@ def read_rows(path: Path, options: ReadOptions) -> Iterator[Sifted]:
     fields = Fields.load(Path(__file__).with_name("fields.toml"))
     named = found_fields(path, fields, options)
     layout = next((layout for layout in LAYOUTS if named.issuperset(layout)), None)
+    head = _head(path, options)
+    if layout != TRIPLES and _are_comma_triples(head, fields):
+        logger.info("%s has no header, and is read as triples", path)
+        positions = {field: at for at, field in enumerate(TRIPLES)}
+        unnamed = replace(fields, names=dict.fromkeys(fields.names, ()), guess=lambda rows: positions)
+        return read_batches(path, replace(unnamed, required=_required(TRIPLES)), options)
     # With no header, tabs mean a raw dump: its quotes are text, and a row that says 名称 is no header.
-    if layout is None and (layout := _guess_layout(_tabbed_head(path, options), fields)):
+    if layout is None and (layout := _guess_layout([line.rstrip().split("\t") for line in head], fields)):
         logger.info("%s (no header): columns are %s", path, ", ".join(layout))
         return sift_blocks(path, _tabbed_blocks(path, layout, options), replace(fields, required=_required(layout)))
     if named == {"predicate", "value"}:  # a lone CCKS record, taken for an envelope around its facts
@@ -47,7 +55,14 @@ def read_rows(path: Path, options: ReadOptions) -> Iterator[Sifted]:
 
 
 def _required(layout: tuple[str, ...]) -> tuple[str, ...]:
-    return ("name",) if layout in (TRIPLES, CCKS) else layout  # real dumps are full of empty values
+    return layout[:-1] if layout in (TRIPLES, CCKS) else layout  # real dumps are full of empty values
+
+
+def _are_comma_triples(head: list[str], fields: Fields) -> bool:
+    """A piece cut from OwnThink's CSV has no header, but its second column is full of the usual predicates."""
+    rows = [re.split("[,;]", line, maxsplit=2) for line in head]
+    usual = " ".join(word_lists("predicates").values()).split()
+    return _guess_layout(rows, fields) == TRIPLES and mean(len(row) == 3 and row[1] in usual for row in rows) > 0.1
 
 
 def _guess_layout(rows: Rows, fields: Fields) -> tuple[str, ...] | None:
@@ -67,12 +82,12 @@ def _are_numbers(rows: Rows) -> bool:
     return mean(row[1].replace(".", "").isdecimal() for row in rows) > 0.5
 
 
-def _tabbed_head(path: Path, options: ReadOptions) -> Rows:
+def _head(path: Path, options: ReadOptions) -> list[str]:
     if file_format(path) != "text":
         return []
     with open_text(path, options) as stream:
         lines = filter(str.strip, stream.read(HEAD_BYTES).split("\n"))
-    return [line.split("\t") for line in islice(lines, 1000)]
+    return list(islice(lines, 1000))
 
 
 def _tabbed_blocks(path: Path, layout: tuple[str, ...], options: ReadOptions) -> Iterator[Block]:
@@ -81,6 +96,21 @@ def _tabbed_blocks(path: Path, layout: tuple[str, ...], options: ReadOptions) ->
         parts = pc.split_pattern(text, "\t", max_splits=len(layout) - 1)
         is_whole = pc.equal(pc.list_value_length(parts), len(layout))
         parts = pc.if_else(is_whole, parts, pa.scalar(None, parts.type))
-        cells = {field: pc.list_element(parts, at) for at, field in enumerate(layout)}
+        cells = _unquoted({field: pc.list_element(parts, at) for at, field in enumerate(layout)}, text)
         faults = pc.if_else(is_whole, None, f"fewer than {len(layout)} tab-separated columns")
         yield Block(str(path), batch["line"].combine_chunks(), cells, text, faults)
+
+
+def _unquoted(cells: dict[str, pa.Array], lines: pa.Array) -> dict[str, pa.Array]:
+    """Undo a spreadsheet's quoting: of a cell whose own quotes are doubled, or of every cell in a line."""
+    all_quoted = pc.match_substring_regex(lines, rf"^{_QUOTED}(\t{_QUOTED})+\s*$")
+
+    def unquote(column: pa.Array) -> pa.Array:
+        if not pc.any(pc.starts_with(column, '"')).as_py():
+            return column
+        doubled = pc.and_(pc.match_substring_regex(column, rf"^{_QUOTED}\s*$"), pc.match_substring(column, '""'))
+        is_quoted = pc.or_(all_quoted, doubled).fill_null(False)
+        inner = pc.utf8_slice_codeunits(pc.utf8_rtrim_whitespace(column.filter(is_quoted)), 1, -1)
+        return pc.replace_with_mask(column, is_quoted, pc.replace_substring(inner, '""', '"'))
+
+    return {field: unquote(column) for field, column in cells.items()}

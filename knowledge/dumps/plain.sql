@@ -1,7 +1,9 @@
 -- Text without markup, on one line. CN-DBpedia links with <a> and separates values with |||.
 CREATE MACRO plain(text) AS
 CASE
-    WHEN regexp_matches(text, '[<|\n\t]')
-        THEN trim(regexp_replace(replace(regexp_replace(text, '</?[a-zA-Z]+( [^<>]*=[^<>]*)? ?/?>', '', 'g'), '|||', '、'), '\s+', ' ', 'g'))
+    WHEN regexp_matches(text, '[<|&\n\t\x1b]') THEN
+        (text).regexp_replace('</?[a-zA-Z]+( [^<>]*=[^<>]*)? ?/?>|\x1b\[[\d;]*m', '', 'g').replace('|||', '、')
+            .replace('&nbsp;', ' ').replace('&lt;', '<').replace('&gt;', '>').replace('&quot;', '"').replace('&amp;', '&')
+            .regexp_replace('\s+', ' ', 'g').trim()
     ELSE text
 END

@@ -43,6 +43,6 @@ SELECT
     coalesce(split.role, roles.role, 'fact') AS role,
     nullif(left(plain(value), $longest), '') AS value,
     (hash(coalesce(nullif(part.name, ''), name)) % $buckets)::INTEGER AS bucket
-FROM split LEFT JOIN roles USING (predicate)
+FROM split LEFT JOIN roles ON lower(split.predicate) = roles.predicate
 WHERE name <> ''
 ORDER BY bucket

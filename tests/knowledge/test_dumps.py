@@ -117,3 +117,23 @@ def test_a_file_of_something_else_is_refused(read, text):
 def test_a_missing_file_is_refused(tmp_path):
     with pytest.raises(InputError, match="Cannot read"):
         read_knowledge([tmp_path / "none.txt"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '云杉\tBaiduCARD\t"叫""云""的树"\n云杉\t别名\t粗枝云杉\n',
+        '"云杉"\t"BaiduCARD"\t"叫""云""的树"\r\n"云杉"\t"别名"\t"粗枝云杉"\r\n',
+        '云杉\tBAIDUCARD\t叫"云"的树\t\n云杉\t别名\t粗枝云杉\t\n',
+        "云杉&nbsp;\tBaiduCARD\t叫&quot;云&quot;的树\n云杉\t别名\t粗枝云杉&nbsp;\n",
+        '树木导出\t\t\n云杉\tBaiduCARD\t叫"云"的树\n云杉\t别名\t粗枝云杉\n',
+        '云杉,描述,"叫""云""的树"\n云杉,别名,粗枝云杉\n',
+        '云杉;描述;"叫""云""的树"\n云杉;别名;粗枝云杉\n',
+    ],
+)
+def test_triples_that_a_spreadsheet_or_a_scraper_has_been_through(read, text):
+    assert by_id(read(text)) == {"云杉": ('叫"云"的树', ["粗枝云杉"])}
+
+
+def test_a_tab_at_the_end_of_each_line_does_not_make_mentions_triples(read):
+    assert by_id(read("林檎\t苹果\t\n平安果\t苹果\t\n")) == {"苹果": (None, ["平安果", "林檎"])}

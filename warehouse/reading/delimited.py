@@ -39,7 +39,7 @@ def _find_delimiter(head: str, chooser: ColumnChooser, is_csv: bool) -> tuple[st
         elif (width := usual_width(rows)) > 1:
             share = sum(len(row) == width for row in rows) / len(rows)
             # Titles hold commas and bars too, so a plain text file is split at them only to set numbers apart.
-            expected = delimiter == "\t" or (is_csv and delimiter != "|")
+            expected = delimiter == "\t" or ((is_csv or len(chooser.fields.required) > 1) and delimiter != "|")
             if share >= _REGULAR_SHARE and (expected or sum(map(holds_values, rows)) >= _REGULAR_SHARE * len(rows)):
                 ranked.append(((False, 0), share + (delimiter != ",") / 100, delimiter, width))
     return max(ranked)[2:] if ranked else (ONE_COLUMN, 1)
