@@ -39,20 +39,16 @@ class KnowledgeNow:
 
     def __init__(self, current: Current) -> None:
         self._current = current
-        self._known: dict[str, str] = {}
         self._lock = threading.Lock()
 
     def digests(self, titles: pa.ChunkedArray) -> pa.Array:
         from knowledge.context import knowledge_words
 
-        texts = titles.to_pylist()
         with self._lock:
-            if unknown := list(set(texts).difference(self._known)):
-                (entities, linker), segmenter = self._knowledge, self._current.segmenter
-                words = segmenter.cut_all(unknown)
-                described = knowledge_words(words, linker.link(words), entities, segmenter)
-                self._known.update(zip(unknown, map(knowledge_digest, described.to_pylist()), strict=True))
-            return pa.array([self._known[text] for text in texts], pa.string())
+            (entities, linker), segmenter = self._knowledge, self._current.segmenter
+            words = segmenter.cut_all(titles.to_pylist())
+            described = knowledge_words(words, linker.link(words), entities, segmenter)
+        return pa.array(map(knowledge_digest, described.to_pylist()), pa.string())
 
     @cached_property
     def _knowledge(self) -> tuple[pa.Table, Linker]:

@@ -7,6 +7,7 @@ file is the only step that readers can see.
 import errno
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -175,14 +176,13 @@ class Store:
 
 @contextmanager
 def report_full_disk(root: Path) -> Iterator[None]:
-    """DuckDB, FAISS and safetensors each raise an error of their own, but all quote the system's words."""
+    """DuckDB, FAISS and safetensors raise errors of their own that quote the system's words. NumPy's quotes none."""
     try:
         yield
     except Exception as error:
-        for reason in map(os.strerror, NO_ROOM):
-            if reason in str(error):
-                raise JobError(
-                    f"{reason}. {root} is as it was before this job. Make room there and in the temporary folder, "
-                    "then run the same command to resume."
-                ) from error
-        raise
+        if not re.search("|".join([*map(os.strerror, NO_ROOM), r"\d+ requested and \d+ written"]), str(error)):
+            raise
+        raise JobError(
+            f"No space is left to write in, and the job has changed nothing. Make room in {root} and in the "
+            "temporary folder, then run the same command to resume."
+        ) from error

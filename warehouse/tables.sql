@@ -23,12 +23,20 @@ SELECT word, count, cohesion, entropy, score, segment FROM stored.lexicon.new_wo
 CREATE VIEW runs AS
 SELECT run_id, kind, writer, settings, started, copies FROM stored.runs.run;
 
--- DuckDB calls knowledge_now, which links the title again, only for a query that uses `stale`.
+-- DuckDB calls knowledge_now, which links titles again, only for a query that uses `stale`. It makes a call for each
+-- file, so the titles of short runs are gathered first.
 CREATE VIEW copies AS
+WITH gathered AS (
+    SELECT title, knowledge_now(title) AS digest
+    FROM (
+        SELECT title FROM stored.runs.copies AS logged JOIN stored.runs.run AS run USING (run_id)
+        WHERE run.copies < 200 AND kind <> 'expert' GROUP BY title
+    )
+)
 SELECT run_id, copy_id, id, title, logged.copy, reason, score, title_words, words,
-    CASE WHEN kind IN ('generated', 'write') AND knowledge IS NOT NULL THEN knowledge <> knowledge_now(title)
-        ELSE false END AS stale
-FROM stored.runs.copies AS logged JOIN runs USING (run_id);
+    CASE WHEN kind IN ('generated', 'write') AND knowledge IS NOT NULL
+        THEN knowledge <> coalesce(digest, knowledge_now(title)) ELSE false END AS stale
+FROM stored.runs.copies AS logged JOIN runs USING (run_id) LEFT JOIN gathered USING (title);
 
 CREATE VIEW attention AS
 SELECT run_id, copy_id, step, words[step + 1] AS word,

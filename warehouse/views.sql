@@ -24,10 +24,12 @@ WITH
         GROUP BY tag, since, category, rising
     )
 SELECT tag, nullif(category, '') AS category, since, copies_before, copies_since,
-    copies_before / earlier AS share_before, copies_since / recent AS share_since,
-    (copies_since + 0.5) / (recent * (copies_before + 0.5) / (earlier + 0.5) + 0.5) AS lift, rising
+    copies_before / nullif(earlier, 0) AS share_before, copies_since / nullif(recent, 0) AS share_since,
+    CASE WHEN earlier > 0 AND recent > 0
+        THEN (copies_since + 0.5) / (recent * (copies_before + 0.5) / (earlier + 0.5) + 0.5) END AS lift,
+    rising
 FROM uses JOIN sizes USING (since, category)
-WHERE earlier > 0 AND recent > 0 AND copies_before + copies_since > 0;
+WHERE copies_before + copies_since > 0;
 
 CREATE VIEW unreached_products AS
 SELECT id, title, category, product_type, sales,

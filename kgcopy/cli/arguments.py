@@ -51,7 +51,7 @@ def add_files(parser: ArgumentParser, flag: str, holds: str, required: bool = Fa
 def add_read_options(parser: ArgumentParser) -> None:
     reading = parser.add_argument_group("for files that do not speak for themselves")
     reading.add_argument(
-        "--column", action="append", default=[], type=_assignment, metavar="FIELD=COLUMN", help="such as title=卖点"
+        "--column", action="append", default=[], type=assignment, metavar="FIELD=COLUMN", help="such as title=卖点"
     )
     reading.add_argument("--sheet", metavar="NAME")
     reading.add_argument("--encoding", metavar="NAME")
@@ -71,7 +71,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def _assignment(text: str) -> tuple[str, str]:
+def assignment(text: str) -> tuple[str, str]:
     name, sign, value = text.partition("=")
     if not sign:
         raise ArgumentTypeError(f"{text!r} has no =")

@@ -1,0 +1,91 @@
+import json
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kgcopy import ReadOptions
+from kgcopy.pipeline.inputs import read_input
+from kgcopy.pipeline.jobs import INPUTS
+from warehouse.stages import load_table
+
+DRESSES = ["碎花雪纺连衣裙", "高腰百褶半身裙", "法式吊带长裙", "针织包臀短裙"]
+KITCHEN = ["不粘平底煎锅", "陶瓷保温饭盒", "竹制切菜砧板", "玻璃调料罐"]
+
+
+class Taker:
+    """Takes one file after another, always under the same name."""
+
+    def __init__(self, folder, name):
+        self.folder, self.name, self.stage = folder, name, None
+
+    def take(self, rows, replace=False):
+        path = self.folder / "export.jsonl"
+        path.write_text("\n".join(map(json.dumps, rows)), "utf-8")
+        read = read_input(self.name, [path], ReadOptions(), None if replace else self.stage)
+        self.stage, changes = INPUTS[self.name](self.folder / "stages", read, self.stage, replace)
+        return changes.added, changes.changed, changes.removed
+
+    def column(self, table, name):
+        return load_table(self.stage, table)[name].to_pylist()
+
+
+@pytest.fixture
+def catalog(tmp_path):
+    return Taker(tmp_path, "catalog")
+
+
+def numbered(titles, column="id"):
+    return [{column: number, "title": title} for number, title in enumerate(titles, 1)]
+
+
+@pytest.mark.parametrize("column", ["id", "序号", "编号", "unread"])
+def test_row_numbers_never_overwrite_another_files_products(catalog, column):
+    catalog.take(numbered(DRESSES, column))
+    assert catalog.take(numbered(KITCHEN, column)) == (4, 0, 0)
+    assert catalog.take(numbered(KITCHEN, column)) == (0, 0, 0)
+    assert catalog.take(numbered(["蕾丝打底衫", *DRESSES], column)) == (1, 0, 0)
+    assert sorted(catalog.column("products", "title")) == sorted([*DRESSES, *KITCHEN, "蕾丝打底衫"])
+
+
+def test_ids_that_count_from_one_still_update_their_products(catalog):
+    catalog.take(numbered(DRESSES))
+    assert catalog.take(numbered([f"新款{title}女" for title in DRESSES])) == (0, 4, 0)
+    assert catalog.take(numbered(KITCHEN[:1])) == (0, 1, 0)
+
+
+def test_row_numbers_never_overwrite_another_files_pairs(tmp_path):
+    pairs = Taker(tmp_path, "pairs")
+    for titles, added in ((DRESSES, 4), (KITCHEN, 4), (KITCHEN, 0)):
+        assert pairs.take([row | {"copy": row["title"] * 2} for row in numbered(titles, "文案id")]) == (added, 0, 0)
+    assert sorted(pairs.column("pairs", "batch")) == [1] * 4 + [2] * 4
+
+
+def test_rejects_outlive_a_new_file_of_the_same_name_but_not_a_replace(catalog):
+    for bad in ("a", "b", "b"):
+        catalog.take([*numbered(DRESSES), {"id": bad}])
+    assert len(catalog.column("rejects", "text")) == 2
+    catalog.take(numbered(DRESSES), replace=True)
+    assert catalog.column("rejects", "text") == []
+
+
+PRODUCT = st.fixed_dictionaries({"title": st.sampled_from(DRESSES), "price": st.sampled_from([None, 9.0])})
+FILE = st.dictionaries(st.sampled_from("abcd"), PRODUCT, min_size=1)
+
+
+@settings(derandomize=True, deadline=None, max_examples=15, database=None)
+@given(st.lists(st.tuples(FILE, st.booleans()), min_size=2, max_size=4))
+def test_a_catalog_behaves_as_a_dictionary_does(steps):
+    with tempfile.TemporaryDirectory() as folder:
+        catalog, old = Taker(Path(folder), "catalog"), {}
+        for file, replace in steps:
+            new, stage = file if replace else old | file, catalog.stage
+            changed = sum(new[key] != old[key] for key in new.keys() & old)
+            counts = catalog.take([{"id": key, **row} for key, row in file.items()], replace)
+            assert counts == (len(new.keys() - old), changed, len(old.keys() - new))
+            stored = load_table(catalog.stage, "products", ["id", "title", "price"]).to_pylist()
+            assert {row.pop("id"): row for row in stored} == new
+            assert (catalog.stage == stage) == (new == old)
+            old = new

@@ -1,0 +1,50 @@
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from kgcopy.worker import Workers
+from warehouse.errors import InputError, JobError, check_text
+
+JOB = """
+import time
+from kgcopy.worker import Workers
+try:
+    with Workers() as workers:
+        if {waits}:
+            workers.submit(int).result()
+        task = workers.submit(time.sleep, 600)
+        print(flush=True)
+        task.result()
+except KeyboardInterrupt:
+    pass
+"""
+
+
+def test_a_dead_worker_gives_a_message_and_the_next_task_gets_a_new_one():
+    with Workers() as workers:
+        with pytest.raises(JobError, match="worker process died"):
+            workers.submit(os._exit, 9).result()
+        with pytest.raises(InputError):
+            workers.submit(check_text, "\ud800").result()
+        assert workers.submit(os.getpid).result() != os.getpid()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize(("stop", "waits"), [("kill", True), ("ctrl-c", True), ("ctrl-c", False)])
+def test_workers_end_with_their_job_and_in_silence(stop, waits):
+    with subprocess.Popen(
+        [sys.executable, "-c", JOB.format(waits=waits)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background shell ignores it
+    ) as job:
+        job.stdout.readline()
+        if stop == "kill":
+            job.kill()
+        else:
+            os.killpg(job.pid, signal.SIGINT)
+        assert job.communicate()[1].decode() == ""  # it returns once the workers, which share the pipe, have gone
