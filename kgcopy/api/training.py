@@ -56,10 +56,12 @@ class Training(Writing):
         if most < 1:
             raise InputError(f"Cannot score {most} pairs. Give 1 or more.")
         current, name, options = self.current, writer or DEFAULT_WRITER, options or ReadOptions()
-        aspects = self.controls(name)["aspect"]
+        controls = self.controls(name)
         given = read_pairs(files, options).rows if (files := as_paths(pairs)) else None
         options.check_used()
         with Workers() as workers:
             evaluator = Evaluator(current, writers(current.stages)[name], partial(self.write, writer=name), workers)
             chosen = evaluator.choose(given, most)
-            return Evaluation(name, evaluator.scores(chosen), list(evaluator.checks(chosen, aspects)) if checks else [])
+            return Evaluation(
+                name, evaluator.scores(chosen), list(evaluator.checks(chosen, controls)) if checks else []
+            )

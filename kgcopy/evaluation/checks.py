@@ -27,7 +27,7 @@ def tally(check: str, outcomes: Iterable[bool]) -> Iterator[Check]:
 def check_aspects(write: Write, training: pa.Table, held_out: pa.Table, known: Sequence[str]) -> Iterator[Check]:
     """The judge is logistic regression on characters, fitted to the stated aspects if the pairs have any."""
     aspects = [aspect for aspect in most_common(training["aspect"], 1, MOST_ASPECTS) if aspect in known]
-    are_stated = "stated_aspect" in training.column_names and set(aspects) <= set(training["stated_aspect"].to_pylist())
+    are_stated = set(aspects) <= set(training["stated_aspect"].to_pylist())
     column = "stated_aspect" if are_stated else "aspect"
     if len(aspects) < 2:
         return

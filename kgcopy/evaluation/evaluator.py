@@ -18,7 +18,6 @@ from kgcopy.pipeline.text_stages import sample_rows
 from kgcopy.worker import Workers
 from kgcopy.writer.brief import Brief
 from kgcopy.writer.holdout import split_by_title
-from kgcopy.writer.vocabulary import common_styles
 from kgcopy.writer.word_types import word_types
 from kgcopy.writing.written import Written
 from knowledge.context import knowledge_words
@@ -29,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 SEED = 0
 CHECKED_TITLES = 100
-CHECKED_STYLES = 3
+CHECKED_STYLES = 4
 
 
 @dataclass
@@ -41,8 +40,7 @@ class Evaluator:
 
     @cached_property
     def _split(self) -> tuple[pa.Table, pa.Table]:
-        has_own = (self.stage / "pairs.parquet").exists()
-        return split_by_title(load_table(self.stage if has_own else self.current.stages["corpus"], "pairs"))
+        return split_by_title(load_table(self.stage, "pairs"))
 
     def choose(self, given: pa.Table | None, most: int) -> pa.Table:
         """Return up to `most` of the `given` pairs, or else of those that training held out."""
@@ -67,7 +65,7 @@ class Evaluator:
         }
         return [score(method, titles, texts, references) for method, texts in copies.items()]
 
-    def checks(self, pairs: pa.Table, aspects: list[str]) -> Iterator[Check]:
+    def checks(self, pairs: pa.Table, controls: dict[str, list[str]]) -> Iterator[Check]:
         """Write for some titles of `pairs`. Labels come from the held-out pairs, whose names the writer knows."""
         training, held_out = self._split
         distinct = pc.unique(pairs["title"])
@@ -76,8 +74,10 @@ class Evaluator:
         def write(**controls: object) -> list[str]:
             return [row.copy for row in self.write(titles, **controls) if row.copy]
 
-        yield from check_aspects(write, training, held_out, aspects)
-        yield from check_styles(write, common_styles(training, 1)[:CHECKED_STYLES])
+        yield from check_aspects(write, training, held_out, controls["aspect"])
+        yield from check_styles(
+            write, [controls["style"][row] for row in sample_rows(len(controls["style"]), CHECKED_STYLES, SEED)]
+        )
         yield from check_lengths(write)
         outcomes = self.workers.submit(likelier_under_own_user, self.stage, held_out, SEED).result()
         yield from tally("held-out copy is likelier under its own user", outcomes)

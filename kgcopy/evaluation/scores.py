@@ -30,14 +30,14 @@ def score(method: str, titles: Sequence[str], copies: Sequence[str], references:
         for word in set(_cut(normalize(title)))
         if word.isalnum()
     ]
-    shares = (
-        *np.mean(overlaps, 0),
-        *(_distinct(words, size) for size in (2, 4)),
-        sum(len(copy) - len(set(copy)) for copy in long_words) / max(sum(map(len, long_words)), 1),
-        sum(covered) / max(len(covered), 1),
-    )
-    figures = [round(100 * float(share), 2) for share in shares] + [round(sum(map(len, copies)) / len(copies), 1)]
-    return Scores(method, *figures, pairs=len(copies))  # type: ignore[misc]
+    shares = dict(zip(("bleu", "rouge_1", "rouge_2", "rouge_l"), np.mean(overlaps, 0), strict=True)) | {
+        "distinct_2": _distinct(words, 2),
+        "distinct_4": _distinct(words, 4),
+        "repetition": sum(len(copy) - len(set(copy)) for copy in long_words) / max(sum(map(len, long_words)), 1),
+        "coverage": sum(covered) / max(len(covered), 1),
+    }
+    percentages = {name: round(100 * float(share), 2) for name, share in shares.items()}
+    return Scores(method, **percentages, characters=round(sum(map(len, copies)) / len(copies), 1), pairs=len(copies))
 
 
 def nearest_copies(training: pa.Table, titles: Sequence[str]) -> list[str]:

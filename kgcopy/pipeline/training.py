@@ -14,6 +14,7 @@ from kgcopy.worker import Workers, alone
 from kgcopy.writer.config import WriterConfig
 from kgcopy.writer.labels.names import check_codes
 from kgcopy.writer.labels.users import read_clicks, user_codes, users_by_clicks
+from kgcopy.writing.request import DEFAULT_WRITER
 from warehouse.errors import InputError
 from warehouse.reading.options import ReadOptions
 from warehouse.snapshots import Store
@@ -22,15 +23,14 @@ from warehouse.stages import keep_input, load_table, make_stage, save_tables
 logger = logging.getLogger(__name__)
 
 NAME = re.compile(r"\w[\w.-]{0,39}")
-BUILT_WRITER = "default"
 
 
 def train(
     store: Store, name: str, config: WriterConfig, clicks: Sequence[Path], options: ReadOptions, feed_tag2tag: bool
 ) -> Report:
-    if not NAME.fullmatch(name) or name == BUILT_WRITER:
+    if not NAME.fullmatch(name) or name == DEFAULT_WRITER:
         raise InputError(
-            f"A writer cannot be named {name!r}. Use up to 40 letters, digits, _ . or -, but not {BUILT_WRITER}."
+            f"A writer cannot be named {name!r}. Use up to 40 letters, digits, _ . or -, but not {DEFAULT_WRITER}."
         )
     store.current()
     with store.job():

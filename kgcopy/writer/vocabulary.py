@@ -71,11 +71,11 @@ def build_vocabulary(
     words |= dict.fromkeys([*old.words, *vector_words[:MOST_VECTORS]])
     values = [f"{name}={value}" for name in ATTRIBUTES for value in most_common(labelled[name], least, MOST_VALUES)]
     values += FAITHFUL if "faithful_words" in pairs.column_names else ()
-    styles = old.styles or [word for word in common_styles(pairs, least) if word in words]
+    styles = old.styles or [word for word in _styles(pairs, least) if word in words]
     return Vocabulary(list(words), writable, learned, list(dict.fromkeys([*old.values, *values])), styles)
 
 
-def common_styles(pairs: pa.Table, least: int) -> list[str]:
+def _styles(pairs: pa.Table, least: int) -> list[str]:
     if "title_types" not in pairs.column_names:
         return []
     is_style = pc.equal(pc.list_flatten(pairs["title_types"]), "style")

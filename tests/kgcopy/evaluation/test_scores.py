@@ -29,7 +29,7 @@ def test_the_nearest_title_lends_its_copy():
 
 def test_the_checks_tell_an_obedient_writer_from_a_deaf_one():
     texts = {"a": "颜色好看", "c": "操作方便"}
-    pairs = pa.table({"aspect": [*texts] * 5, "copy": [*texts.values()] * 5})
+    pairs = pa.table({"aspect": [*texts] * 5, "stated_aspect": [*texts] * 5, "copy": [*texts.values()] * 5})
 
     def passed(write):
         checks = [
