@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from warehouse.errors import BusyError, InputError
+from warehouse.errors import BusyError, InputError, JobError
 
 PROBLEMS_SHOWN = 5
 
@@ -28,7 +28,8 @@ def add_error_handlers(app: FastAPI) -> None:
         return _failure(422, " ".join(list(problems)[:PROBLEMS_SHOWN]))
 
     @app.exception_handler(BusyError)
-    async def busy(request: Request, error: BusyError) -> JSONResponse:
+    @app.exception_handler(JobError)  # a worker died, and the next request starts another
+    async def busy(request: Request, error: BusyError | JobError) -> JSONResponse:
         return _failure(503, str(error), {"Retry-After": "1"})
 
     @app.exception_handler(HTTPException)

@@ -20,7 +20,7 @@ class Held(Workspace):
     """A workspace that stays on one snapshot, so that all the calls of one request agree."""
 
     @cached_property
-    def current(self) -> Current:  # type: ignore[override]
+    def current(self) -> Current:
         return super().current
 
     @cached_property

@@ -2,15 +2,14 @@
 
 from typing import Annotated
 
-from cachetools import LRUCache
 from fastapi import Depends, Request
 
+from kgcopy.web.cache import AnswerCache
 from kgcopy.web.lanes import Lane
 from kgcopy.web.live import Held, Live
 from kgcopy.workspace import Workspace
 
 CACHE_BYTES = 64 * 2**20
-ENTRY_BYTES = 1024  # what an entry costs besides its JSON
 
 
 class Service:
@@ -20,8 +19,7 @@ class Service:
         self.desk = Lane("look-ups and decisions", threads=2, waiting=100)
         self.market = Lane("the review or an export", threads=1, waiting=16)
         self.writing = Lane("the writer", threads=1, waiting=8)
-        # Only the event loop touches it, so it needs no lock.
-        self.cache: LRUCache[bytes, bytes] = LRUCache(CACHE_BYTES, lambda shelf: len(shelf) + ENTRY_BYTES)
+        self.cache = AnswerCache(CACHE_BYTES)
 
     @property
     def workspace(self) -> Held:

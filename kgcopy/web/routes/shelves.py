@@ -1,7 +1,6 @@
 """Shelves, and the reverse look-up."""
 
 from dataclasses import dataclass
-from hashlib import blake2b
 from typing import Annotated
 
 import pyarrow.compute as pc
@@ -42,12 +41,8 @@ class Category:
 async def recall(service: Served, query: Annotated[ShelfQuery, Query()]) -> Response:
     """The products that fit a tag, after curation. An empty shelf is no error, and has a `reason`."""
     workspace = service.workspace
-    state = revision(workspace)
-    key = blake2b(to_json([state, query])).digest()
-    shelf, outcome = service.cache.get(key), "hit"
-    if shelf is None:
-        shelf, outcome = await service.shelves.run(_shelf_json, workspace, query), "fwd=miss"
-        service.cache[key] = shelf
+    question = to_json([revision(workspace), query])
+    shelf, outcome = await service.cache.answer(question, lambda: service.shelves.run(_shelf_json, workspace, query))
     headers = {"Kgcopy-Snapshot": str(workspace.current.snapshot.number), "Cache-Status": f"kgcopy; {outcome}"}
     return Response(shelf, headers=headers, media_type="application/json")
 

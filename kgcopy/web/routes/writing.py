@@ -1,6 +1,6 @@
 """Copy, and the knowledge and attention behind it."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 from pydantic import Field
@@ -26,6 +26,7 @@ class Order(Fields):
     length: int | None = Field(None, ge=LENGTHS[0], le=LENGTHS[-1], description="In characters")
     n: int = Field(1, ge=1, le=MOST_ALTERNATIVES, description="Alternatives for each product")
     template: str | None = Field(None, max_length=MAX_TEMPLATE_CHARACTERS, description="Wording around `{copy}`")
+    decoding: Literal["vetted", "free"] = "vetted"
     raw: bool = Field(False, description="The bare network, with no guard")
 
 

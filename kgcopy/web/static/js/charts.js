@@ -3,9 +3,12 @@
 import { h, svg } from "./dom.js";
 import { percent, t } from "./language.js";
 
+const FEWEST_COPIES = 20; // with fewer, a line with no scale shows only noise
+
 const sharesOf = ({ counts, totals }) => counts.map((count, at) => (totals[at] ? count / totals[at] : 0));
 
 export function sparkline(tag) {
+  if (!tag.counts || (!tag.rising && tag.counts.reduce((sum, count) => sum + count) < FEWEST_COPIES)) return null;
   const shares = sharesOf(tag);
   const highest = Math.max(...shares) || 1;
   const points = shares.map((share, at) => `${1 + (46 * at) / (shares.length - 1)},${15 - (14 * share) / highest}`);

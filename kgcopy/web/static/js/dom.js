@@ -41,11 +41,13 @@ export function fill(container, ...children) {
   (same || after[place] || after.at(-1))?.focus({ preventScroll: true });
 }
 
+export const fieldsOf = (form) => Object.fromEntries(new FormData(form));
+
 /** A form whose `submit` gets the fields as an object. */
 export function form(selector, submit, ...children) {
   const onsubmit = (event) => {
     event.preventDefault();
-    submit(Object.fromEntries(new FormData(event.target)), event.submitter);
+    submit(fieldsOf(event.target), event.submitter);
   };
   return h(selector, { onsubmit }, children);
 }

@@ -11,10 +11,23 @@ export function heatMap({ title_words, words, weights }) {
   const table = h(
     "table",
     { lang: "zh" },
-    h("thead", h("tr", h("td"), words.map((word) => h("th", { scope: "col" }, h("span", word))))),
+    h(
+      "thead",
+      h(
+        "tr",
+        h("td"),
+        words.map((word) => h("th", { scope: "col" }, h("span", word))),
+      ),
+    ),
     h(
       "tbody",
-      title_words.map((word, from) => h("tr", h("th", { scope: "row" }, word), words.map((_, step) => cell(from, step)))),
+      title_words.map((word, from) =>
+        h(
+          "tr",
+          h("th", { scope: "row" }, word),
+          words.map((_, step) => cell(from, step)),
+        ),
+      ),
     ),
   );
   return [

@@ -14,6 +14,7 @@ export function t(key, ...values) {
   return STRINGS[key][isChinese() ? 0 : 1].replace(/\{(\d)\}/g, (_, at) => values[at]);
 }
 
-export const number = (value) => value.toLocaleString(language(), { maximumFractionDigits: 2 });
+export const number = (value) => value.toLocaleString(language());
+export const price = (yuan) => `¥${yuan.toLocaleString(language(), { minimumFractionDigits: yuan % 1 ? 2 : 0 })}`;
 export const percent = (share) => share.toLocaleString(language(), { style: "percent", maximumFractionDigits: 1 });
 export const moment = (iso) => new Date(iso).toLocaleString(language(), { dateStyle: "medium", timeStyle: "short" });

@@ -6,7 +6,7 @@ import { fill, form, h } from "./dom.js";
 import { language, moment, number, switchLanguage, t } from "./language.js";
 import { reviewView } from "./review.js";
 import { shelvesView } from "./shelves.js";
-import { card, failure, field, toast } from "./widgets.js";
+import { card, failure, field, reportFailure, toast } from "./widgets.js";
 import { writingView } from "./writing.js";
 
 const VIEWS = { shelves: shelvesView, review: reviewView, write: writingView };
@@ -88,7 +88,7 @@ function onKey(event) {
 
 addEventListener("hashchange", route);
 addEventListener("keydown", onKey);
-addEventListener("decided", () => poll().catch((error) => toast(error.message, { isError: true })));
+addEventListener("decided", () => poll().catch(reportFailure));
 // A missed poll is not worth a message: the next thing that the operator does shows any failure.
 setInterval(() => status && !document.hidden && poll().catch(() => {}), POLL_MS);
 start();

@@ -23,7 +23,7 @@ export function showProduct({ tag, id, title, rank, category, url }) {
       "p.hint.links",
       h("span", id),
       isWebAddress && h("a", { href: url, target: "_blank", rel: "noreferrer" }, t("productPage")),
-      h("a", { href: withQuery("#write", { title }), onclick: close }, t("writeForIt")),
+      h("a", { href: withQuery("#write", { title, id }), onclick: close }, t("writeForIt")),
     ),
     h("h3", t("itsTags")),
     fits,
@@ -31,7 +31,10 @@ export function showProduct({ tag, id, title, rank, category, url }) {
     form(
       "form.edit",
       ({ position }) => choose("pin", { tag, product: id, position: Number(position) }),
-      field(t("positionIn", tag), h("input", { name: "position", type: "number", min: 1, value: rank, required: true })),
+      field(
+        t("positionIn", tag),
+        h("input", { name: "position", type: "number", min: 1, value: rank, required: true }),
+      ),
       h("button", t("pin")),
     ),
     form(

@@ -2,31 +2,45 @@
 
 import { download, get } from "./api.js";
 import { sparkline } from "./charts.js";
-import { author, banButton, describe, pinButton, setAuthor, undoButton, verdictButtons } from "./curation.js";
-import { form, h, marked } from "./dom.js";
+import {
+  author,
+  banButton,
+  describe,
+  pinButton,
+  setAuthor,
+  standingPins,
+  undoButton,
+  verdictButtons,
+} from "./curation.js";
+import { fieldsOf, form, h, marked } from "./dom.js";
 import { moment, number, percent, t } from "./language.js";
 import { proposalRow } from "./tag_facts.js";
-import { badge, card, empty, field, load, paged, tagLink, toast } from "./widgets.js";
+import { badge, card, empty, field, load, paged, reportFailure, tagLink, toast } from "./widgets.js";
 
 const FORMATS = { xlsx: "Excel", csv: "CSV", json: "JSON", html: "HTML" };
 
+const hasApproved = async () => (await get("tags", { status: "approved", top: 1 })).length > 0;
+
 export function reviewView() {
   const shown = {}; // for each list, how far it has been opened
+  let isStarting = null; // whether there is no market yet, so that changes alone would leave nothing to do
   const changes = h("div.changes");
   const log = h("div.log");
+  const options = exportForm(); // the review is of the shelves that would be exported
   const list = (name, items, row) => paged(items, row, (shown[name] ??= {}), 8);
 
   async function drawChanges() {
-    const [review, decisions] = await Promise.all([get("review"), get("decisions")]);
+    const [review, decisions] = await Promise.all([get("review", fieldsOf(options)), get("decisions")]);
     const isFirst = review.since === null;
-    const strongest = isFirst ? await get("tags", { status: "pending", top: 100 }) : [];
-    const pins = decisions.filter((decision) => decision.action === "pin" && !decision.undone);
+    isStarting ??= isFirst || !(await hasApproved());
+    const strongest = isStarting ? await get("tags", { status: "pending", top: 100 }) : [];
+    const listed = new Set([...review.new_tags, ...review.rising_tags].map(({ tag }) => tag));
     const sections = [
       ["notices", review.notices, noticeRow],
       ["newTags", review.new_tags, tagRow],
       ["risingTags", review.rising_tags, tagRow],
-      ["firstTags", strongest.filter((tag) => !tag.rising), tagRow],
-      ["shelfChanges", review.products, (change) => changeRow(change, pins)],
+      ["firstTags", strongest.filter(({ tag }) => !listed.has(tag)), tagRow],
+      ["shelfChanges", review.products, (change) => changeRow(change, decisions)],
       ["goneTags", review.gone_tags, (tag) => h("li", h("div", tagLink(tag)))],
       ["proposals", review.proposals, proposalRow],
       ["gaps", review.gaps, gapRow],
@@ -34,7 +48,13 @@ export function reviewView() {
     ].filter(([, items]) => items.length);
     const section = ([name, items, row]) => {
       const heading = h("h2", t(name), h("small", number(items.length)));
-      return h("section.card", { "aria-label": t(name) }, heading, h("p.hint", t(`${name}Hint`)), list(name, items, row));
+      return h(
+        "section.card",
+        { "aria-label": t(name) },
+        heading,
+        h("p.hint", t(`${name}Hint`)),
+        list(name, items, row),
+      );
     };
     const basis = isFirst ? t("firstSnapshot") : t("compared", review.snapshot, review.since);
     return [
@@ -49,10 +69,13 @@ export function reviewView() {
   }
 
   const name = h("input", { value: author(), maxlength: 100, onchange: () => setAuthor(name.value) });
-  const side = h("aside", exportCard(), card(t("decisions"), field(t("author"), name), log));
+  const exporting = card(t("export"), h("p.hint", t("exportHint")), options);
+  const side = h("aside", exporting, card(t("decisions"), field(t("author"), name), log));
+  options.addEventListener("change", () => options.checkValidity() && load(changes, drawChanges));
   return {
     element: h("div.review", changes, side),
-    show() {
+    show(_, changed) {
+      if (changed.snapshot) isStarting = null;
       load(changes, drawChanges);
       load(log, drawLog);
     },
@@ -64,18 +87,18 @@ function tagRow(tag) {
     "li",
     h(
       "div",
-      h("p.line", tagLink(tag.tag), badge(tag.status), h("small", t("copies", tag.copies)), tag.counts && sparkline(tag)),
+      h("p.line", tagLink(tag.tag), badge(tag.status), h("small", t("copies", tag.copies)), sparkline(tag)),
       h("p.hint.clipped", { lang: "zh" }, marked(tag.examples[0] ?? "", [tag.tag])),
     ),
     h("div.actions", verdictButtons(tag)),
   );
 }
 
-function changeRow(change, pins) {
-  const pin = pins.findLast(({ tag, product }) => tag === change.tag && product === change.id);
+function changeRow(change, decisions) {
+  const pin = standingPins(decisions, change.id).findLast(({ tag }) => tag === change.tag);
   const buttons = [
     pin ? [badge("pinned"), undoButton(pin.number)] : pinButton(change.tag, change),
-    change.change === "added" && banButton(change.tag, change),
+    banButton(change.tag, change),
   ];
   const what = h("p.line", badge(change.change), tagLink(change.tag), h("span", { lang: "zh" }, change.title));
   return h("li", h("div", what), h("div.actions", buttons));
@@ -101,27 +124,23 @@ function stepRow([first, ...others]) {
   return h("li", body, first.undone ? badge("undone") : undoButton(first.number));
 }
 
-function exportCard() {
+function exportForm() {
   async function save(query, button) {
+    if (!(await hasApproved())) throw new Error(t("noneApproved"));
+    toast(t("exported", await download("market", { ...query, format: button.value })));
+  }
+  async function submit(query, button) {
     button.ariaBusy = "true";
-    try {
-      toast(t("exported", await download("market", { ...query, format: button.value })));
-    } catch (error) {
-      toast(error.message, { isError: true });
-    }
+    await save(query, button).catch(reportFailure);
     button.ariaBusy = null;
   }
   const count = (name, value) => h("input", { name, value, type: "number", min: 1, max: 200, required: true });
-  const buttons = Object.entries(FORMATS).map(([value, label], at) => h(at ? "button" : "button.primary", { value }, label));
-  return card(
-    t("export"),
-    h("p.hint", t("exportHint")),
-    form(
-      "form.export",
-      save,
-      field(t("perShelf"), count("top", 20)),
-      field(t("least"), count("least", 5)),
-      h("div.actions", buttons),
-    ),
+  const button = ([value, label], at) => h(at ? "button" : "button.primary", { value }, label);
+  return form(
+    "form.export",
+    submit,
+    field(t("perShelf"), count("top", 20)),
+    field(t("least"), count("least", 5)),
+    h("div.actions", Object.entries(FORMATS).map(button)),
   );
 }

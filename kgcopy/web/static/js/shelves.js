@@ -1,40 +1,55 @@
 // The shelves view: tags on the left, then one tag's shelf and what stands behind it.
 
 import { get } from "./api.js";
-import { banButton, pinButton, undo, verdictButtons } from "./curation.js";
-import { fill, form, h, marked } from "./dom.js";
-import { number, t } from "./language.js";
+import { banButton, pinButton, unpinButton, verdictButtons } from "./curation.js";
+import { fieldsOf, fill, form, h, marked } from "./dom.js";
+import { number, price, t } from "./language.js";
 import { showProduct } from "./product.js";
 import { tagFacts } from "./tag_facts.js";
 import { tagList } from "./tag_list.js";
-import { action, badge, empty, field, load, option } from "./widgets.js";
+import { badge, empty, field, load, option } from "./widgets.js";
 
 export function shelvesView() {
   let tag = null;
-  const list = tagList();
+  const list = tagList(() => (heading.querySelector("button") ?? categories).focus());
   const heading = h("div.heading");
   const shelf = h("div.shelf");
   const facts = h("aside.facts");
   const categories = h("select", { name: "category" }, option("", t("anyCategory")));
-  const price = (name) => h("input", { name, type: "number", min: 0, step: "any" });
+  const bound = (name) => h("input", { name, type: "number", min: 0, step: "any" });
   const filters = form(
     "form.filters",
     loadShelf,
     field(t("category"), categories),
-    field(t("minPrice"), price("min_price")),
-    field(t("maxPrice"), price("max_price")),
-    field(t("top"), h("select", { name: "top" }, [20, 50, 100].map((top) => option(top)))),
+    field(t("minPrice"), bound("min_price")),
+    field(t("maxPrice"), bound("max_price")),
+    field(
+      t("top"),
+      h(
+        "select",
+        { name: "top" },
+        [20, 50, 100].map((top) => option(top)),
+      ),
+    ),
   );
   filters.addEventListener("change", loadShelf);
 
   function loadShelf() {
     return load(shelf, async () => {
-      const query = { tag, ...Object.fromEntries(new FormData(filters)) };
+      const query = { tag, ...fieldsOf(filters) };
       const { matches, reason } = await get("recall", query);
       if (!matches.length) return empty(t("emptyShelf"), t(reason));
-      const nextPin = 1 + Math.max(0, matches.findIndex((match) => !isPinned(match)));
+      const nextPin =
+        1 +
+        Math.max(
+          0,
+          matches.findIndex((match) => !isPinned(match)),
+        );
       return [
-        h("ol.card.products", matches.map((match) => product(match, nextPin))),
+        h(
+          "ol.card.products",
+          matches.map((match) => product(match, nextPin)),
+        ),
         matches.length < query.top && h("p.hint", t("shortShelf", matches.length)),
       ];
     });
@@ -44,8 +59,11 @@ export function shelvesView() {
     if (!tag) return fill(shelf, empty(t("noTags"), t("pressEnter")));
     const asked = tag;
     list.select(tag);
-    if (heading.dataset.tag !== tag) fill(heading, h("h1", { lang: "zh" }, tag));
-    heading.dataset.tag = tag;
+    if (heading.dataset.tag !== tag) {
+      heading.dataset.tag = tag;
+      fill(heading, h("h1", { lang: "zh" }, tag));
+      scrollTo(0, 0);
+    }
     loadShelf();
     load(facts, async () => {
       const about = await get("tag", { tag: asked });
@@ -101,18 +119,7 @@ function product(match, nextPin) {
       h("button.title", open, marked(title, because)),
       h("p.hint", isPinned(match) && badge("pinned"), [...new Set(traits), sales].filter(Boolean).join(" · ")),
     ),
-    h("span.price", match.price !== null && `¥${number(match.price)}`),
-    h(
-      "div.actions",
-      isPinned(match) ? action("button", "unpin", title, () => unpin(match)) : pinButton(tag, match, nextPin),
-      banButton(tag, match),
-    ),
+    h("span.price", match.price !== null && price(match.price)),
+    h("div.actions", isPinned(match) ? unpinButton(match) : pinButton(tag, match, nextPin), banButton(tag, match)),
   );
-}
-
-async function unpin({ tag, id }) {
-  const [decisions, { known }] = await Promise.all([get("decisions"), get("tag", { tag })]);
-  const names = [tag, known?.tag, ...(known?.aliases ?? [])];
-  const pins = decisions.filter((made) => made.action === "pin" && made.product === id && !made.undone);
-  for (const pin of pins) if (names.includes(pin.tag)) undo(pin.number);
 }

@@ -6,9 +6,10 @@ import { fill, form, h } from "./dom.js";
 import { number, t } from "./language.js";
 import { badge, empty, load, option, paged, shelfAddress } from "./widgets.js";
 
+const LEADING_TAGS = 12;
 const STATUS_SIGNS = { approved: "✓", rejected: "✕", pending: "" };
 
-export function tagList() {
+export function tagList(skip) {
   let tags = [];
   let selected = null;
   const groups = new Map(); // by name: whether it is open, and how many of its tags show
@@ -21,7 +22,8 @@ export function tagList() {
   const list = h("nav.groups", { "aria-label": t("tags") });
   const go = ({ tag }) => tag.trim() && (location.hash = shelfAddress(tag.trim()));
   const search = form("form.search", go, box, h("button.primary", t("show")));
-  const element = h("aside.tag-list", { onkeydown: walk }, search, h("div.order", order, status), list);
+  const skipper = h("button.skip", { type: "button", onclick: skip }, t("skip"));
+  const element = h("aside.tag-list", { onkeydown: walk }, search, skipper, h("div.order", order, status), list);
   for (const control of [box, status]) control.addEventListener("input", () => fill(list, draw()));
 
   function draw() {
@@ -31,7 +33,7 @@ export function tagList() {
     if (typed || status.value) return paged(passing, row, {}, 100);
     const themes = Map.groupBy(passing, (tag) => tag.theme ?? t(tag.kind === "typed" ? "ownTags" : "otherTags"));
     const rising = passing.filter((tag) => tag.rising);
-    const lead = rising.length ? [t("rising"), rising] : [t("strongest"), passing.slice(0, 12)];
+    const lead = rising.length ? [t("rising"), rising] : [t("strongest"), passing.slice(0, LEADING_TAGS)];
     return [lead, ...themes].map(([name, members], at) => group(name, members, at === 0));
   }
 
@@ -51,13 +53,15 @@ export function tagList() {
       h("span.sign", { "data-kind": tag.status, role: "img", title: t(tag.status) }, STATUS_SIGNS[tag.status]),
       h("span.name", { lang: "zh" }, tag.tag),
       tag.new ? badge("new") : tag.rising && badge("rising", `↑ ${tag.lift.toFixed(1)}×`),
-      tag.counts && sparkline(tag),
+      sparkline(tag),
       h("small", { title: t("copies", tag.copies) }, tag.copies ? number(tag.copies) : ""),
     );
     return h("li", link);
   }
 
   function walk(event) {
+    if (event.isComposing) return; // the arrows then belong to the input method
+    if (event.key === "ArrowRight" && list.contains(event.target)) return skip();
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step || event.target === status) return;
     const stops = [box, ...list.querySelectorAll("summary, a, button")].filter((stop) => stop.checkVisibility());

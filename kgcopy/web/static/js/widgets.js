@@ -51,6 +51,8 @@ export function toast(message, { button, isError = false } = {}) {
   setTimeout(() => note.remove(), TOAST_MS);
 }
 
+export const reportFailure = (error) => toast(error.message, { isError: true });
+
 /** A long list shows its first rows, and the rest a page at a time. `shown` remembers how many, across redraws. */
 export function paged(items, draw, shown, page = 12) {
   const list = h("ul.rows");

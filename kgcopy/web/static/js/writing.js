@@ -7,6 +7,7 @@ import { t } from "./language.js";
 import { action, badge, card, empty, field, load, option, toast } from "./widgets.js";
 
 export function writingView() {
+  let product = null; // from the catalog, whose record may say more than its title
   const title = h("textarea", { name: "title", rows: 3, maxlength: 1000, required: true, lang: "zh" });
   const controls = h("div.controls");
   const result = h("div.result", empty(t("nothingWritten"), t("nothingWrittenHint")));
@@ -29,7 +30,8 @@ export function writingView() {
 
   function write({ title, ...fields }) {
     const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value.trim()));
-    const body = { ...given, titles: [title], style: given.style ? [given.style] : [] };
+    const subject = product?.id && title === product.title ? { ids: [product.id] } : { titles: [title] };
+    const body = { ...given, ...subject, style: given.style ? [given.style] : [] };
     fill(result);
     load(result, async () => drawResult(...(await Promise.all([post("write", body), get("link", { title })]))));
   }
@@ -38,25 +40,38 @@ export function writingView() {
     element: h("div.writing", order, result),
     show(query, changes) {
       if (changes.snapshot) loadControls();
-      if (query.has("title") && query.get("title") !== title.defaultValue) {
-        title.value = title.defaultValue = query.get("title");
+      if (query.has("title") && query.get("title") !== product?.title) {
+        product = Object.fromEntries(query);
+        title.value = product.title;
       }
     },
   };
 }
 
 function controlFields(known) {
-  const choice = (name, label = (value) => value) => {
-    const options = known[name].map((value) => option(value, label(value)));
+  const inOrder = new Intl.Collator("zh", { numeric: true }).compare;
+  const choice = (name, values, label = String) => {
+    const options = values.map((value) => option(value, label(value)));
     return options.length > 0 && field(t(`control.${name}`), h("select", { name }, option("", t("any")), options));
   };
-  const styles = h("datalist", { id: "styles" }, known.style.map((style) => option(style)));
+  const styles = h(
+    "datalist",
+    { id: "styles" },
+    known.style.map((style) => option(style)),
+  );
   return [
-    ["aspect", "user", "category"].map((name) => choice(name)),
-    choice("kind", t),
+    ["aspect", "user", "category"].map((name) => choice(name, known[name].toSorted(inOrder))),
+    choice("kind", known.kind, t),
     field(t("control.style"), [h("input", { name: "style", list: "styles", maxlength: 200 }), styles]),
     field(t("control.length"), h("input", { name: "length", type: "number", min: 8, max: 200, placeholder: t("any") })),
-    field(t("control.n"), h("select", { name: "n" }, [1, 2, 3, 5].map((n) => option(n)))),
+    field(
+      t("control.n"),
+      h(
+        "select",
+        { name: "n" },
+        [1, 2, 3, 5].map((n) => option(n)),
+      ),
+    ),
     field(t("control.template"), h("input", { name: "template", maxlength: 2000, placeholder: "{copy}" })),
   ];
 }
@@ -64,25 +79,35 @@ function controlFields(known) {
 function drawResult(written, links) {
   const copies = written.filter((each) => each.copy);
   const attention = h("div");
-  const explain = ({ run_id, copy_id }) => load(attention, async () => heatMap(await get("attention", { run_id, copy_id })));
+  const explain = ({ run_id, copy_id }) =>
+    load(attention, async () => heatMap(await get("attention", { run_id, copy_id })));
   if (copies.length) explain(copies[0]);
 
   const draft = (each, at) => {
     const radio = h("input", { type: "radio", name: "draft", checked: at === 0, onchange: () => explain(each) });
     const text = h("label", copies.length > 1 && radio, h("span.copy", { lang: "zh" }, each.copy));
     const about = h("p.hint", badge("machineWritten"), `${t("characters", [...each.copy].length)} · ${each.run_id}`);
-    return h("li", h("div", text, about), action("button", "copyText", String(at + 1), () => toClipboard(each.copy)));
+    return h(
+      "li",
+      h("div", text, about),
+      action("button", "copyText", String(at + 1), () => toClipboard(each.copy)),
+    );
   };
   return [
     card(t("copy"), copies.length ? h("ul.rows", copies.map(draft)) : empty(t("declined"), t(written[0].reason))),
     copies.length > 0 && card(t("attention"), h("p.hint", t("attentionHint")), attention),
-    card(t("knowledge"), links.length ? h("ul.rows", links.map(linkRow)) : h("p.hint", t("noLinks"))),
+    card(t("knowledge"), links.length ? h("ul.entities", links.map(linkRow)) : h("p.hint", t("noLinks"))),
   ];
 }
 
 function linkRow({ mention, entity, sense, description }) {
   const name = sense ? `${entity}（${sense}）` : entity;
-  return h("li", { lang: "zh" }, h("div", h("p", h("mark", mention), name !== mention && ` → ${name}`), h("p.hint", description)));
+  return h(
+    "li",
+    { lang: "zh" },
+    h("p", h("mark", mention), name !== mention && ` → ${name}`),
+    h("p.hint", description),
+  );
 }
 
 async function toClipboard(text) {
