@@ -36,7 +36,7 @@ def train(
     with store.job():
         started, before = time.monotonic(), store.open().stages
         users = _take_labels(store, before["corpus"], config, clicks, options)
-        inputs = [before[stage] for stage in ("corpus", "lexicon", "knowledge", "word_vectors")]
+        inputs = (before["corpus"], before["lexicon"], before["knowledge"], before["word_vectors"])
         if f"writer:{name}" in before:
             logger.info("This replaces the writer %s. `kgcopy rollback` brings it back.", name)
         with Workers.one_a_core(most=2) as workers:
@@ -65,7 +65,7 @@ def _take_labels(
 def _feed_tag2tag(store: Store, workers: Workers, stages: dict[str, Path], writer: Path, config: WriterConfig) -> None:
     """Log this writer's attention in place of the build's, and remake all that follows from tag2tag."""
     build = BuildConfig.load(stages["config"])
-    sample = [stages[name] for name in ("catalog", "titles", "lexicon", "knowledge")]
+    sample = (stages["catalog"], stages["titles"], stages["lexicon"], stages["knowledge"])
     pending = {
         "expert": workers.make(store.runs, "expert", writer_stages.expert_run, writer, stages["corpus"], config.device),
         "generated": workers.make(

@@ -35,6 +35,7 @@ def cut_excerpts(pairs: pa.Table, segmenter: Segmenter, vectors: WordVectors, se
     shuffled = pairs.take(rng.permutation(len(pairs)))
     titled = shuffled.filter(pc.field("short_title").is_valid())[:MOST_OF_A_KIND]
     pairs = pa.concat_tables([titled, shuffled.filter(pc.field("kind").is_null())[:PAIRS_TO_CUT]])
+    cuts: list[tuple[int, str, str | None]]
     cuts = [(row, text, "short_title") for row, text in enumerate(titled["short_title"].to_pylist())]
     for row, copy in enumerate(pairs["copy"][len(titled) :].to_pylist(), len(titled)):
         cuts += [(row, *cut) for cut in _cuts(split_clauses(copy))]
