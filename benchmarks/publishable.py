@@ -17,6 +17,9 @@ from random import Random
 from statistics import median
 
 import jieba
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 from tabulate import tabulate
 
 from benchmarks import arguments as shared
@@ -25,6 +28,7 @@ from kgcopy.writing.written import Written
 
 CLAIM_TYPES = ("1", "11", "12", "材质")  # JD's brand, function and material, and MEPAVE's material
 LEAST_SPANS = 2
+OPINIONS = {"方便", "实用", "适用"}  # labelled as functions, but false of nothing; chosen after seeing what was flagged
 PROMOTION = re.compile("包邮|运费|赠|优惠|折扣|特价|秒杀|促销|下单|旗舰|正品|现货|抢购|满减|券|[0-9]元|【|本店")
 STYLES = ("简约", "复古", "甜美", "优雅", "休闲", "小清新")
 LENGTHS = (20, 40, 60, 80)
@@ -55,7 +59,7 @@ def fault(row: Written, claims: set[str]) -> str | None:
     if PROMOTION.search(copy):
         return "promotion"
     stated = [*(word for word in words if word in claims), *re.findall(r"\d+(?:\.\d+)?", copy)]
-    return "claim" if any(word not in title for word in stated) else None
+    return next((word for word in stated if word not in title), None)
 
 
 def masked(row: Written) -> str:
@@ -79,22 +83,40 @@ def measure(workspace: Workspace, titles: list[str], claims: set[str], **control
         "with copy": f"{len(written) / len(rows):.1%}",
         "median length": median(len(row.copy) for row in written),
         "distinct, masked": f"{len(set(map(masked, written))) / len(written):.1%}",
-        "faulty": f"{faults.total() / len(written):.1%}",
+        "flagged": f"{faults.total() / len(written):.1%}",
+        "without opinions": f"{sum(bool(fault(row, claims - OPINIONS)) for row in written) / len(written):.1%}",
         "titles a second": round(len(rows) / seconds),
-        "faults": ", ".join(f"{name} {count}" for name, count in faults.most_common()),
+        "commonest": ", ".join(f"{name} {count}" for name, count in faults.most_common(5)),
     }
 
 
 def control_rates(workspace: Workspace, titles: list[str]) -> Iterator[dict[str, object]]:
     asked = [({"style": style}, lambda copy, style=style: style in copy) for style in STYLES]
     asked += [({"length": size}, lambda copy, size=size: abs(len(copy) - size) <= size / 10) for size in LENGTHS]
-    possible = [row.title for row in with_copy(workspace.write(titles))]
     for controls, obeys in asked:
-        copies = [row.copy for row in with_copy(workspace.write(possible, **controls))]
+        copies = [row.copy for row in with_copy(workspace.write(titles, **controls))]
         yield {
             "control": " ".join(f"--{name} {value}" for name, value in controls.items()),
-            "with copy": f"{len(copies) / len(possible):.0%}",
+            "with copy": f"{len(copies) / len(titles):.0%}",
             "obeys": f"{sum(obeys(copy) and (copy.endswith('。')) for copy in copies) / max(len(copies), 1):.0%}",
+        }
+
+
+def aspect_rates(workspace: Workspace, titles: list[str]) -> Iterator[dict[str, object]]:
+    """The judge reads characters, and learns from the pairs that came with an aspect."""
+    pairs = workspace.sql("SELECT copy, aspect FROM pairs WHERE aspect IS NOT NULL").to_pydict()
+    judge = make_pipeline(
+        TfidfVectorizer(analyzer="char", ngram_range=(1, 2), min_df=2), LogisticRegression(C=3, class_weight="balanced")
+    )
+    judge.fit(pairs["copy"], pairs["aspect"])
+    unasked = judge.predict([row.copy for row in with_copy(workspace.write(titles))])
+    for aspect in workspace.controls()["aspect"]:
+        copies = [row.copy for row in with_copy(workspace.write(titles, aspect=aspect))]
+        yield {
+            "control": f"--aspect {aspect}",
+            "with copy": f"{len(copies) / len(titles):.0%}",
+            "obeys": f"{(judge.predict(copies) == aspect).mean():.0%}",
+            "unasked": f"{(unasked == aspect).mean():.0%}",
         }
 
 
@@ -115,7 +137,8 @@ def main() -> None:
     ways = {"vetted": {}, "free, guarded": {"decoding": "free"}, "raw": {"raw": True}}
     print(tabulate([{"": name} | measure(workspace, titles, claims, **way) for name, way in ways.items()], "keys"))
     print(f"\nOf the first 150 titles, those that get copy by default ({len(claims):,} claim words):")
-    print(tabulate(control_rates(workspace, titles[:150]), "keys"))
+    possible = [row.title for row in with_copy(workspace.write(titles[:150]))]
+    print(tabulate([*control_rates(workspace, possible), *aspect_rates(workspace, possible)], "keys"))
 
 
 if __name__ == "__main__":

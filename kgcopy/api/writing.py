@@ -33,6 +33,7 @@ class Writing(Base):
         input: Paths = (),
         *,
         ids: Texts = (),
+        stale: bool = False,
         writer: str | None = None,
         aspect: str | None = None,
         user: str | None = None,
@@ -49,6 +50,8 @@ class Writing(Base):
     ) -> Iterator[Written]:
         """Write copy for titles, for the catalog's products with these `ids`, and for the products in files.
 
+        `stale` adds the products whose latest copy rests on knowledge that has since changed.
+
         The work is done and logged as a run before this returns; the rows are then read from the log as they are
         asked for. A product has up to `n` rows, or one with a reason. `out` names a file to export them to.
         """
@@ -56,7 +59,7 @@ class Writing(Base):
         from kgcopy.writing.runs import export_run, read_run, write_run
         from warehouse.export import check_export_path
 
-        products = Products(as_texts(titles), as_texts(ids), as_paths(input), options or ReadOptions())
+        products = Products(as_texts(titles), as_texts(ids), as_paths(input), stale, options or ReadOptions())
         styles = _style_words(as_texts(style or ()))
         request = Request(
             writer or DEFAULT_WRITER, aspect, user, styles, length, category, kind, n, template, raw, decoding

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections import Counter
+from itertools import chain
 
 from kgcopy.cli.arguments import Commands, add_files, add_read_options, positive, read_options
 from kgcopy.cli.output import note, show
@@ -21,6 +22,7 @@ def add_commands(commands: Commands) -> None:
     write.add_argument("titles", nargs="*", metavar="TITLE")
     add_files(write, "--input", "a catalog to write for")
     write.add_argument("--id", nargs="+", action="extend", default=[], help="products of the workspace's catalog")
+    write.add_argument("--stale", action="store_true", help="products whose knowledge changed after their last copy")
     write.add_argument("--out", metavar="FILE", help="export to .xlsx, .csv, .json, .jsonl or .parquet")
     steering = write.add_argument_group("controls (`kgcopy controls` lists their values)")
     steering.add_argument("--writer", metavar="NAME", help="a writer that `kgcopy train` added")
@@ -46,12 +48,13 @@ def _link(workspace: Workspace, arguments: Namespace) -> None:
 
 
 def _write(workspace: Workspace, arguments: Namespace) -> None:
-    if not (arguments.titles or arguments.input or arguments.id):
-        raise InputError("There is nothing to write for. Give titles, --input FILE or --id ID.")
+    if not (arguments.titles or arguments.input or arguments.id or arguments.stale):
+        raise InputError("There is nothing to write for. Give titles, --input FILE, --id ID or --stale.")
     written = workspace.write_each(
         arguments.titles,
         arguments.input,
         ids=arguments.id,
+        stale=arguments.stale,
         options=read_options(arguments),
         out=arguments.out,
         **{control: getattr(arguments, control) for control in CONTROLS},
@@ -59,8 +62,10 @@ def _write(workspace: Workspace, arguments: Namespace) -> None:
     if arguments.out and not arguments.json:
         declined = Counter(row.copy is None for row in written)
         note(f"Wrote {declined[False]:,} copies to {arguments.out}, and declined {declined[True]:,} products.")
+    elif (first := next(written, None)) is None:
+        note("No copy is stale.")
     else:
-        show(arguments, written, ["id"] * bool(arguments.input or arguments.id) + ["title", "copy", "reason"])
+        show(arguments, chain([first], written), ["id"] * (not arguments.titles) + ["title", "copy", "reason"])
 
 
 def _controls(workspace: Workspace, arguments: Namespace) -> None:

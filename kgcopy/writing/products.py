@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from importlib.resources import as_file, files
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from kgcopy.current import Current
+from kgcopy.stale import stale_copies
 from warehouse.errors import InputError
 from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
 from warehouse.reading.fields import Fields
@@ -26,13 +29,16 @@ class Products:
     titles: Sequence[str]
     ids: Sequence[str]
     files: Sequence[Path]
+    stale: bool
     options: ReadOptions
 
-    def records(self, catalog: Path) -> Iterator[pa.Table]:
+    def records(self, current: Current) -> Iterator[pa.Table]:
         """Yield `RECORDS` in the order given. Repeats stay, so that the output lines up with the input."""
         yield _typed(self.titles)
         if self.ids:
-            yield _stored(catalog, self.ids)
+            yield _by_id(current, self.ids)
+        if self.stale:
+            yield _stale(current)
         for path in self.files:
             yield from _read(path, self.options)
         self.options.check_used()
@@ -44,22 +50,30 @@ def _typed(titles: Sequence[str]) -> pa.Table:
             raise InputError(
                 f"The title {title[:20]!r}… has {len(title):,} characters. Keep it to {MAX_TITLE_CHARACTERS:,}."
             )
-    try:
-        return pa.Table.from_pylist([{"title": title} for title in titles], RECORDS)
-    except UnicodeEncodeError as error:
-        raise InputError(f"The title {error.object!a} is not valid text. Give it in UTF-8.") from error
+    return pa.Table.from_pylist([{"title": title} for title in titles], RECORDS)
 
 
-def _stored(catalog: Path, ids: Sequence[str]) -> pa.Table:
-    wanted = pa.array(ids, pa.string())
-    with pq.ParquetFile(catalog / "products.parquet") as file:
-        parts = [part.filter(pc.is_in(part["id"], wanted)) for part in file.iter_batches(columns=RECORDS.names)]
+def _by_id(current: Current, ids: Sequence[str]) -> pa.Table:
+    records = _stored(current, pa.array(ids, pa.string()))
+    if (missing := pc.index(records["id"].is_null(), True).as_py()) >= 0:
+        raise InputError(f"The catalog has no product with the id {ids[missing]!r}. Give its title instead.")
+    return records
+
+
+def _stale(current: Current) -> pa.Table:
+    """A product has the catalog's record only if both its id and its title are there."""
+    logged = stale_copies(current).select(["id", "title"]).cast(pa.schema(list(RECORDS)[:2]))
+    records = _stored(current, logged["id"].combine_chunks())
+    rows = pc.if_else(pc.equal(records["title"], logged["title"]), np.arange(len(logged)), None)
+    return with_columns(records.take(rows), id=logged["id"], title=logged["title"])
+
+
+def _stored(current: Current, ids: pa.Array) -> pa.Table:
+    """Return a row for each id, of nulls where the catalog has none."""
+    with pq.ParquetFile(current.stages["catalog"] / "products.parquet") as file:
+        parts = [part.filter(pc.is_in(part["id"], ids)) for part in file.iter_batches(columns=RECORDS.names)]
     found = pa.Table.from_batches(parts, RECORDS)
-    rows = pc.index_in(wanted, found["id"].combine_chunks())
-    if rows.null_count:
-        missing = wanted.filter(rows.is_null())[0].as_py()
-        raise InputError(f"The catalog has no product with the id {missing!r}. Give its title instead.")
-    return found.take(rows)
+    return found.take(pc.index_in(ids, found["id"].combine_chunks()))
 
 
 def _read(path: Path, options: ReadOptions) -> Iterator[pa.Table]:

@@ -50,7 +50,7 @@ def write_run(current: Current, products: Products, request: Request) -> Path:
         # Everything is read before anything is written, so that a bad file stops the request at once.
         with tempfile.TemporaryFile(dir=partial) as spool:
             with pq.ParquetWriter(spool, RECORDS) as file:
-                for records in products.records(current.stages["catalog"]):
+                for records in products.records(current):
                     file.write_table(records, LINKED_AT_ONCE)
             settings = asdict(request) | {"snapshot": current.snapshot.number}
             save_run(partial, "write", order.writer.name, settings, _copies(current, order, pq.ParquetFile(spool)))

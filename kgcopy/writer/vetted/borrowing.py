@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from kgcopy.writer.vetted.passage import Passage
+from kgcopy.writer.vetted.passage import Passage, Place
 from kgcopy.writer.vetted.store import Clause, Source
 from kgcopy.writer.vetted.subject import Subject
 from kgcopy.writer.vetted.vetting import PRODUCT
@@ -15,13 +15,16 @@ TWIN = 0.72  # one this close, and of the same type, vouches for its own everyda
 VOUCHERS = 3  # otherwise this many near products must have used a word
 MOST_CLAUSES = 3
 LEAST_CHARACTERS = 10
-PER_ANCHOR, PER_DOUBT = 0.2, -0.15
+PER_ANCHOR, PER_DOUBT, ADRIFT = 0.2, -0.15, -0.5
 
 SAME_FOR_BOTH = Trait.CHILD | Trait.MATERNITY | Trait.PET | Trait.ALCOHOL
 OPPOSITES = ((Trait.MEN, Trait.WOMEN), (Trait.SUMMER, Trait.WINTER))
 
 
-def borrowed_passages(subject: Subject, neighbours: Sequence[tuple[Source, float]]) -> Iterator[Passage]:
+def borrowed_passages(
+    subject: Subject, neighbours: Sequence[tuple[Source, float]], is_hungry: bool
+) -> Iterator[Passage]:
+    """A passage starts from a word of the record. One that does not is taken only by a request that `is_hungry`."""
     near = [(source, cosine) for source, cosine in neighbours if cosine >= NEAR and _is_akin(source, subject)]
     words_by_title = defaultdict[str, set[str]](set)
     for source, _ in near:
@@ -43,13 +46,11 @@ def borrowed_passages(subject: Subject, neighbours: Sequence[tuple[Source, float
             words = [word for clause in run for word in (",", *clause.words)][1:]
             words = [subject.name or word if word == PRODUCT else word for word in words]
             anchors = {need.text for clause in run for need in clause.needs}
-            if (
-                sum(map(len, words)) >= LEAST_CHARACTERS
-                and (run[0].needs or (is_twin and run[0].everyday))
-                and not _repeats(words)
-            ):
+            is_anchored = run[0].needs or (is_twin and run[0].everyday)
+            if sum(map(len, words)) >= LEAST_CHARACTERS and (is_anchored or is_hungry) and not _repeats(words):
                 merit = cosine + PER_ANCHOR * min(len(anchors), 2) + PER_DOUBT * sum(map(doubts, run)) / len(run)
-                yield Passage(tuple(words), merit, topics=frozenset(anchors), by_expert=True)
+                merit, place = (merit, Place.BODY) if is_anchored else (merit + ADRIFT, Place.USE)
+                yield Passage(tuple(words), merit, place, frozenset(anchors), by_expert=True)
 
 
 def _repeats(words: Sequence[str]) -> bool:

@@ -79,10 +79,8 @@ class Composer:
         if steering.kind == "short_title":
             passages = [*short_titles(case.subject, steering.styles, self._segmenter, lot)]
         else:
-            passages = [
-                *house_passages(subject, steering.kind, self._segmenter, lot),
-                *borrowed_passages(subject, case.neighbours),
-            ]
+            passages = [*house_passages(subject, steering, self._segmenter, lot)]
+            passages += borrowed_passages(subject, case.neighbours, bool(steering.length or steering.aspect or turn))
         clauses = {clause for passage in said for clause in passage.text.split(",")}
         topics = frozenset[str]().union(*(passage.topics for passage in said))
         fresh = (

@@ -3,67 +3,88 @@
 import re
 from collections.abc import Iterator, Sequence
 from random import Random
+from typing import NamedTuple
 
 from kgcopy.writer.vetted.identity import UNKNOWN
-from kgcopy.writer.vetted.lists import applies, listed
+from kgcopy.writer.vetted.lists import applies, listed, word_set
 from kgcopy.writer.vetted.passage import Passage, Place
+from kgcopy.writer.vetted.pool import Steering
 from kgcopy.writer.vetted.subject import Subject
 from knowledge.segmenter import Segmenter
 from recall.restrictions import Trait
 
-NAMING_MERIT, FACT_MERIT, PURPOSE_MERIT, USE_MERIT, REMARK_MERIT = 1.5, 0.55, 0.55, 0.4, 0.1
+NAMING_MERIT, FACT_MERIT, PURPOSE_MERIT, USE_MERIT, REMARK_MERIT, PADDING_MERIT = 1.5, 0.55, 0.55, 0.4, 0.1, -0.5
 PER_FILLER = 0.1
+BARE = -0.4  # a fact without what follows from it, which helps to meet a length
 WORN = ("clothing", "underwear", "shoes")
 REPEATABLE = {"detail", "form", "quality", "effect", "feature"}  # slots whose words make different points
 WORDINGS = 3  # of each frame, drawn by lot, so that a catalog does not read alike throughout
-SHORT_TITLE_SLOTS = ("look", "audience", "quality", "effect", "feature", "form", "cut", "detail", "pattern", "flavour")
-SHORT_TITLE_SLOTS += ("ingredient", "fabric", "material")
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(r"\{(?!gain)([a-z]+)(2?)\}")
 
 
-def house_passages(subject: Subject, kind: str | None, segmenter: Segmenter, lot: Random) -> Iterator[Passage]:
-    def passage(wording: str, merit: float, place: Place, *topics: str) -> Passage:
-        return Passage(tuple(segmenter.cut(_chosen(wording, lot))), merit, place, frozenset(topics))
+class Line(NamedTuple):
+    wording: str
+    merit: float
+    place: Place
+    topics: list[str]
 
+
+def house_passages(subject: Subject, steering: Steering, segmenter: Segmenter, lot: Random) -> Iterator[Passage]:
     if subject.domain == UNKNOWN:
         return
-    frames = listed("frames")
-    is_childs = subject.traits & Trait.CHILD and subject.domain in WORN
-    if subject.name:
-        fillers, sizes = _attributives(subject), [f"{size}装的" for size in subject.slots.get("size", ())]
-        named = "".join(["这款", *sizes, *fillers, subject.name])
-        yield passage(named, NAMING_MERIT, Place.NAMING, subject.name, *fillers)
+    lines = [*_namings(subject)]
     for _ in range(WORDINGS):
-        for frame in frames["frame"]:
-            is_wanted = applies(frame, subject.domain) and frame.get("for_kind", kind) == kind
-            for wording, slot, fillers in _filled(frame["says"] if is_wanted else (), subject, lot):
-                place, merit = (Place.USE, USE_MERIT) if "about_use" in frame else (Place.BODY, FACT_MERIT)
-                groups = {_group(slot, filler) for filler in fillers} - {"*"}
-                merit += PER_FILLER * (len(fillers) + bool(groups))
-                yield passage(wording, merit, place, *fillers, *groups, *{slot} - REPEATABLE)
-        if subject.purpose and not is_childs:
-            yield passage(subject.purpose, PURPOSE_MERIT, Place.PURPOSE, "purpose")
-        for number, wording in enumerate(frames["remarks"].get("baby" if is_childs else subject.domain, ())):
-            yield passage(wording, REMARK_MERIT, Place.REMARK, f"remark {number}")
+        lines += (*_facts(subject, steering.kind, lot), *_last_words(subject, is_padded=bool(steering.length)))
+    for wording, merit, place, topics in lines:
+        text = _chosen(wording, lot)
+        yield Passage(tuple(segmenter.cut(text)), merit, place, frozenset(topics))
+        if steering.length and place == Place.BODY and text.startswith(tuple(word_set("predicates"))):
+            yield Passage(tuple(segmenter.cut(text.partition(",")[0])), merit + BARE, place, frozenset(topics))
+
+
+def _namings(subject: Subject) -> Iterator[Line]:
+    """The name is led by the size, the brand, and the sex where the record has just one."""
+    if not (name := subject.name):
+        return
+    audiences = subject.slots.get("audience", [])
+    is_sexed = len(audiences) == 1 and audiences[0] in ("男士", "女士") and not {"男", "女", "妈"} & set(name)
+    leading = [word for word in [*subject.slots.get("brand", ()), *audiences * is_sexed] if word not in name]
+    sizes = [f"{size}装的" for size in subject.slots.get("size", ())]
+    yield Line("".join(["这款", *sizes, *leading, name]), NAMING_MERIT, Place.NAMING, [name, *leading])
+    yield Line(f"这款{name}", NAMING_MERIT / 2, Place.NAMING, [name])
+
+
+def _facts(subject: Subject, kind: str | None, lot: Random) -> Iterator[Line]:
+    for frame in listed("frames")["frame"]:
+        is_wanted = applies(frame, subject.domain) and frame.get("for_kind", kind) == kind
+        place, merit = (Place.USE, USE_MERIT) if "about_use" in frame else (Place.BODY, FACT_MERIT)
+        for wording, slot, fillers in _filled(frame["says"] if is_wanted else (), subject, lot):
+            groups = {_group(slot, filler) for filler in fillers} - {"*"}
+            topics = [*fillers, *groups, *{slot} - REPEATABLE]
+            yield Line(wording, merit + PER_FILLER * (len(fillers) + bool(groups)), place, topics)
+
+
+def _last_words(subject: Subject, is_padded: bool) -> Iterator[Line]:
+    frames, is_childs = listed("frames"), subject.traits & Trait.CHILD and subject.domain in WORN
+    remarks = frames["remarks"].get("childrens_wear" if is_childs else subject.domain, [])
+    purpose = "" if is_childs else subject.purpose
+    if not purpose and subject.name and len(remarks) > 1:
+        purpose, *remarks = remarks
+    if purpose:
+        yield Line(purpose, PURPOSE_MERIT, Place.PURPOSE, [purpose])
+    yield from (Line(wording, REMARK_MERIT, Place.REMARK, [wording]) for wording in remarks)
+    yield from (Line(wording, PADDING_MERIT, Place.REMARK, [wording]) for wording in frames["padding"] * is_padded)
 
 
 def short_titles(subject: Subject, styles: Sequence[str], segmenter: Segmenter, lot: Random) -> Iterator[Passage]:
     """Yield the brand, up to three of the product's telling words, and its name."""
-    fillers = [filler for slot in SHORT_TITLE_SLOTS for filler in subject.slots.get(slot, ()) if filler not in styles]
+    fillers = [word for word in subject.keywords if word not in (*styles, subject.name)]
     for count in [*range(min(len(fillers), 3) + 1)] * 4 if subject.name else ():
         chosen = sorted(lot.sample(fillers, count), key=fillers.index)
         text = "".join([*subject.slots.get("brand", ()), *styles, *chosen, subject.name or ""])
         yield Passage(tuple(segmenter.cut(text)), count / 2, topics=frozenset(["title"]))
-
-
-def _attributives(subject: Subject) -> list[str]:
-    """Return the words that lead the name: the brand, and the sex where the record has just one."""
-    audiences, name = subject.slots.get("audience", []), subject.name or ""
-    is_sexed = len(audiences) == 1 and audiences[0] in ("男士", "女士") and not {"男", "女", "妈"} & set(name)
-    leading = [*subject.slots.get("brand", ()), *(audiences if is_sexed else ())]
-    return [word for word in leading if word not in name]
 
 
 def _filled(wordings: Sequence[str], subject: Subject, lot: Random) -> Iterator[tuple[str, str, list[str]]]:

@@ -1,7 +1,6 @@
 """What sort of thing a product is, and whether its name is sure enough to print."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,7 +10,9 @@ from kgcopy.writer.vetted.lists import by_word, word_set
 from knowledge.encoder import Encoder
 from knowledge.vectors import Matrix, unit
 
-UNKNOWN, GENERAL = "unknown", "general"  # the second is for machines and utensils of no listed domain
+UNKNOWN, GENERAL = "unknown", "general"  # the second is for durable goods of no listed domain
+CONSUMED = {"snacks", "groceries", "drinks", "wines", "skin_care", "books", "services", "regulated"}
+SKIN_CARE_SET = "护肤套装"
 NEAREST_GOODS = 4
 LEAST_LIKENESS = 0.6  # the cosine with one of a domain's goods
 LEAST_FIT = 0.2  # the cosine of a name with its title
@@ -30,23 +31,30 @@ class Identifier:
         self._goods = unit(encoder.encode(list(by_word("goods"))))
 
     def identify(self, words: Sequence[str], product_type: str, linked: Sequence[str], vector: Matrix) -> Identity:
-        """`linked` are the products that the title mentions. A name counts only if no rival is as prominent."""
-        if any(word.endswith(part) and part not in product_type for word in words for part in word_set("parts_of")):
-            return Identity()
-        identity = self._likeliest(words, product_type, linked, vector)
-        if identity.domain == "skin_care" and re.search("套装|套盒|件套", "".join(words)):
-            return Identity(identity.domain, "护肤套装", by_word("goods")["护肤套装"][1])
-        mentions = Counter(_kind_by_ending(word) for word in words if word not in word_set("hosts") and len(word) > 1)
-        own = _kind_by_ending(identity.name or product_type)
-        rivals = {
-            kind[0] for kind, count in mentions.items() if kind and kind != own and count >= max(mentions[own], 1)
-        }
-        if rivals - {identity.domain}:
-            return Identity()
-        return Identity(identity.domain) if rivals else identity
-
-    def _likeliest(self, words: Sequence[str], product_type: str, linked: Sequence[str], vector: Matrix) -> Identity:
+        """`linked` are the products that the title mentions. A name counts only if no rival is more prominent."""
         title = unit(self._encoder.encode(list(dict.fromkeys(words))).sum(0))
+        identity = self._likeliest(product_type, linked, vector, title)
+        name = identity.name or product_type
+        is_part = any(word.endswith(part) and part not in name for word in words for part in word_set("parts_of"))
+        if is_part and identity.domain not in ("gadgets", "toys", "make_up"):
+            return Identity()
+        if identity.domain == "skin_care" and re.search("套装|套盒|件套", "".join(words)):
+            return Identity(identity.domain, SKIN_CARE_SET, by_word("goods")[SKIN_CARE_SET][1])
+        rivals = self._rival_domains(words, name, title)
+        return Identity() if rivals - {identity.domain} else Identity(identity.domain) if rivals else identity
+
+    def _rival_domains(self, words: Sequence[str], name: str, title: Matrix) -> set[str]:
+        """Find other goods that the title names as often, and lies nearer to."""
+        goods = [word for word in words if len(word) > 1 and word not in word_set("hosts") and _kind_by_ending(word)]
+        kinds, own = [_kind_by_ending(word) for word in goods], _kind_by_ending(name)
+        own_fit, *fits = unit(self._encoder.encode([name, *goods])) @ title
+        return {
+            kind[0]
+            for kind, fit in zip(kinds, fits, strict=True)
+            if kind and kind != own and kinds.count(kind) >= kinds.count(own) and fit > own_fit
+        }
+
+    def _likeliest(self, product_type: str, linked: Sequence[str], vector: Matrix, title: Matrix) -> Identity:
         nearest, likeness = self._nearest(vector)
         is_clear = likeness >= LEAST_LIKENESS and nearest.count(nearest[0]) >= NEAREST_GOODS - 1
         (own,) = unit(self._encoder.encode([product_type]))
@@ -63,6 +71,8 @@ class Identifier:
         for name in linked:
             if (kind := _kind_by_ending(name)) and by_title.count(kind[0]) >= NEAREST_GOODS - 1:
                 return Identity(kind[0], name, kind[1])
+        if fits and is_name and not is_clear and CONSUMED.isdisjoint(nearest):
+            return Identity(GENERAL, product_type)
         return Identity(nearest[0] if is_clear else UNKNOWN)
 
     def _nearest(self, vector: Matrix) -> tuple[list[str], float]:

@@ -14,12 +14,13 @@ MOST_PASSAGES = 48
 MOST_A_POINT = 6  # so that one popular point cannot fill the pool
 LUCK = 0.25  # added to merit by lot, so that like products do not all get the same copy
 LEANING_MERIT = 1.5
-USUAL_SPAN = Span(24, 44, 80)
+LEAST_LEAD = 0.05  # a passage's mean leaning to the aspect asked for, beyond that to any other
+USUAL_SPAN, NARROW_SPAN = Span(24, 44, 80), Span(12, 30, 70)
 SPANS = {
-    "short_title": Span(3, 3, 21),  # each counts a full stop that is then taken off
+    "short_title": Span(5, 5, 21),  # each counts a full stop that is then taken off
     "short_highlight": Span(8, 8, 22),
     "long_highlight": Span(36, 56, 90),
-    **dict.fromkeys(("design", "function", "material", "feature", "brand"), Span(10, 26, 60)),
+    **dict.fromkeys(("design", "function", "material", "feature", "brand"), NARROW_SPAN),
 }
 SLOTS_OF_KIND = {
     "design": {"look", "mood", "cut", "detail", "form", "pattern", "colour"},
@@ -43,7 +44,7 @@ class Steering:
     @property
     def span(self) -> Span:
         if self.length is None:
-            return SPANS.get(self.kind or "", USUAL_SPAN)
+            return SPANS.get(self.kind or "", USUAL_SPAN if self.aspect is None else NARROW_SPAN)
         length, slack = self.length + (self.kind == "short_title"), self.length // 10
         return Span(length - slack, length - slack // 2, length + slack)
 
@@ -74,7 +75,7 @@ def _suits(passage: Passage, subject: Subject, steering: Steering) -> bool:
         return True
     if passage.place == Place.NAMING:
         return steering.kind not in ("short_highlight", "brand")
-    if steering.aspect is not None and _lead_of_aspect(passage, steering) <= 0:
+    if steering.aspect is not None and _lead_of_aspect(passage, steering) < LEAST_LEAD:
         return False
     if steering.kind in SLOTS_OF_KIND:
         slots = passage.topics.union(*map(slots_of, passage.topics))

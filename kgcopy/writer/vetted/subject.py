@@ -16,6 +16,7 @@ from knowledge.vectors import Matrix
 from recall.restrictions import Trait
 
 ONE_OF = ("colour", "material", "flavour", "size", "packing", "season")  # several are a choice, or describe parts
+NOT_IN_TITLES = ("colour", "size", "place", "activity")
 OF_A_THING = ("colour", "material", "fabric", "pattern")
 
 _GIFT = re.compile(r"^(?:送|赠|赠送|附赠|附送|\+)$")
@@ -32,6 +33,7 @@ class Subject:
     purpose: str  # in the notation of frames, or empty
     traits: int
     slots: dict[str, list[str]]
+    keywords: list[str]  # what a short title may keep
 
 
 def read_subject(product: Mapping[str, Any], vector: Matrix, identifier: Identifier, segmenter: Segmenter) -> Subject:
@@ -43,9 +45,14 @@ def read_subject(product: Mapping[str, Any], vector: Matrix, identifier: Identif
         domain, name, purpose = "pets", None, ""
     others = {link["mention"] for link in links if link["kind"] in ("product", "part")} - {name}
     slots = _slots([*words, ",", *segmenter.cut(product["attributes"] or "")], domain, record, name, others)
+    telling = [link["mention"] for link in links if link["kind"] in ("style", "function", "benefit")]
+    telling += (filler for slot, fillers in slots.items() if slot not in NOT_IN_TITLES for filler in fillers)
+    keywords = [
+        word for word in dict.fromkeys(telling) if not any(word in other for other in {*telling, name or ""} - {word})
+    ]
     if brand := _brand(product, domain):
         slots["brand"] = [brand]
-    return Subject(record, name or product_type, name, domain, purpose, product["traits"], slots)
+    return Subject(record, name or product_type, name, domain, purpose, product["traits"], slots, keywords)
 
 
 @cache

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from kgcopy.writer.vetted.lists import word_set
 from kgcopy.writer.vetted.passage import Passage, Place
 
+SHORTEST = 8  # characters that the shortest passages take
 SHORTEST_SENTENCE = 13  # characters; a shorter one of a single clause goes on after a comma
 
 
@@ -112,8 +113,11 @@ class Trie:
     def _can_finish(self, number: int, left: int, characters: int) -> bool:
         """Look one passage ahead, which spares the beam most dead ends."""
         characters += self._sizes[number]
-        is_long_enough = characters >= self.span.least and self.passages[number].place != Place.NAMING
-        return is_long_enough or bool(self._after(left, number) & self._within[self.span.most - characters])
+        if characters >= self.span.least and self.passages[number].place != Place.NAMING:
+            return True
+        room, gap = self.span.most - characters, max(self.span.least - characters, 1)
+        closing, leaving_room = self._within[room] & ~self._within[gap - 1], self._within[max(room - SHORTEST, 0)]
+        return bool(self._after(left, number) & (closing | leaving_room))
 
     def _after(self, left: int, number: int) -> int:
         return left & ~(self._clashes[number] | self._at[Place.NAMING])

@@ -43,17 +43,17 @@ class Vetter:
 
     def clauses(self, pair: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         """Yield the pair's usable clauses. One that `follows` came straight after the one yielded before it."""
-        record, follows, opens = Record.of(pair), False, True
+        record, follows = Record.of(pair), False
         for clause in cut_clauses(pair["copy_words"]):
             words = [word for word in clause if word not in PAUSES]
             text, stops = "".join(words), clause[-1] in STOPS
             usable = self._is_usable(text) and "?" not in clause
             if usable:
                 row = self._bind(words, pair["product_type"], record)
-                leans = has_role(words, "leans back") or (not opens and self._weak_start.match(text))
+                leans = has_role(words, "leans back") or self._weak_start.match(text)
                 hangs = has_role(words, "leads on") or self._weak_end.search(text)
                 yield row | {"follows": follows, "starts": not leans, "ends": not hangs}
-            follows, opens = usable and not stops, stops
+            follows = usable and not stops
 
     def _is_usable(self, text: str) -> bool:
         if not CLAUSE.fullmatch(text) or self._unfit.search(text):
