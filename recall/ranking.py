@@ -34,6 +34,9 @@ class Ranking:
     def __getitem__(self, chosen: slice | np.ndarray) -> Self:
         return type(self)(self.rows[chosen], self.scores[chosen])
 
+    def best_first(self) -> Self:
+        return self[np.argsort(-self.scores, kind="stable")]
+
 
 class Ranker:
     """One query against one index."""
@@ -53,8 +56,7 @@ class Ranker:
         vector = self._query.vector
         near = self._index.neighbours.search(vector, count, allowed) if vector.any() else literal
         rows = np.union1d(near, literal)
-        ranking = Ranking(rows, self.score(rows))
-        return ranking[np.argsort(-ranking.scores, kind="stable")]
+        return Ranking(rows, self.score(rows)).best_first()
 
     def score(self, rows: Rows) -> Scores:
         whole = np.einsum("ij,j->i", self._index.neighbours.vectors(rows), self._query.vector)

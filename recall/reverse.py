@@ -8,8 +8,9 @@ import numpy as np
 
 from recall.curation import REJECTED, CuratedTag
 from recall.curator import Curator
+from recall.ranking import CUT_OFF
 from recall.recaller import MATCHED, PINNED
-from recall.shelves import CUT_OFF, WIDEST_GAP, fill_shelf
+from recall.shelves import least_score
 from warehouse.errors import InputError
 
 NEAREST_TAGS = 150  # mined tags that are scored in full, besides those that the list's length calls for
@@ -52,4 +53,4 @@ def _candidates(curator: Curator, row: int, count: int) -> Iterable[CuratedTag]:
 
 def _is_near_the_best(curator: Curator, fit: Fit) -> bool:
     request = curator.request(fit.tag)
-    return fit.score >= fill_shelf(curator.index, request.ranker, request.allowed, 1).scores.max(initial=0) - WIDEST_GAP
+    return fit.score >= least_score(curator.index, request.ranker, request.allowed)

@@ -16,7 +16,9 @@ from warehouse.errors import InputError
 
 Mask = NDArray[np.bool_]
 
-WIDEST_GAP = 0.2  # below the best product: where good fits abound, a fair one has no place
+# Where good fits abound, a fair one has no place. The measure is the fifth best, since the very best may be a title
+# stuffed with the tag.
+BENCHMARK, WIDEST_GAP = 5, 0.13
 POOL = 400  # candidates in a round, besides those that the shelf's length calls for
 ROUNDS = 4
 # What a product's score loses for each better one like it.
@@ -49,11 +51,18 @@ class Filters:
 
 def fill_shelf(index: Index, ranker: Ranker, allowed: Mask, top: int) -> Ranking:
     """Return up to `top` of the allowed products, in the order to show them."""
-    fitting = _gather(index, ranker, allowed, top)
-    _, firsts = np.unique(index.variants[fitting.rows], return_index=True)
-    ordered = _spread(index, fitting[np.sort(firsts)])[: 3 * top + 20]
+    ordered = _spread(index, _gather(index, ranker, allowed, top))[: 3 * top + 20]
     titles = index.products["title"].take(ordered.rows).to_pylist()
     return _spread(index, ordered[first_variants(index.variants[ordered.rows], titles)])[:top]
+
+
+def least_score(index: Index, ranker: Ranker, allowed: Mask) -> float:
+    """Return the score that a product needs to stand on this shelf."""
+    return _least_score(_best_variants(index, ranker.rank(POOL, allowed)))
+
+
+def _least_score(ranking: Ranking) -> float:
+    return max(CUT_OFF, ranking.scores[BENCHMARK - 1] - WIDEST_GAP) if len(ranking) >= BENCHMARK else CUT_OFF
 
 
 def _gather(index: Index, ranker: Ranker, allowed: Mask, top: int) -> Ranking:
@@ -62,23 +71,25 @@ def _gather(index: Index, ranker: Ranker, allowed: Mask, top: int) -> Ranking:
     count = POOL + 2 * top
     for _ in range(ROUNDS):
         ranking = ranker.rank(count, allowed)
-        found = Ranking(np.append(found.rows, ranking.rows), np.append(found.scores, ranking.scores))
-        least = max(CUT_OFF, found.scores.max(initial=0) - WIDEST_GAP)
+        rows, scores = np.append(found.rows, ranking.rows), np.append(found.scores, ranking.scores)
+        found = _best_variants(index, Ranking(rows, scores))
+        least = _least_score(found)
         found = found[found.scores >= least]
-        types, counts = np.unique(index.types[found.rows], return_counts=True)
-        plentiful = types[(counts > count // 10) & (types >= 0)]
-        if (
-            np.count_nonzero(ranking.scores >= least) < count // 2
-            or not np.isin(index.types[ranking.rows], plentiful).any()
-        ):
+        if np.count_nonzero(ranking.scores >= least) < count // 2:
             break
-        allowed = allowed & ~np.isin(index.types, plentiful, kind="table")
+        types, counts = np.unique(index.types[found.rows], return_counts=True)
+        allowed = allowed & ~np.isin(index.types, types[(counts > max(top, POOL // 10)) & (types >= 0)])
         allowed[ranking.rows] = False
-    return found[np.argsort(-found.scores, kind="stable")]
+    return found
+
+
+def _best_variants(index: Index, ranking: Ranking) -> Ranking:
+    ranking = ranking.best_first()
+    return ranking[np.sort(np.unique(index.variants[ranking.rows], return_index=True)[1])]
 
 
 def _spread(index: Index, ranking: Ranking) -> Ranking:
-    ranking = ranking[np.argsort(-ranking.scores, kind="stable")]
+    ranking = ranking.best_first()
     losses = sum(loss * _earlier_alike(getattr(index, trait)[ranking.rows]) for trait, loss in CROWDING.items())
     losses += UNTYPED * (index.types[ranking.rows] < 0)
     return ranking[np.argsort(losses - ranking.scores, kind="stable")]

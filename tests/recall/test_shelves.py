@@ -69,3 +69,11 @@ def test_a_search_goes_by_the_letter_and_says_so(shop):
     best = shop.recall("P30 手机壳").matches[0]
     assert best.title == "华为p30pro手机壳硅胶"
     assert "p30pro" in best.because
+
+
+def test_a_title_stuffed_with_the_tag_does_not_empty_its_shelf(workspace, write_rows):
+    before = workspace.recall("秋冬")
+    workspace.refresh(catalog=write_rows("stuffed.jsonl", [{"id": "stuffed", "title": "秋冬"}]))
+    after = workspace.recall("秋冬", 100)
+    assert "stuffed" in [match.id for match in after]
+    assert len(after) >= len(before) > 5
