@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from kgcopy.current import Current
-from kgcopy.stale import KnowledgeNow
+from kgcopy.knowledge_now import KnowledgeNow
 from recall.decision_file import DecisionFile
 from warehouse.analysts_file import AnalystsFile
 from warehouse.database import Connection, connect

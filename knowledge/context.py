@@ -1,5 +1,8 @@
 """The knowledge that the writer reads beside a title."""
 
+import hashlib
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -39,6 +42,11 @@ def knowledge_words(
     taken = ranges(descriptions.offsets.to_numpy()[entity], lengths)
     offsets = edges[np.searchsorted(row, np.arange(len(words) + 1))]
     return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), descriptions.values.take(taken))
+
+
+def knowledge_digest(words: Sequence[str]) -> str:
+    """A logged copy keeps this, which tells later whether its knowledge has changed."""
+    return hashlib.sha256(" ".join(words).encode()).hexdigest()[:16]
 
 
 def _description_words(entities: pa.Table, segmenter: Segmenter) -> pa.ListArray:

@@ -1,8 +1,10 @@
 """Running a user's query, which may read anything and change nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from typing import TypeVar
 
 import duckdb
 import pyarrow as pa
@@ -11,32 +13,42 @@ from duckdb import StatementType
 from warehouse.database import Connection, add_comments
 from warehouse.errors import InputError
 
+T = TypeVar("T")
+
 ROWS_AT_ONCE = 10_000
 READ_ONLY = "kgcopy sql is read-only, and runs one query at a time. To save a result, use --out FILE."
 
 _EXPLAIN = re.compile(r"^\s*explain(\s+analy[sz]e)?\s", re.IGNORECASE)
-_ASKS_ABOUT_TABLES = re.compile(r"duckdb_|information_schema|pg_|\bdesc(ribe)?\s+[\w\"]|\bshow\b", re.IGNORECASE)
+_ASKS_ABOUT_TABLES = re.compile(r"duckdb_|information_schema|pg_|\b(describe|show)\b", re.IGNORECASE)
 
 
 @contextmanager
 def run_query(connection: Connection, sql: str) -> Iterator[pa.RecordBatchReader]:
     """Yield the result as a stream. A query that fails, at once or part of the way through, is an `InputError`."""
-    try:
-        _check_read_only(connection, _EXPLAIN.sub("", sql))
-        if _ASKS_ABOUT_TABLES.search(sql):  # comments take longer to add than most queries take to run
-            add_comments(connection)
-        result = connection.sql(sql).to_arrow_reader(ROWS_AT_ONCE)
-    except (duckdb.Error, pa.ArrowException) as error:
-        raise InputError(str(error)) from error
-    with result:
-        yield pa.RecordBatchReader.from_batches(result.schema, _batches(result))
+    with ThreadPoolExecutor(1) as thread:
+
+        def wait_for(work: Callable[[], T]) -> T:
+            """A stream does not notice Ctrl-C while it works, so it works in another thread."""
+            task = thread.submit(work)
+            try:
+                return task.result()
+            except (OSError, duckdb.Error, pa.ArrowException) as error:  # Arrow passes DuckDB's errors on as OSError
+                raise InputError(str(error)) from error
+            finally:
+                while not task.done():
+                    connection.interrupt()
+                    wait([task], timeout=0.1)
+
+        with wait_for(lambda: _start(connection, sql)) as result:
+            batches = iter(lambda: wait_for(lambda: next(result, None)), None)
+            yield pa.RecordBatchReader.from_batches(result.schema, batches)
 
 
-def _batches(result: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
-    try:
-        yield from result
-    except (OSError, duckdb.Error, pa.ArrowException) as error:  # Arrow passes DuckDB's errors on as OSError
-        raise InputError(str(error)) from error
+def _start(connection: Connection, sql: str) -> pa.RecordBatchReader:
+    _check_read_only(connection, _EXPLAIN.sub("", sql))
+    if _ASKS_ABOUT_TABLES.search(sql):  # comments take longer to add than most queries take to run
+        add_comments(connection)
+    return connection.sql(sql).to_arrow_reader(ROWS_AT_ONCE)
 
 
 def _check_read_only(connection: Connection, sql: str) -> None:

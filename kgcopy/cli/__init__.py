@@ -16,6 +16,7 @@ from kgcopy.workspace import Workspace
 from warehouse.errors import BusyError, InputError, JobError, check_text
 
 FAILED, BAD_INPUT, BUSY, INTERRUPTED = 1, 2, 75, 130  # 75 is the usual "try again later"
+RESUME = "Interrupted. Run the same command to resume."
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -42,12 +43,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except JobError as error:
         return _fail(arguments, error, FAILED)
     except KeyboardInterrupt:
-        return _fail(arguments, "Interrupted. Run the same command to resume.", INTERRUPTED)
+        return _fail(arguments, RESUME, INTERRUPTED)
     except OSError as error:
         if error.errno != errno.EPIPE:
             return _fail(arguments, error, FAILED)
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # `| head` has seen enough
     except Exception as error:
+        if str(error) == "Query interrupted":  # DuckDB's form of Ctrl-C
+            return _fail(arguments, RESUME, INTERRUPTED)
         _fail(arguments, repr(error), FAILED)  # a scheduler still gets its report
         raise
     return 0

@@ -26,7 +26,10 @@ def publish(store: Store, job: str, stages: dict[str, Path], report: Report) -> 
         ledger = ledger.with_new(job, folders, report)
     switch_to(store, ledger)
     logger.info("Published snapshot %d" if is_new else "Nothing changed: snapshot %d stays", ledger.current)
-    prune(store)
+    try:
+        prune(store)
+    except OSError as error:  # the job has taken effect, so it must not be reported as failed
+        logger.warning("Old snapshots are left for the next job to delete: %s", error)
     return {"job": job, "ok": True, "snapshot": ledger.current, "published": is_new, **report}
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgcopy.stale import knowledge_digest
 from kgcopy.writer.brief import ATTRIBUTES, Brief, Copy
 from kgcopy.writer.decoding import Decoding
 from kgcopy.writer.writer import WINDOW, Writer
+from knowledge.context import knowledge_digest
 from knowledge.text import join_words, normalize, spelling
 from warehouse.progress import progress
 from warehouse.runs import COPIES, save_run

@@ -1,6 +1,8 @@
 import json
+import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -147,6 +149,16 @@ def test_a_result_is_streamed_and_a_late_error_is_a_message(built, cli, tmp_path
     result = cli(built, "sql", late, "--out", tmp_path / "out.parquet")
     assert (result.code, list(tmp_path.iterdir())) == (2, [])
     assert "too far" in result.err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_ctrl_c_stops_a_long_query(built, cli):
+    usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 1)
+    try:
+        assert cli(built, "sql", "select sum(range) from range(1_000_000_000_000)").code == 130
+    finally:
+        signal.signal(signal.SIGALRM, usual)
 
 
 def test_results_are_exported(built, cli, tmp_path):

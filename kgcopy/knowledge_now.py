@@ -1,0 +1,39 @@
+"""What SQL compares a logged copy's knowledge with. The linker is loaded only if a query asks."""
+
+from __future__ import annotations
+
+import threading
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from kgcopy.current import Current
+
+if TYPE_CHECKING:
+    from knowledge.linker import Linker
+
+
+class KnowledgeNow:
+    """Digests of the knowledge that titles link to in one snapshot. DuckDB asks for them from several threads."""
+
+    def __init__(self, current: Current) -> None:
+        self._current = current
+        self._lock = threading.Lock()
+
+    def digests(self, titles: pa.ChunkedArray) -> pa.Array:
+        from knowledge.context import knowledge_digest, knowledge_words
+
+        with self._lock:
+            (entities, linker), segmenter = self._knowledge, self._current.segmenter
+            words = segmenter.cut_all(titles.to_pylist())
+            described = knowledge_words(words, linker.link(words), entities, segmenter)
+        return pa.array(map(knowledge_digest, described.to_pylist()), pa.string())
+
+    @cached_property
+    def _knowledge(self) -> tuple[pa.Table, Linker]:
+        from kgcopy.pipeline.inputs import load_entities
+        from knowledge.linker import Linker
+
+        entities = load_entities(self._current.stages["knowledge"])
+        return entities, Linker(entities, self._current.segmenter)
