@@ -47,6 +47,7 @@ GROUP BY word
 HAVING count(linked.id) = 0;
 
 CREATE VIEW word_attention AS
-SELECT run_id, copy_id, step, word, generate_subscripts(weights, 1) - 1 AS place,
-    unnest(title_words) AS title_word, unnest(weights) AS weight
-FROM attention JOIN copies USING (run_id, copy_id);
+SELECT run_id, copy_id, step, word, place, title_word, weights[place + 1] AS weight
+FROM attention JOIN (
+    SELECT run_id, copy_id, unnest(title_words) AS title_word, unnest(range(len(title_words))) AS place FROM copies
+) USING (run_id, copy_id);

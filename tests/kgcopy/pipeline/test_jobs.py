@@ -145,8 +145,11 @@ def test_copy_is_stale_exactly_while_its_knowledge_differs(workspace, write_rows
     assert stale_copies(workspace.current)["id"].to_pylist() == expected != []
     assert report["stale"] == len(expected)
     assert 0 < report["relinked"] == len(rows(workspace, f"from products where title like '%{name}%'"))
-    workspace.rollback()
+
+    assert [written.id for written in workspace.write(stale=True, raw=True)] == expected
     assert len(stale_copies(workspace.current)) == 0
+    workspace.rollback()
+    assert stale_copies(workspace.current)["id"].to_pylist() == expected
 
 
 def test_any_refreshes_equal_processing_all_their_inputs_afresh(workspace, write_rows, tmp_path, inputs):
