@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import mean, median
 
 import jieba
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -50,10 +50,14 @@ def labelled_spans(data: Path) -> Iterator[tuple[str, bool]]:
             yield from ((span["text"], span["type"] in CLAIM_TYPES) for span in json.loads(line)["spans"])
 
 
+def clauses_of(copy: str) -> list[str]:
+    return re.findall("[^，。,！!；]+", copy.lower())
+
+
 def fault(row: Written, claims: set[str]) -> str | None:
     copy, title = row.copy.lower(), row.title.lower()
     words = [word for word in jieba.lcut(copy) if word.isalnum()]
-    clauses = [clause for clause in re.split("[，。]", copy) if clause]
+    clauses = clauses_of(copy)
     if len(set(clauses)) < len(clauses) or any(a == b and len(a) > 1 for a, b in pairwise(words)):
         return "stutter"
     if PROMOTION.search(copy):
@@ -78,6 +82,9 @@ def measure(workspace: Workspace, titles: list[str], claims: set[str], **control
         row for first in range(0, len(titles), 128) for row in workspace.write(titles[first : first + 128], **controls)
     ]
     seconds, written = time.perf_counter() - started, with_copy(rows)
+    expert = {
+        clause for copy in workspace.sql("SELECT copy FROM pairs")["copy"].to_pylist() for clause in clauses_of(copy)
+    }
     faults = Counter(filter(None, (fault(row, claims) for row in written)))
     return {
         "with copy": f"{len(written) / len(rows):.1%}",
@@ -85,6 +92,7 @@ def measure(workspace: Workspace, titles: list[str], claims: set[str], **control
         "distinct, masked": f"{len(set(map(masked, written))) / len(written):.1%}",
         "flagged": f"{faults.total() / len(written):.1%}",
         "without opinions": f"{sum(bool(fault(row, claims - OPINIONS)) for row in written) / len(written):.1%}",
+        "experts' clauses": f"{mean(clause in expert for row in written for clause in clauses_of(row.copy)):.0%}",
         "titles a second": round(len(rows) / seconds),
         "commonest": ", ".join(f"{name} {count}" for name, count in faults.most_common(5)),
     }

@@ -11,13 +11,12 @@ from kgcopy.stored import Stages
 from kgcopy.writer.config import KINDS
 from kgcopy.writer.guard.law import LIST_FILE, Law
 from kgcopy.writer.vetted.lists import listed
-from kgcopy.writer.vetted.subject import slots_of
+from kgcopy.writer.vetted.subject import STYLE_SLOTS, slots_of
 from kgcopy.writing.request import DEFAULT_WRITER, Request, check_known
 from knowledge.text import normalize
 from warehouse.errors import InputError
 
 LEARNED = ("aspect", "user", "category")
-STYLE_SLOTS = ("look", "mood", "flattery")
 
 
 def writers(stages: Stages) -> dict[str, Path]:

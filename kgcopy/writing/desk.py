@@ -12,13 +12,13 @@ from kgcopy.writer.brief import Brief, Copy
 from kgcopy.writer.free import copy_only, write_freely
 from kgcopy.writer.guard.checks import Guard
 from kgcopy.writer.guard.claims import Record
-from kgcopy.writer.logged import NO_WORDS, logged_row
+from kgcopy.writer.logged import logged_row
 from kgcopy.writer.vetted.composer import Case, Composer
 from kgcopy.writer.vetted.pool import Steering
 from kgcopy.writer.vetted.store import ClauseStore
 from kgcopy.writer.writer import Writer
 from kgcopy.writing.order import Order
-from kgcopy.writing.refusals import nothing_passes, refusal
+from kgcopy.writing.refusals import nothing_passes, refusal, unusable_title
 from kgcopy.writing.request import Request
 from knowledge.encoder import Encoder
 from knowledge.text import normalize
@@ -31,8 +31,8 @@ LEAST_REPAIRED = 0.4  # the share of a free copy that must be left once the guar
 
 def write_part(order: Order, products: list[Product]) -> pa.Table:
     request, writer = order.request, _writer(order.writer)
-    outcomes: list[list[Copy] | str] = [NO_WORDS] * len(products)
-    rows = [row for row, product in enumerate(products) if any(map(str.isalnum, "".join(product["title_words"])))]
+    outcomes: list[list[Copy] | str] = [unusable_title(product) or [] for product in products]
+    rows = [row for row, outcome in enumerate(outcomes) if not outcome]
     if rows:
         worded = [products[row] for row in rows]
         briefs = [_brief(product, request) for product in worded]

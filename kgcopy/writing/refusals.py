@@ -1,13 +1,24 @@
 """Why a product gets no copy."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from kgcopy.writer.logged import NO_WORDS
 from kgcopy.writer.vetted.composer import Case
 from kgcopy.writer.vetted.identity import GENERAL, UNKNOWN
 from kgcopy.writing.request import Request
 from recall.restrictions import Trait
+from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
 
 LEAST_LIKENESS = 0.35  # the cosine with the nearest product of training
 LEAST_LIKENESS_ALONE = 0.6  # the same, for a product of no known domain
 REGULATED = Trait.ADULT | Trait.TOBACCO | Trait.FUNERAL | Trait.LIVE_ANIMAL | Trait.REMEDY
+
+
+def unusable_title(product: Mapping[str, Any]) -> str | None:
+    if len(product["title"]) > MAX_TITLE_CHARACTERS:
+        return f"the title has over {MAX_TITLE_CHARACTERS:,} characters"
+    return None if any(map(str.isalnum, "".join(product["title_words"]))) else NO_WORDS
 
 
 def refusal(case: Case) -> str | None:

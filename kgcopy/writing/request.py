@@ -11,7 +11,7 @@ DEFAULT_WRITER = "default"
 DECODINGS = ("vetted", "free")
 LENGTHS = range(8, 201)
 MOST_ALTERNATIVES = 10
-MOST_STYLES = 3
+MOST_STYLES = 2
 TEMPLATE_FIELDS = ("copy", "title", "brand")
 MAX_TEMPLATE_CHARACTERS = 2_000
 NAMES_SHOWN = 40
@@ -36,9 +36,9 @@ class Request:
     def __post_init__(self) -> None:
         check_known("kind", self.kind, KINDS)
         check_known("decoding", self.decoding, DECODINGS)
-        if self.length is not None and self.length not in LENGTHS:
+        if self.length is not None and not (isinstance(self.length, int) and self.length in LENGTHS):
             raise InputError(f"Cannot write {self.length!r} characters. Ask for {LENGTHS[0]} to {LENGTHS[-1]}.")
-        if self.n not in range(1, MOST_ALTERNATIVES + 1):
+        if not (isinstance(self.n, int) and 1 <= self.n <= MOST_ALTERNATIVES):
             raise InputError(f"Cannot write {self.n!r} alternatives. Ask for 1 to {MOST_ALTERNATIVES}.")
         if len(self.style) > MOST_STYLES:
             raise InputError(f"Cannot write in {len(self.style)} styles at once. Give up to {MOST_STYLES}.")

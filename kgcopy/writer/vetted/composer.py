@@ -16,7 +16,7 @@ from kgcopy.writer.vetted.passage import Passage, Place
 from kgcopy.writer.vetted.pool import Steering, choose_passages
 from kgcopy.writer.vetted.search import vetted_search
 from kgcopy.writer.vetted.store import ClauseStore, Source, product_vectors
-from kgcopy.writer.vetted.subject import Subject, read_subject, slots_of
+from kgcopy.writer.vetted.subject import STYLE_SLOTS, Subject, read_subject, slots_of
 from kgcopy.writer.vetted.trie import Trie
 from kgcopy.writer.writer import Writer
 from knowledge.encoder import Encoder
@@ -93,11 +93,8 @@ class Composer:
 
 def _styled(subject: Subject, styles: Sequence[str]) -> Subject:
     """The operator's word for a style counts as the record's in choosing passages. The guard still has the real one."""
-    asked: dict[str, list[str]] = {}
-    for style in styles:
-        asked.setdefault(next(iter(slots_of(style)), "look"), []).append(style)
-    return (
-        replace(subject, record=Record(subject.record.text, *styles), slots=subject.slots | asked)
-        if styles
-        else subject
-    )
+    if not styles:
+        return subject
+    asked = {slot: [style] for style in styles for slot in slots_of(style) if slot in STYLE_SLOTS}
+    slots = subject.slots | asked | {"style": list(styles)}
+    return replace(subject, record=Record(subject.record.text, *styles), slots=slots)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from heapq import nlargest
 from random import Random
 
 from kgcopy.writer.guard.checks import Guard
@@ -13,8 +15,8 @@ from kgcopy.writer.vetted.trie import Span
 MOST_PASSAGES = 48
 MOST_A_POINT = 6  # so that one popular point cannot fill the pool
 LUCK = 0.25  # added to merit by lot, so that like products do not all get the same copy
-LEANING_MERIT = 1.5
-LEAST_LEAD = 0.05  # a passage's mean leaning to the aspect asked for, beyond that to any other
+LEANING_MERIT = 0.15
+LEAST_LEAD, TELLING_WORDS = 0.6, 20
 USUAL_SPAN, NARROW_SPAN = Span(24, 44, 80), Span(12, 30, 70)
 SPANS = {
     "short_title": Span(5, 5, 21),  # each counts a full stop that is then taken off
@@ -41,7 +43,12 @@ class Steering:
     other_aspects: Sequence[Leaning] = ()
     user: Leaning | None = None
 
-    @property
+    @cached_property
+    def least_lead(self) -> float:
+        """A passage must lean to the aspect by a share of what its most telling words do: less in a small corpus."""
+        return LEAST_LEAD * sum(nlargest(TELLING_WORDS, (self.aspect or {}).values())) / TELLING_WORDS
+
+    @cached_property
     def span(self) -> Span:
         if self.length is None:
             return SPANS.get(self.kind or "", USUAL_SPAN if self.aspect is None else NARROW_SPAN)
@@ -75,7 +82,7 @@ def _suits(passage: Passage, subject: Subject, steering: Steering) -> bool:
         return True
     if passage.place == Place.NAMING:
         return steering.kind not in ("short_highlight", "brand")
-    if steering.aspect is not None and _lead_of_aspect(passage, steering) < LEAST_LEAD:
+    if steering.aspect is not None and _lead_of_aspect(passage, steering) < steering.least_lead:
         return False
     if steering.kind in SLOTS_OF_KIND:
         slots = passage.topics.union(*map(slots_of, passage.topics))
@@ -94,4 +101,4 @@ def _lead_of_aspect(passage: Passage, steering: Steering) -> float:
 
 
 def _leaning(passage: Passage, leaning: Leaning) -> float:
-    return sum(leaning.get(word, 0.0) for word in passage.words) / len(passage.words)
+    return sum(leaning.get(word, 0.0) for word in passage.words)

@@ -87,10 +87,12 @@ class ClauseStore:
         return rows, np.take_along_axis(cosines, rows, 1)
 
     def _read_source(self, row: int) -> Source:
-        clauses = [_clause(**fields) for fields in self._clauses[self._edges[row] : self._edges[row + 1]].to_pylist()]
+        clauses = [
+            read_clause(**fields) for fields in self._clauses[self._edges[row] : self._edges[row + 1]].to_pylist()
+        ]
         loose = frozenset(word for clause in clauses for word in clause.loose)
         return Source(**self._sources.slice(row, 1).to_pylist()[0], clauses=clauses, loose=loose)
 
 
-def _clause(needs: list[str], **fields: Any) -> Clause:
+def read_clause(needs: list[str], **fields: Any) -> Clause:
     return Clause(needs=[Claim(*need.split(":", 1)) for need in needs], **fields)

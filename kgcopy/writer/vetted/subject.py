@@ -16,6 +16,7 @@ from knowledge.vectors import Matrix
 from recall.restrictions import Trait
 
 ONE_OF = ("colour", "material", "flavour", "size", "packing", "season")  # several are a choice, or describe parts
+STYLE_SLOTS = ("look", "mood", "flattery")
 NOT_IN_TITLES = ("colour", "size", "place", "activity")
 OF_A_THING = ("colour", "material", "fabric", "pattern")
 

@@ -57,10 +57,11 @@ class Trie:
                 making[point] |= 1 << number
         self._at = {place: self._mask(passage.place == place for passage in self.passages) for place in Place}
         self._clashes = [reduce(or_, (making[point] for point in passage.points)) for passage in self.passages]
-        self._styled = [self._mask(style in passage.text for passage in self.passages) for style in styles]
         predicates = tuple(word_set("predicates"))
         self._predicates = self._mask(passage.text.startswith(predicates) for passage in self.passages)
-        self._telling = self._at[Place.BODY] | self._at[Place.PURPOSE] | self._at[Place.USE]
+        # A copy needs one of these, and it comes first: a passage that is about the product, in any style asked for.
+        styled = self._mask(all(style in passage.text for style in styles) for passage in self.passages)
+        self._leads = styled & ~self._at[Place.NAMING] & ~self._at[Place.REMARK]
         self._sizes = [len(passage.text) + 1 for passage in self.passages]
         self._within = [0] * (span.most + 1)
         for number, size in enumerate(self._sizes):
@@ -88,24 +89,20 @@ class Trie:
                 joined = self._between(draft.words, left, draft.characters, draft.sentence, used)
                 yield from self.steps(joined._replace(fitting=joined.fitting & self._predicates))
                 after = after._replace(fitting=after.fitting & ~self._predicates)
-            yield mark, passage.merit, after
+            yield mark, 0.0 if is_name else passage.merit, after  # running on reads better than a comma
 
     def is_whole(self, draft: Draft) -> bool:
-        says_enough = draft.used & self._telling and draft.characters >= self.span.least
-        return bool(draft.node is self.root and says_enough and all(draft.used & mask for mask in self._styled))
+        return bool(draft.node is self.root and draft.used & self._leads and draft.characters >= self.span.least)
 
     def passages_of(self, draft: Draft) -> list[Passage]:
         return [self.passages[number] for number in _members(draft.used)]
 
     def _between(self, words: tuple[str, ...], left: int, characters: int, sentence: int, used: int) -> Draft:
         fitting = left & self._within[self.span.most - characters]
-        unstyled = next((mask for mask in self._styled if not used & mask), None)
-        if unstyled is not None:
-            fitting &= unstyled | self._at[Place.NAMING]
+        if not used & self._leads:
+            fitting &= self._leads | self._at[Place.NAMING]
         elif characters >= self.span.enough:
             fitting = 0
-        elif not used & self._telling:
-            fitting &= ~self._at[Place.REMARK]
         fitting = sum(1 << number for number in _members(fitting) if self._can_finish(number, left, characters))
         earliest = next((fitting & mask for mask in self._at.values() if fitting & mask), 0)
         return Draft(words, self.root, left, earliest, characters, sentence, used)

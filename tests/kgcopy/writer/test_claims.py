@@ -1,0 +1,116 @@
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kgcopy.writer.guard.checks import Guard, stutter
+from kgcopy.writer.guard.claims import Claims, Record
+from kgcopy.writer.guard.law import Law
+from kgcopy.writer.guard.training import faithful_pairs
+from knowledge.glossary import load_glossary
+from knowledge.segmenter import Segmenter
+from knowledge.text import join_words
+
+CLAUSES = [
+    "采用真皮材质",
+    "款式简约大方",
+    "容量500ml",
+    "全场包邮",
+    "是最佳的选择",
+    "让人眼前一亮",
+    "虽然很小巧",
+    "百搭百搭",
+]
+
+
+@pytest.fixture(scope="module")
+def cut():
+    return Segmenter(["美的", "不锈钢", "麦饭石"]).cut
+
+
+@pytest.fixture(scope="module")
+def guard():
+    return Guard(Claims.known_to(load_glossary(), ["木岫"]), Law.load())
+
+
+@pytest.mark.parametrize(
+    ("copy", "lacking", "having"),
+    [
+        ("采用不锈钢材质", "保温杯", "不锈钢保温杯"),
+        ("融入玻尿酸", "面膜", "玻尿酸面膜"),
+        ("美的的电饭煲", "电饭煲", "美的电饭煲"),
+        ("透气性很好", "运动鞋", "透气运动鞋"),
+        ("防蚊虫叮咬", "长裤", "防蚊裤"),
+        ("内置wifi", "音箱", "内置WiFi音箱"),
+        ("容量50ml", "水杯150ml", "水杯50ML"),
+        ("重量是5", "哑铃5.5", "哑铃5"),
+        ("三档随心选", "风扇", "三档风扇"),
+        ("真皮的质感", "仿真皮钱包", "真皮钱包"),
+        ("很防水", "不防水的手表", "防水手表"),
+        ("很防水", "手表 防水:否", "手表 防水:是"),
+        ("麦饭石的锅", "麦饭石色炒锅", "麦饭石炒锅"),
+        ("酒精的气味", "不含酒精湿巾", "酒精湿巾"),
+    ],
+)
+def test_a_claim_needs_the_products_own_record(guard, cut, copy, lacking, having):
+    assert guard.claims.unsupported(cut(copy), Record(lacking))
+    assert not guard.claims.unsupported(cut(copy), Record(having))
+
+
+def test_every_field_of_the_record_counts_and_knowledge_does_not(guard, cut):
+    copy = cut("采用不锈钢材质")
+    for field in ("title", "brand", "attributes", "details"):
+        assert guard.fault(copy, Record.of({"title": "水壶", field: "不锈钢"})) is None
+    assert "不锈钢" in guard.fault(copy, Record.of({"title": "水壶", "facts": "不锈钢", "knowledge": "不锈钢"}))
+
+
+def test_a_denial_may_be_repeated_and_a_brand_is_a_whole_word(guard, cut):
+    assert guard.fault(cut("这款湿巾不含酒精"), Record("不含酒精湿巾")) is None
+    assert guard.fault(["甜美", "的", "样子"], Record("连衣裙")) is None
+
+
+@pytest.mark.parametrize("text", ["最佳选择", "国家级品质", "销量第一", "治疗失眠", "最近最好的", "no.1"])
+def test_the_law_forbids(text):
+    assert Law.load().breach(text)
+
+
+@pytest.mark.parametrize("text", ["最近很流行", "第一眼就喜欢", "最后一步", "治愈系的颜色"])
+def test_the_law_allows(text):
+    assert Law.load().breach(text) is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk"])
+def test_a_workspace_adds_to_the_list_and_overrides_it(tmp_path, encoding):
+    (tmp_path / "forbidden.txt").write_text("# 我们店里不用的词\n\n神器\n！完美\n!最爱\n最近\n", encoding)
+    law = Law.load(tmp_path)
+    assert [law.breach(text) for text in ("收纳神器", "完美", "最爱", "最好", "最近")] == [
+        "神器",
+        None,
+        None,
+        "最",
+        "最近",
+    ]
+
+
+def test_stutters():
+    assert all(map(stutter, ["百搭百搭", "舒适,舒适", "好看的的裙子", "穿着舒适,而且穿着舒适"]))
+    assert not any(map(stutter, ["干干净净", "轻轻一抹", "舒适又好看"]))
+
+
+def test_repair_drops_a_faulty_clause_with_those_that_hang_on_it(guard, cut):
+    words = cut("款式简约,采用真皮材质,让人安心。虽然很小巧,全场包邮。很好看")
+    assert join_words(guard.repair(words, Record("钱包"))) == "款式简约。很好看。"
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.tuples(st.sampled_from(CLAUSES), st.sampled_from(",。")), max_size=6))
+def test_whatever_repair_leaves_passes(guard, cut, clauses):
+    record = Record("钱包")
+    assert guard.fault(guard.repair(cut("".join(map("".join, clauses))), record), record) is None
+
+
+def test_training_pairs_lose_their_unsupported_clauses(cut):
+    copies = ["款式简约大方又好看,采用真皮材质,出门带着很体面。"] * 2 + ["采用真皮材质。"]
+    pairs = pa.table({"title": ["真皮钱包", "钱包", "钱包"], "copy": copies, "copy_words": list(map(cut, copies))})
+    kept = faithful_pairs(pairs, load_glossary())["copy"].to_pylist()
+    assert ["真皮" in kept[0], kept[1], kept[2]] == [True, "款式简约大方又好看，出门带着很体面。", None]

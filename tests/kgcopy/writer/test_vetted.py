@@ -1,0 +1,126 @@
+import itertools
+import re
+
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kgcopy.writer.brief import Brief
+from kgcopy.writer.guard.checks import Guard
+from kgcopy.writer.guard.claims import Claims, Record
+from kgcopy.writer.guard.law import Law
+from kgcopy.writer.vetted.borrowing import borrowed_passages
+from kgcopy.writer.vetted.lists import listed
+from kgcopy.writer.vetted.passage import Passage, Place
+from kgcopy.writer.vetted.search import vetted_search
+from kgcopy.writer.vetted.store import Source, read_clause
+from kgcopy.writer.vetted.subject import Subject
+from kgcopy.writer.vetted.trie import Span, Trie
+from kgcopy.writer.vetted.vetting import Vetter
+from knowledge.glossary import load_glossary
+from knowledge.segmenter import Segmenter
+from recall.restrictions import Trait
+
+COLLAR = "这款衬衫采用经典的圆领,修饰颈部线条,口袋也很实用。全场包邮。"
+
+
+@pytest.fixture(scope="module")
+def cut():
+    return Segmenter(["圆领"]).cut
+
+
+@pytest.fixture(scope="module")
+def claims():
+    return Claims.known_to(load_glossary())
+
+
+@pytest.fixture
+def borrow(claims, cut):
+    """What a product may take from `count` shirts that all have the copy COLLAR."""
+    vetter = Vetter(claims, {"圆领": "part", "口袋": "part"}, set(), pa.chunked_array([[cut(COLLAR)]]))
+    pair = {"title": "圆领衬衫", "copy_words": cut(COLLAR), "product_type": "衬衫"}
+    clauses = [read_clause(**clause) for clause in vetter.clauses(pair)]
+    loose = frozenset(word for clause in clauses for word in clause.loose)
+
+    def texts(title, name, count=3, cosine=0.9, traits=0):
+        subject = Subject(Record(title), name, name, "clothing", "", traits, {}, [])
+        neighbours = [(Source(f"衬衫{row}", "衬衫", 0, clauses, loose), cosine) for row in range(count)]
+        return {passage.text for passage in borrowed_passages(subject, neighbours, False)}
+
+    return texts
+
+
+def test_a_clause_is_borrowed_with_the_products_own_name_and_only_its_own_details(borrow):
+    assert borrow("圆领针织衫", "针织衫") == {"这款针织衫采用经典的圆领", "这款针织衫采用经典的圆领,修饰颈部线条"}
+    assert any("口袋" in text for text in borrow("圆领口袋针织衫", "针织衫"))
+    assert borrow("V领针织衫", "针织衫") == set()
+
+
+def test_nothing_is_borrowed_from_another_sort_of_product(borrow):
+    assert borrow("圆领水壶", "水壶") == borrow("圆领衬衫", "衬衫", cosine=0.3) == set()
+    assert borrow("儿童圆领衬衫", "衬衫", traits=Trait.CHILD) == set()
+
+
+def test_one_copy_cannot_vouch_for_its_rare_words(borrow):
+    assert borrow("圆领衬衫", "衬衫", count=1) == {"这款衬衫采用经典的圆领"}
+
+
+def test_house_wording_claims_nothing_of_its_own(claims, cut):
+    frames, guard = listed("frames"), Guard(claims, Law.load())
+    wordings = [wording for name in ("goods", "gains") for rows in listed(name).values() for wording in rows.values()]
+    wordings += [*frames["padding"], *(wording for frame in frames["frame"] for wording in frame["says"])]
+    wordings += [wording for remarks in frames["remarks"].values() for wording in remarks]
+    texts = {
+        "".join(choice)
+        for wording in wordings
+        for choice in itertools.product(*(part.split("|") for part in re.split(r"[()]", wording)))
+    }
+    faults = {text: guard.fault(cut(re.sub(r"\{\w+\}", "@", text)), Record()) for text in texts}
+    assert len(texts) > 1_000
+    assert {text: fault for text, fault in faults.items() if fault} == {}
+
+
+def passage(text, merit=0.5, place=Place.BODY):
+    return Passage(tuple(text.split()), merit, place)
+
+
+POOL = [
+    passage("这款 外套", 1.5, Place.NAMING),
+    passage("采用 羊毛 材质 , 很 保暖", 0.9),
+    passage("线条 简约 , 很 耐看", 0.8),
+    passage("设计 简洁 , 很 大方", 0.7),
+    passage("带着 复古 的 格调", 0.1),
+    passage("适合 通勤", 0.4, Place.USE),
+    passage("放进 衣橱 , 多个 选择", 0.1, Place.REMARK),
+]
+
+
+def search(writer, span, styles=()):
+    trie = Trie(POOL, span, styles)
+    (drafts,) = vetted_search(writer, [Brief(["acme", "羊毛", "外套"])], [trie])
+    return trie, drafts
+
+
+def test_the_best_draft_names_the_product_and_runs_on_without_a_comma(writer):
+    _, drafts = search(writer, Span(10, 24, 40))
+    assert "".join(drafts[0].words).startswith("这款外套采用羊毛材质,很保暖。")
+
+
+def test_a_style_is_written_however_little_its_merit_or_nothing_is(writer):
+    _, drafts = search(writer, Span(10, 24, 40), ["复古"])
+    assert drafts
+    assert all("复古" in draft.words for draft in drafts)
+    assert search(writer, Span(10, 24, 40), ["甜美"])[1] == []
+
+
+@settings(derandomize=True, deadline=None, max_examples=15)
+@given(st.integers(8, 45), st.integers(8, 20))
+def test_drafts_keep_to_the_span_and_make_no_point_twice(writer, least, slack):
+    trie, drafts = search(writer, Span(least, least, least + slack))
+    assert drafts
+    for draft in drafts:
+        text = "".join(draft.words)
+        assert least <= len(text) <= least + slack
+        assert not ("简约" in text and "简洁" in text)
+        assert all(text.count(used.text) == 1 for used in trie.passages_of(draft))
