@@ -7,15 +7,16 @@ if TYPE_CHECKING:
     from kgcopy.config import BuildConfig
     from kgcopy.workspace import Workspace
     from kgcopy.writer.config import WriterConfig
-    from warehouse.errors import BusyError, InputError
+    from warehouse.errors import BusyError, InputError, JobError
     from warehouse.reading.options import ReadOptions
 
-__all__ = ["BuildConfig", "BusyError", "InputError", "ReadOptions", "Workspace", "WriterConfig"]
+__all__ = ["BuildConfig", "BusyError", "InputError", "JobError", "ReadOptions", "Workspace", "WriterConfig"]
 
 _HOMES = {
     "BuildConfig": "kgcopy.config",
     "BusyError": "warehouse.errors",
     "InputError": "warehouse.errors",
+    "JobError": "warehouse.errors",
     "ReadOptions": "warehouse.reading.options",
     "Workspace": "kgcopy.workspace",
     "WriterConfig": "kgcopy.writer.config",
