@@ -31,7 +31,7 @@ def refusal(case: Case) -> str | None:
         return "a title does not tell enough of what a book holds"
     if likeness < (LEAST_LIKENESS_ALONE if domain in (UNKNOWN, GENERAL) else LEAST_LIKENESS):
         return "the product is unlike anything in training"
-    return None
+    return "the title leaves it unsure what the product is" if domain == UNKNOWN else None
 
 
 def nothing_passes(request: Request) -> str:

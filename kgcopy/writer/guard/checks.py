@@ -7,6 +7,7 @@ from itertools import groupby
 
 from kgcopy.writer.guard.claims import Claims, Record
 from kgcopy.writer.guard.law import Law
+from recall.restrictions import Trait, barred_traits
 from tagging.clauses import clause_fault, patterns, split_clauses
 
 STOPS = frozenset("。!?;~…")
@@ -71,6 +72,8 @@ class Guard:
         text = "".join(words)
         if phrase := self.law.breach(text):
             return f"{phrase} is on the forbidden list"
+        if record.traits & Trait.CHILD and barred_traits(text) & Trait.CHILD:
+            return "it is unfit for children's goods"
         if claim := self.claims.unsupported(words, record):
             return f"the product's record does not support the {claim.kind} {claim.text}"
         if repeated := stutter(text):

@@ -35,12 +35,13 @@ def _patterns(table: str) -> dict[str, re.Pattern[str]]:
 class Record:
     """What the seller states about one product. Linked knowledge is no part of it."""
 
-    def __init__(self, *fields: str | None) -> None:
+    def __init__(self, *fields: str | None, traits: int = 0) -> None:
+        self.traits = traits
         self.text = "\n".join(normalize(field) for field in fields if field)
 
     @classmethod
     def of(cls, product: Mapping[str, Any]) -> Self:
-        return cls(*map(product.get, RECORD_FIELDS))
+        return cls(*map(product.get, RECORD_FIELDS), traits=product.get("traits", 0))
 
     def supports(self, claim: Claim) -> bool:
         start = self.text.find(claim.text)

@@ -12,10 +12,11 @@ from knowledge.vectors import Matrix, unit
 
 UNKNOWN, GENERAL = "unknown", "general"  # the second is for durable goods of no listed domain
 CONSUMED = {"snacks", "groceries", "drinks", "wines", "skin_care", "books", "services", "regulated"}
-SKIN_CARE_SET = "护肤套装"
 NEAREST_GOODS = 4
 LEAST_LIKENESS = 0.6  # the cosine with one of a domain's goods
 LEAST_FIT = 0.2  # the cosine of a name with its title
+
+_HOLDER = "(?:包(?![邮装臀边])|[袋架盒](?![装子]))"  # 镜头包 is no 镜头
 
 
 class Identity(NamedTuple):
@@ -38,8 +39,8 @@ class Identifier:
         is_part = any(word.endswith(part) and part not in name for word in words for part in word_set("parts_of"))
         if is_part and identity.domain not in ("gadgets", "toys", "make_up"):
             return Identity()
-        if identity.domain == "skin_care" and re.search("套装|套盒|件套", "".join(words)):
-            return Identity(identity.domain, SKIN_CARE_SET, by_word("goods")[SKIN_CARE_SET][1])
+        if name and re.search(re.escape(name) + _HOLDER, "".join(words)):
+            return Identity()
         rivals = self._rival_domains(words, name, title)
         return Identity() if rivals - {identity.domain} else Identity(identity.domain) if rivals else identity
 
@@ -61,7 +62,12 @@ class Identifier:
         fits = bool(re.search("[一-鿿]", product_type[1:])) and own @ title >= LEAST_FIT
         has_sure_ending = len(product_type) > 2 and product_type[-1] in word_set("sure_endings")
         is_name = product_type in linked or product_type in by_word("goods") or has_sure_ending
-        if (kind := _kind_by_ending(product_type)) and kind[0] in nearest and fits:
+        if (
+            (kind := _kind_by_ending(product_type))
+            and kind[0] in nearest
+            and kind[0] in self._nearest(title, 3 * NEAREST_GOODS)[0]
+            and fits
+        ):
             return Identity(kind[0], product_type if is_name else None, kind[1])
         if fits and has_sure_ending:
             return Identity(nearest[0] if is_clear else GENERAL, product_type)
@@ -75,9 +81,9 @@ class Identifier:
             return Identity(GENERAL, product_type)
         return Identity(nearest[0] if is_clear else UNKNOWN)
 
-    def _nearest(self, vector: Matrix) -> tuple[list[str], float]:
+    def _nearest(self, vector: Matrix, count: int = NEAREST_GOODS) -> tuple[list[str], float]:
         cosines = self._goods @ vector
-        return [self._domains[row] for row in np.argsort(-cosines)[:NEAREST_GOODS]], float(cosines.max())
+        return [self._domains[row] for row in np.argsort(-cosines)[:count]], float(cosines.max())
 
 
 def _kind_by_ending(name: str) -> tuple[str, str] | None:

@@ -9,17 +9,20 @@ from typing import Any
 
 from kgcopy.writer.guard.claims import Claim, Record
 from kgcopy.writer.vetted.identity import UNKNOWN, Identifier
-from kgcopy.writer.vetted.lists import applies, listed
+from kgcopy.writer.vetted.lists import applies, by_word, listed
 from knowledge.segmenter import Segmenter
 from knowledge.text import normalize
 from knowledge.vectors import Matrix
 from recall.restrictions import Trait
 
 ONE_OF = ("colour", "material", "flavour", "size", "packing", "season")  # several are a choice, or describe parts
+SKIN_CARE_SET = "护肤套装"
 STYLE_SLOTS = ("look", "mood", "flattery")
 NOT_IN_TITLES = ("colour", "size", "place", "activity")
 OF_A_THING = ("colour", "material", "fabric", "pattern")
 
+_SET = re.compile(r"套装|套盒|件套|\+.*\+")
+_WORKS_ON_MATERIAL = re.compile("[剪刀笔剂液胶刷贴机器]$")  # 皮革剪刀 is for leather, not of it
 _GIFT = re.compile(r"^(?:送|赠|赠送|附赠|附送|\+)$")
 _SEVERAL = re.compile(r"[*×+]|(?<![a-z])x ?\d|(?:ml|g)x|[\d两双][瓶支盒袋包罐件片]|套|蛋白")
 _FOR_ANOTHER_BRAND = re.compile("适用|适配|通用|兼容|同款|专用")
@@ -44,8 +47,12 @@ def read_subject(product: Mapping[str, Any], vector: Matrix, identifier: Identif
     domain, name, purpose = identifier.identify(words, product_type or "", linked, vector)
     if product["traits"] & Trait.PET and domain != "pets":
         domain, name, purpose = "pets", None, ""
+    if domain == "skin_care" and _SET.search(normalize(product["title"])):
+        name, purpose = SKIN_CARE_SET, by_word("goods")[SKIN_CARE_SET][1]
     others = {link["mention"] for link in links if link["kind"] in ("product", "part")} - {name}
     slots = _slots([*words, ",", *segmenter.cut(product["attributes"] or "")], domain, record, name, others)
+    if _WORKS_ON_MATERIAL.search(product_type or ""):
+        slots.pop("material", None)
     telling = [link["mention"] for link in links if link["kind"] in ("style", "function", "benefit")]
     telling += (filler for slot, fillers in slots.items() if slot not in NOT_IN_TITLES for filler in fillers)
     keywords = [
@@ -75,7 +82,7 @@ def _before_gifts(words: Sequence[str]) -> Sequence[str]:
 
 def _slots(words: list[str], domain: str, record: Record, name: str | None, others: set[str]) -> dict[str, list[str]]:
     """Read the longest filler at each place. The 真皮 of 真皮表带 describes one of the `others`, and is left."""
-    found, start = defaultdict(list), 0
+    found, start = defaultdict[str, list[str]](list), 0
     while start < len(words):
         ends = range(min(start + 3, len(words)), start, -1)
         end = next((end for end in ends if _fillable("".join(words[start:end]), domain)), start + 1)

@@ -15,7 +15,7 @@ from kgcopy.writer.vetted.lists import word_set
 from kgcopy.writer.vetted.passage import Passage, Place
 
 SHORTEST = 8  # characters that the shortest passages take
-SHORTEST_SENTENCE = 13  # characters; a shorter one of a single clause goes on after a comma
+SHORTEST_SENTENCE = 9  # characters; a shorter one of a single clause goes on after a comma
 
 
 class Span(NamedTuple):

@@ -69,6 +69,12 @@ def test_styles_show(shared, style):
     assert all(word in row.copy for word in style)
 
 
+def test_childrens_goods_get_no_adult_wording_whatever_the_title_or_the_style(shared):
+    (row,) = shared.write("儿童性感纯棉吊带女童背心", length=40)
+    assert "性感" not in row.copy
+    assert shared.write("儿童纯棉吊带女童背心", style="性感")[0].copy is None
+
+
 def test_kinds(shared):
     def copy(kind, title=SHIRT):
         return shared.write(title, kind=kind)[0].copy
