@@ -51,7 +51,10 @@ class Index:
         counts = self._edges[rows + 1] - self._edges[rows]
         cells = ranges(self._edges[rows], counts)
         terms = self._terms[cells]
-        distinct, places = np.unique(terms, return_inverse=True)
-        similarity = np.einsum("ij,j->i", self._directions[distinct], vector)[places]
+        is_met, of_terms = np.zeros(len(self._lengths), bool), np.empty(len(self._lengths), np.float32)
+        is_met[terms] = True
+        met = np.flatnonzero(is_met)
+        of_terms[met] = np.einsum("ij,j->i", self._directions[met], vector)
+        similarity = of_terms[terms]
         pull = similarity * self._lengths[terms] * self._weights[cells]
         return TermMatches(np.repeat(np.arange(len(rows)), counts), terms, similarity, pull, self._is_linked[terms])

@@ -12,9 +12,9 @@ from knowledge.vectors import Matrix
 
 Rows = NDArray[np.int64]
 
-EXACT_UP_TO = 200_000  # products; an exact search of these takes a few milliseconds
+EXACT_UP_TO = 50_000  # products; an exact search of these takes under a millisecond
 LISTS = 1024
-PROBES = 48
+PROBES = 128
 TRAINING_SAMPLE = 40 * LISTS
 FILE = "vectors.faiss"
 

@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 # Where good fits abound, a fair one has no place. The measure is the fifth best, since the very best may be a title
 # stuffed with the tag.
 BENCHMARK, WIDEST_GAP = 5, 0.13
-POOL = 400  # candidates in a round, besides those that the shelf's length calls for
+POOL = 300  # candidates in a round, besides those that the shelf's length calls for
 ROUNDS = 4
 # What a product's score loses for each better one like it.
 CROWDING = {"types": 0.02, "families": 0.01, "brands": 0.015, "shops": 0.01}
