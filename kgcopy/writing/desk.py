@@ -92,7 +92,8 @@ def _steering(writer: Writer, request: Request) -> Steering:
     aspects = {name.removeprefix("aspect="): words for name, words in leanings.items() if name.startswith("aspect=")}
     aspect = aspects.pop(request.aspect or "", None)
     others = [] if aspect is None else list(aspects.values())
-    return Steering(request.kind, request.length, request.style, aspect, others, leanings.get(f"user={request.user}"))
+    user = leanings.get(f"user={request.user}")
+    return Steering(request.kind, request.length, request.style, aspect, others, user, request.user)
 
 
 def _repaired(writer: Writer, guard: Guard, briefs: list[Brief], cases: list[Case], n: int) -> list[list[list[str]]]:

@@ -6,6 +6,7 @@ from typing import Any
 from kgcopy.writer.logged import NO_WORDS
 from kgcopy.writer.vetted.composer import Case
 from kgcopy.writer.vetted.identity import GENERAL, UNKNOWN
+from kgcopy.writer.vetted.lists import word_set
 from kgcopy.writing.request import Request
 from recall.restrictions import Trait
 from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
@@ -25,7 +26,7 @@ def refusal(case: Case) -> str | None:
     domain, traits, (_, likeness) = case.subject.domain, case.subject.traits, case.neighbours[0]
     if traits & Trait.BANNER or domain == "services":
         return "the title seems to name a service or a notice, not goods"
-    if traits & REGULATED or domain == "regulated":
+    if traits & REGULATED or domain == "regulated" or any(word in case.title for word in word_set("medical")):
         return "copy for regulated or sensitive goods needs a person"
     if domain == "books":
         return "a title does not tell enough of what a book holds"

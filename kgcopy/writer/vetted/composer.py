@@ -16,11 +16,12 @@ from kgcopy.writer.vetted.passage import Passage, Place
 from kgcopy.writer.vetted.pool import Steering, choose_passages
 from kgcopy.writer.vetted.search import vetted_search
 from kgcopy.writer.vetted.store import ClauseStore, Source, product_vectors
-from kgcopy.writer.vetted.subject import STYLE_SLOTS, Subject, read_subject, slots_of
+from kgcopy.writer.vetted.subject import STYLE_SLOTS, Subject, fillable, read_subject, slots_of
 from kgcopy.writer.vetted.trie import Trie
 from kgcopy.writer.writer import Writer
 from knowledge.encoder import Encoder
 from knowledge.segmenter import Segmenter
+from recall.restrictions import Trait
 
 NEIGHBOURS = 300
 SAID_BEFORE = -0.6  # the merit of a point that an earlier alternative made
@@ -75,12 +76,13 @@ class Composer:
         return copies
 
     def _trie(self, case: Case, steering: Steering, guard: Guard, said: Sequence[Passage], turn: int) -> Trie:
-        lot, subject = Random(f"{case.title} {turn}"), _styled(case.subject, steering.styles)
+        lot, subject = Random(f"{case.title} {turn}"), _as_asked(case.subject, steering)
         if steering.kind == "short_title":
             passages = [*short_titles(case.subject, steering.styles, self._segmenter, lot)]
         else:
             passages = [*house_passages(subject, steering, self._segmenter, lot)]
-            passages += borrowed_passages(subject, case.neighbours, bool(steering.length or steering.aspect or turn))
+            is_hungry = bool(steering.length or steering.aspect or steering.user or turn)
+            passages += borrowed_passages(subject, case.neighbours, is_hungry)
         clauses = {clause for passage in said for clause in passage.text.split(",")}
         topics = frozenset[str]().union(*(passage.topics for passage in said))
         fresh = (
@@ -91,10 +93,12 @@ class Composer:
         return Trie(choose_passages(fresh, case.subject, steering, guard, lot), steering.span, steering.styles)
 
 
-def _styled(subject: Subject, styles: Sequence[str]) -> Subject:
-    """The operator's word for a style counts as the record's in choosing passages. The guard still has the real one."""
-    if not styles:
-        return subject
+def _as_asked(subject: Subject, steering: Steering) -> Subject:
+    """The operator's words for a style and a user help to choose passages. The guard still has the real record."""
+    styles, user = steering.styles, steering.user_name or ""
     asked = {slot: [style] for style in styles for slot in slots_of(style) if slot in STYLE_SLOTS}
-    slots = subject.slots | asked | {"style": list(styles)}
-    return replace(subject, record=Record(subject.record.text, *styles), slots=slots)
+    is_open = "audience" not in subject.slots and not subject.traits & (Trait.CHILD | Trait.PET)
+    if is_open and "audience" in fillable(user, subject.domain):
+        asked["audience"] = [user]
+    record = Record(subject.record.text, *styles) if styles else subject.record
+    return replace(subject, record=record, slots=subject.slots | asked | {"style": list(styles)})

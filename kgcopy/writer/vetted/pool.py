@@ -15,7 +15,7 @@ from kgcopy.writer.vetted.trie import Span
 MOST_PASSAGES = 48
 MOST_A_POINT = 6  # so that one popular point cannot fill the pool
 LUCK = 0.25  # added to merit by lot, so that like products do not all get the same copy
-LEANING_MERIT = 0.15
+LEANING_MERIT, USER_MERIT = 0.15, 1.0
 LEAST_LEAD, TELLING_WORDS = 0.6, 20
 USUAL_SPAN, NARROW_SPAN = Span(24, 44, 80), Span(12, 30, 70)
 SPANS = {
@@ -42,6 +42,7 @@ class Steering:
     aspect: Leaning | None = None
     other_aspects: Sequence[Leaning] = ()
     user: Leaning | None = None
+    user_name: str | None = None
 
     @cached_property
     def least_lead(self) -> float:
@@ -61,7 +62,7 @@ def choose_passages(
 ) -> list[Passage]:
     """Return the best of the passages that suit the request and pass the guard."""
     suitable = (passage for passage in passages if _suits(passage, subject, steering))
-    rated = [replace(passage, merit=_merit(passage, steering) + LUCK * lot.random()) for passage in suitable]
+    rated = [_rated(passage, steering, LUCK * lot.random()) for passage in suitable]
     chosen, made = dict[str, Passage](), Counter[str]()
     for passage in sorted(rated, key=lambda passage: -passage.merit):
         is_needed = not passage.by_expert or any(style in passage.text for style in steering.styles)
@@ -90,9 +91,11 @@ def _suits(passage: Passage, subject: Subject, steering: Steering) -> bool:
     return steering.kind not in ("feature", "short_highlight") or passage.place in (Place.BODY, Place.PURPOSE)
 
 
-def _merit(passage: Passage, steering: Steering) -> float:
+def _rated(passage: Passage, steering: Steering, luck: float) -> Passage:
     leanings = _lead_of_aspect(passage, steering) + _leaning(passage, steering.user or {})
-    return passage.merit + LEANING_MERIT * leanings
+    rated = replace(passage, merit=passage.merit + LEANING_MERIT * leanings + luck)
+    names_user = passage.place == Place.USE and steering.user_name in passage.topics
+    return replace(rated, merit=rated.merit + USER_MERIT, place=Place.BODY) if names_user else rated
 
 
 def _lead_of_aspect(passage: Passage, steering: Steering) -> float:

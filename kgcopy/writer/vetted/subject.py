@@ -85,9 +85,9 @@ def _slots(words: list[str], domain: str, record: Record, name: str | None, othe
     found, start = defaultdict[str, list[str]](list), 0
     while start < len(words):
         ends = range(min(start + 3, len(words)), start, -1)
-        end = next((end for end in ends if _fillable("".join(words[start:end]), domain)), start + 1)
+        end = next((end for end in ends if fillable("".join(words[start:end]), domain)), start + 1)
         filler, following = "".join(words[start:end]), "".join(words[end : end + 1])
-        for slot in _fillable(filler, domain)[:1]:
+        for slot in fillable(filler, domain)[:1]:
             is_elsewhere = following == "版" or (slot in OF_A_THING and following in others)
             is_stated = record.supports(Claim("material" if slot in ("material", "fabric") else "detail", filler))
             is_multiple = slot == "size" and _SEVERAL.search(record.text)
@@ -97,7 +97,7 @@ def _slots(words: list[str], domain: str, record: Record, name: str | None, othe
     return {slot: fillers for slot, fillers in found.items() if len(fillers) == 1 or (fillers and slot not in ONE_OF)}
 
 
-def _fillable(word: str, domain: str) -> list[str]:
+def fillable(word: str, domain: str) -> list[str]:
     return [slot for slot in slots_of(word) if applies(listed("slots")[slot], domain)]
 
 

@@ -1,5 +1,6 @@
 import itertools
 import re
+from random import Random
 
 import pyarrow as pa
 import pytest
@@ -13,6 +14,7 @@ from kgcopy.writer.guard.law import Law
 from kgcopy.writer.vetted.borrowing import borrowed_passages
 from kgcopy.writer.vetted.lists import listed
 from kgcopy.writer.vetted.passage import Passage, Place
+from kgcopy.writer.vetted.pool import Steering, choose_passages
 from kgcopy.writer.vetted.search import vetted_search
 from kgcopy.writer.vetted.store import Source, read_clause
 from kgcopy.writer.vetted.subject import Subject
@@ -105,6 +107,18 @@ def search(writer, span, styles=()):
 def test_the_best_draft_names_the_product_and_runs_on_without_a_comma(writer):
     _, drafts = search(writer, Span(10, 24, 40))
     assert "".join(drafts[0].words).startswith("这款外套采用羊毛材质,很保暖。")
+
+
+def test_an_aspect_keeps_the_passages_that_lean_to_it(claims):
+    texture, look = {"羊毛": 1.0, "材质": 1.0}, {"简约": 1.0, "简洁": 1.0, "复古": 1.0}
+    subject = Subject(Record("保暖羊毛外套"), "外套", "外套", "clothing", "", 0, {}, [])
+
+    def chosen(aspect, other):
+        steering = Steering(aspect=aspect, other_aspects=[other])
+        return set(choose_passages(POOL, subject, steering, Guard(claims, Law.load()), Random(0)))
+
+    assert {passage.text for passage in chosen(texture, look)} == {POOL[0].text, POOL[1].text}
+    assert {passage.text for passage in chosen(look, texture)} == {POOL[row].text for row in (0, 2, 3, 4)}
 
 
 def test_a_style_is_written_however_little_its_merit_or_nothing_is(writer):

@@ -49,6 +49,7 @@ def test_a_title_gets_the_same_copy_alone_in_company_and_from_any_thread(shared)
         ("qzxv wkjh", "unlike"),
         ("补差价专用链接", "not goods"),
         ("中华香烟硬盒", "regulated"),
+        ("一次性手术贴膜", "regulated"),
     ],
 )
 def test_declines_say_why(shared, title, reason):
@@ -73,6 +74,11 @@ def test_childrens_goods_get_no_adult_wording_whatever_the_title_or_the_style(sh
     (row,) = shared.write("儿童性感纯棉吊带女童背心", length=40)
     assert "性感" not in row.copy
     assert shared.write("儿童纯棉吊带女童背心", style="性感")[0].copy is None
+
+
+def test_a_user_is_spoken_to(shared):
+    assert "学生" in shared.write(SHIRT, user="学生")[0].copy
+    assert "学生" not in shared.write(SHIRT)[0].copy
 
 
 def test_kinds(shared):
