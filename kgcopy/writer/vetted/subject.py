@@ -9,7 +9,7 @@ from typing import Any
 
 from kgcopy.writer.guard.claims import Claim, Record
 from kgcopy.writer.vetted.identity import UNKNOWN, Identifier
-from kgcopy.writer.vetted.lists import applies, by_word, listed
+from kgcopy.writer.vetted.lists import applies, by_word, listed, word_set
 from knowledge.segmenter import Segmenter
 from knowledge.text import normalize
 from knowledge.vectors import Matrix
@@ -67,7 +67,8 @@ def read_subject(product: Mapping[str, Any], vector: Matrix, identifier: Identif
 def _fillers() -> dict[str, re.Pattern[str]]:
     rules = listed("slots").items()
     return {
-        slot: re.compile("|".join([*rule.get("words", "").split(), rule.get("pattern", "$^")])) for slot, rule in rules
+        slot: re.compile("|".join([*rule.get("words", "").split(), rule.get("pattern", "(?!)")]))
+        for slot, rule in rules
     }
 
 
@@ -91,7 +92,11 @@ def _slots(words: list[str], domain: str, record: Record, name: str | None, othe
             is_elsewhere = following == "版" or (slot in OF_A_THING and following in others)
             is_stated = record.supports(Claim("material" if slot in ("material", "fabric") else "detail", filler))
             is_multiple = slot == "size" and _SEVERAL.search(record.text)
-            if is_stated and not (is_elsewhere or is_multiple or filler in (name or "") or filler in found[slot]):
+            if (
+                is_stated
+                and filler not in word_set("on_request")
+                and not (is_elsewhere or is_multiple or filler in (name or "") or filler in found[slot])
+            ):
                 found[slot].append(filler)
         start = end
     return {slot: fillers for slot, fillers in found.items() if len(fillers) == 1 or (fillers and slot not in ONE_OF)}

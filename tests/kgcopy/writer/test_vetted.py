@@ -17,7 +17,7 @@ from kgcopy.writer.vetted.passage import Passage, Place
 from kgcopy.writer.vetted.pool import Steering, choose_passages
 from kgcopy.writer.vetted.search import vetted_search
 from kgcopy.writer.vetted.store import Source, read_clause
-from kgcopy.writer.vetted.subject import Subject
+from kgcopy.writer.vetted.subject import Subject, slots_of
 from kgcopy.writer.vetted.trie import Span, Trie
 from kgcopy.writer.vetted.vetting import Vetter
 from knowledge.glossary import load_glossary
@@ -66,6 +66,10 @@ def test_nothing_is_borrowed_from_another_sort_of_product(borrow):
 
 def test_one_copy_cannot_vouch_for_its_rare_words(borrow):
     assert borrow("圆领衬衫", "衬衫", count=1) == {"这款衬衫采用经典的圆领"}
+
+
+def test_no_slot_takes_an_empty_word():
+    assert slots_of("") == []
 
 
 def test_house_wording_claims_nothing_of_its_own(claims, cut):
