@@ -15,7 +15,6 @@ from recall.restrictions import Trait
 NAMING_MERIT, FACT_MERIT, PURPOSE_MERIT, USE_MERIT, REMARK_MERIT, PADDING_MERIT = 1.5, 0.55, 0.55, 0.4, 0.1, -0.5
 PER_FILLER = 0.1
 BARE = -0.4  # a fact without what follows from it, which helps to meet a length
-ALIKE = ("clothing", "skin_care", "make_up", "snacks", "toys")  # what is said of these fits without a name
 WORN = ("clothing", "underwear", "shoes")
 REPEATABLE = {"detail", "form", "quality", "effect", "feature"}  # slots whose words make different points
 WORDINGS = 3  # of each frame, drawn by lot, so that a catalog does not read alike throughout
@@ -68,7 +67,7 @@ def _last_words(subject: Subject, is_padded: bool) -> Iterator[Line]:
     frames, is_childs = listed("frames"), subject.traits & Trait.CHILD and subject.domain in WORN
     remarks = frames["remarks"].get("childrens_wear" if is_childs else subject.domain, [])
     purpose = "" if is_childs else subject.purpose
-    if not purpose and (subject.name or subject.domain in ALIKE) and len(remarks) > 1:
+    if not purpose and len(remarks) > 1:
         purpose, *remarks = remarks
     if purpose:
         yield Line(purpose, PURPOSE_MERIT, Place.PURPOSE, [purpose])

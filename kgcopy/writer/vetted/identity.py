@@ -11,7 +11,9 @@ from knowledge.encoder import Encoder
 from knowledge.vectors import Matrix, unit
 
 UNKNOWN, GENERAL = "unknown", "general"  # the second is for durable goods of no listed domain
-CONSUMED = {"snacks", "groceries", "drinks", "wines", "skin_care", "books", "services", "regulated"}
+ALIKE = ("clothing", "skin_care", "make_up", "snacks", "toys")  # what is said of these fits without a name
+BARRED = ("books", "services", "regulated")
+CONSUMED = {"snacks", "groceries", "drinks", "wines", "skin_care", *BARRED}
 NEAREST_GOODS = 4
 LEAST_LIKENESS = 0.6  # the cosine with one of a domain's goods
 LEAST_FIT = 0.2  # the cosine of a name with its title
@@ -42,11 +44,18 @@ class Identifier:
         if name and re.search(re.escape(name) + _HOLDER, "".join(words)):
             return Identity()
         rivals = self._rival_domains(words, name, title)
-        return Identity() if rivals - {identity.domain} else Identity(identity.domain) if rivals else identity
+        if rivals - {identity.domain}:
+            return Identity()
+        if identity.name and (not rivals or identity.domain in ("cases", "gadgets")):  # there the rivals are synonyms
+            return identity
+        return Identity(identity.domain) if identity.domain in (*ALIKE, *BARRED) else Identity()
 
     def _rival_domains(self, words: Sequence[str], name: str, title: Matrix) -> set[str]:
         """Find other goods that the title names as often, and lies nearer to."""
-        goods = [word for word in words if len(word) > 1 and word not in word_set("hosts") and _kind_by_ending(word)]
+        hosts = () if name in word_set("hosts") else word_set("hosts")
+        goods = [word for word in words if len(word) > 1 and word not in hosts and _kind_by_ending(word)]
+        if name == "手机" and set(goods) - {name}:  # far more is sold for phones than are phones
+            return {UNKNOWN}
         kinds, own = [_kind_by_ending(word) for word in goods], _kind_by_ending(name)
         own_fit, *fits = unit(self._encoder.encode([name, *goods])) @ title
         return {

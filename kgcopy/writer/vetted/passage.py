@@ -36,8 +36,8 @@ class Passage:
         """What it says. No two passages of a copy share a point."""
         words = (word for word in self.words if len(word) > 1 and word not in word_set("no_point"))
         runs = (self.text[start : start + 4] for start in range(len(self.text) - 3))
-        naming = ["这款"] * ("这款" in self.text)  # however it was segmented
-        return frozenset(_same_points().get(point, point) for point in (*self.topics, *words, *runs, *naming))
+        turns = (turn for turn in word_set("said_once") if turn in self.text)
+        return frozenset(_same_points().get(point, point) for point in (*self.topics, *words, *runs, *turns))
 
 
 @cache
