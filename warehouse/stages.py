@@ -54,8 +54,13 @@ def make_stage(parent: Path, name: str, make: Callable[[Path, *Inputs], object],
     return folder
 
 
-def keep_input(parent: Path, name: str, save: Callable[[Path], object]) -> Path:
-    """Store what comes from outside as a stage named by the content of the files that `save` writes."""
+def keep_input(
+    parent: Path, name: str, save: Callable[[Path], object], are_alike: Callable[[Path, Path], bool] | None = None
+) -> Path:
+    """Store what comes from outside as a stage named by the content of the files that `save` writes.
+
+    A stored stage that is alike stands in for the new one, so that what was made from it is found again.
+    """
     partial = parent / f"{name}{PARTIAL}"
     shutil.rmtree(partial, ignore_errors=True)  # an interrupted job may have been given other files
     partial.mkdir(parents=True)
@@ -65,6 +70,8 @@ def keep_input(parent: Path, name: str, save: Callable[[Path], object]) -> Path:
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     folder = parent / f"{name}-{digest.hexdigest()[:KEY_LENGTH]}"
+    if are_alike and not folder.exists():
+        folder = next((stored for stored in sorted(parent.glob(f"{name}-*")) if are_alike(stored, partial)), folder)
     if folder.exists():
         shutil.rmtree(partial)
     else:

@@ -1,11 +1,12 @@
 """Taking users' files into a workspace: adding and updating by id, or replacing, and saying what changed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from knowledge.dumps import read_knowledge
 from knowledge.entities import compare_entities, merge_entities
@@ -17,7 +18,8 @@ from warehouse.reading.options import ReadOptions
 from warehouse.reading.pairs import read_pairs
 from warehouse.stages import keep_input, load_table, save_tables
 
-ORIGIN = ("file", "line", "batch")  # a row that has only moved has not changed
+PLACE = ("file", "line")
+ORIGIN = (*PLACE, "batch")  # a row that has only moved has not changed
 IDS_REPORTED = 100  # the `changes` table has them all
 
 
@@ -78,7 +80,7 @@ def take_knowledge(parent: Path, read: Sifted, before: Path | None, replace: boo
         save_entities(entities, folder / "entities.parquet")
         save_tables(folder, rejects=rejects)
 
-    return keep_input(parent, "knowledge", save), changes
+    return _keep(parent, "knowledge", save, before), changes
 
 
 def load_entities(knowledge: Path) -> pa.Table:
@@ -100,7 +102,23 @@ def _take_rows(
     if before and not changes and _says_nothing_new(rejects, before):
         return before, changes
     tables = {table: rows.sort_by("id"), "rejects": rejects}  # sorted, so that no result depends on the order of rows
-    return keep_input(parent, name, lambda folder: save_tables(folder, **tables)), changes
+    return _keep(parent, name, lambda folder: save_tables(folder, **tables), before), changes
+
+
+def _keep(parent: Path, name: str, save: Callable[[Path], object], before: Path | None) -> Path:
+    """A build finds rows that have only moved among the stored ones. A refresh has compared them already."""
+    return keep_input(parent, name, save, None if before else _hold_same_rows)
+
+
+def _hold_same_rows(one: Path, other: Path) -> bool:
+    for path in one.glob("*.parquet"):
+        columns = pq.read_schema(path)
+        if columns != pq.read_schema(other / path.name):
+            return False
+        for name in (name for name in columns.names if name not in PLACE):
+            if load_table(one, path.stem, [name]) != load_table(other, path.stem, [name]):
+                return False
+    return True
 
 
 def _differs(old: pa.Table, new: pa.Table) -> pa.ChunkedArray:

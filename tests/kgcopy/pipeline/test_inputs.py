@@ -89,3 +89,16 @@ def test_a_catalog_behaves_as_a_dictionary_does(steps):
             assert {row.pop("id"): row for row in stored} == new
             assert (catalog.stage == stage) == (new == old)
             old = new
+
+
+@pytest.mark.parametrize("name", list(INPUTS))
+def test_a_build_finds_the_same_rows_again_under_another_path(tmp_path, write_rows, name):
+    def take(file, titles):
+        rows = [{"title": title, "name": title, "copy": title * 2, "description": title * 2} for title in titles]
+        read = read_input(name, [write_rows(file, [*rows, {"title": ""}])], ReadOptions(), None)
+        return INPUTS[name](tmp_path / "stages", read, None, True)[0]
+
+    first = take("first.jsonl", DRESSES)
+    assert take("other.jsonl", KITCHEN) != first
+    assert take("renamed.jsonl", DRESSES[::-1]) == first
+    assert len(list(first.parent.iterdir())) == 2
