@@ -2,7 +2,7 @@
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
-from typing import Self
+from typing import Any, Self
 
 from kgcopy.api.base import DEFAULT_FOLDER
 from kgcopy.workspace import Workspace
@@ -11,11 +11,23 @@ from warehouse.reading.options import ReadOptions
 Run = Callable[[Workspace, Namespace], None]
 
 
+class _CommandParser(ArgumentParser):
+    """Lets a list of arguments go on after an option, as in `recall 通勤 --top 5 遮肉`."""
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> tuple[Any, list[str]]:
+        given, rest = super().parse_known_args(args, namespace)
+        lists = [action.dest for action in self._actions if not action.option_strings and action.nargs in ("*", "+")]
+        if not lists or any(text.startswith("-") for text in rest):
+            return given, rest
+        setattr(given, lists[-1], [*getattr(given, lists[-1]), *rest])
+        return given, []
+
+
 class Commands:
     """The subcommands of a parser. The common options work before a command's name and after it."""
 
     def __init__(self, parser: ArgumentParser) -> None:
-        self._parsers = parser.add_subparsers(required=True, metavar="COMMAND")
+        self._parsers = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=_CommandParser)
 
     @classmethod
     def of(cls, root: ArgumentParser) -> Self:

@@ -24,15 +24,18 @@ def show(arguments: Namespace, records: Iterable[Any], columns: Sequence[str]) -
         show_table(([row[column] for column in columns] for row in rows), columns)
 
 
-def show_table(rows: Iterable[Iterable[object]], headers: Sequence[str]) -> None:
-    """Print a page at a time, so that a long result starts at once and needs little memory."""
+def show_table(rows: Iterable[Iterable[object]], headers: Sequence[str]) -> bool:
+    """Print a page at a time, so that a long result starts at once. Tell whether there was any row."""
     lines = ([_cell(value) for value in row] for row in rows)
     heading = [_cell(header) for header in headers]
-    for number, page in enumerate(iter(lambda: list(islice(lines, PAGE_ROWS)), [])):
+    has_begun = False
+    for page in iter(lambda: list(islice(lines, PAGE_ROWS)), []):
         from tabulate import tabulate
 
         table = tabulate(page, heading, disable_numparse=True)
-        print(table.split("\n", 2)[-1] if number else table)
+        print(table.split("\n", 2)[-1] if has_begun else table)
+        has_begun = True
+    return has_begun
 
 
 def note(message: str) -> None:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from kgcopy.cli.arguments import Commands
-from kgcopy.cli.output import show, show_table
+from kgcopy.cli.output import note, show, show_table
 from kgcopy.workspace import Workspace
 from warehouse.plain import distinct_names, rows_of
 
@@ -25,8 +25,8 @@ def _sql(workspace: Workspace, arguments: Namespace) -> None:
         elif arguments.json:
             names = distinct_names(result.schema.names)
             show(arguments, (dict(zip(names, row, strict=True)) for row in rows_of(result)), names)
-        else:
-            show_table(rows_of(result), result.schema.names)
+        elif not show_table(rows_of(result), result.schema.names):
+            note("The query gave no rows.")
 
 
 def _warehouse(workspace: Workspace, arguments: Namespace) -> None:

@@ -49,3 +49,15 @@ def test_an_empty_shelf_is_no_error(cli, built):
 
 def test_text_cannot_drive_the_terminal(cli, built):
     assert "\x1b" not in cli(built, "sql", "select chr(27) || '[2J'  as text").out
+
+
+def test_options_may_stand_among_the_arguments(cli, built):
+    result = cli(built, "recall", "保暖", "--top", 1, "露营", "--raw", "通勤", "--json")
+    assert [row["tag"] for row in result.rows] == ["保暖", "露营", "通勤"]
+    with pytest.raises(SystemExit, match="2"):
+        cli(built, "recall", "保暖", "--tops", 1)
+
+
+def test_a_query_without_rows_says_so(cli, built):
+    result = cli(built, "sql", "from tags limit 0")
+    assert (result.code, result.out, result.err) == (0, "", "The query gave no rows.\n")
