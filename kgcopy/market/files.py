@@ -61,7 +61,8 @@ def _document(market: TagMarket) -> dict[str, Any]:
 
 
 def _row(shelf: MarketShelf, match: Match, has_copy: bool) -> dict[str, Any]:
-    link = match.url if match.url and _WEB_ADDRESS.fullmatch(match.url) else None
+    address = re.sub("^//", "https://", match.url or "")  # Taobao's pages leave the scheme out
+    link = address if _WEB_ADDRESS.fullmatch(address) else None
     status = match.status if shelf.status == APPROVED else shelf.status
     values = (match.tag, match.rank, match.id, match.title, match.price, link, match.because, status)
     row = dict(zip(COLUMNS, values, strict=True))
