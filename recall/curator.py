@@ -64,7 +64,7 @@ class Curator:
         for banned in rules.banned:
             allowed &= banned.unnamed
         ranker = SparingRanker(self.index, query, rules.banned) if rules.banned else Ranker(self.index, query)
-        return Request(tag.name or f"like {' '.join(like)}", ranker, query, allowed, rules.pins)
+        return Request(name or f"like {' '.join(like)}", ranker, query, allowed, rules.pins)
 
     def row(self, product: str) -> int:
         row = self.index.row_of(product.strip())

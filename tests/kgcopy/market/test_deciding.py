@@ -89,7 +89,8 @@ def test_a_renamed_or_merged_tag_keeps_its_decisions_and_bars(shop):
     shop.ban(products="canopy", tag=TAG)
     before = ids(shop)
     shop.rename(TAG, "去野")
-    assert (shop.recall(TAG).tag, ids(shop, "去野")) == ("去野", before)
+    assert ids(shop) == ids(shop, "去野") == before
+    assert [shop.recall(name).matches[0].tag for name in (TAG, "去 野")] == [TAG, "去 野"]
     shop.define("清凉", "camisole")
     assert "camisole" in ids(shop, "清凉")
     shop.merge("小性感", "清凉")
