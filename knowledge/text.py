@@ -38,7 +38,7 @@ def normalize(text: str) -> str:
     """Fold width, case, traditional characters and spaces; undo HTML escapes; drop invisible characters."""
     while True:
         folded = unicodedata.normalize("NFC", _unescape(text).translate(_FOLDED))
-        simplified = _simplify(folded)
+        simplified = simplify(folded)
         if simplified == folded and not ("&" in folded and _unescape(folded) != folded):
             return " ".join(folded.split())
         text = simplified
@@ -51,7 +51,7 @@ def spelling(word: str, original: str) -> str:
     source = unicodedata.normalize("NFC", _unescape(original))
     pieces = [_FOLDED[ord(character)] for character in source]
     owners = [position for position, piece in enumerate(pieces) for _ in piece]
-    folded = _simplify("".join(pieces))
+    folded = simplify("".join(pieces))
     if not word.strip() or len(folded) != len(owners):
         return word
     if folded.count(word) == 1:  # the usual case, which needs no pattern compiled
@@ -82,7 +82,7 @@ def _unescape(text: str) -> str:
     return _ESCAPE.sub(lambda escape: html.unescape(escape[0]), text) if "&" in text else text
 
 
-def _simplify(text: str) -> str:
+def simplify(text: str) -> str:
     """Convert only text that holds a character unknown to simplified Chinese, so that 乾丰 stays 乾丰."""
     common = text.encode("gb2312", "ignore").decode("gb2312")
     if len(common) == len(text) or not any(map(_is_traditional, set(text).difference(common))):

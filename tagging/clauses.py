@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from functools import cache
 
+from knowledge.text import simplify
 from tagging.wordlists import read_list
 
 _CLOSERS = "”’」』）)"
@@ -45,4 +46,5 @@ def ends_sentence(clause: str) -> bool:
 
 def clause_fault(clause: str) -> str | None:
     """Return `placeholder`, `odd characters`, `promotion` or `price talk`, or None for a sound clause."""
+    clause = simplify(clause)
     return next((reason for reason, pattern in patterns("clause_faults").items() if pattern.search(clause)), None)

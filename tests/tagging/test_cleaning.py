@@ -77,3 +77,8 @@ def test_what_is_kept_is_sound(parts):
     copy, _ = clean_copy("".join(parts))
     assert not any(map(clause_fault, split_clauses(copy)))
     assert clean_copy(copy)[0] == copy
+
+
+def test_traditional_copy_loses_its_promotions_and_keeps_its_script():
+    copy, faults = clean_copy("面料柔軟親膚，通勤穿著很合適。【贈運費險】全場包郵。")
+    assert (copy, {reason for reason, _ in faults}) == ("面料柔軟親膚，通勤穿著很合適。", {"promotion"})
