@@ -158,7 +158,10 @@ class Store:
         """Pruning deletes files, so a folder that holds other things never becomes a workspace."""
         if self.root.is_file():
             raise InputError(f"{self.root} is a file. Name a folder with --workspace.")
-        self.root.mkdir(parents=True, exist_ok=True)
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+        except (NotADirectoryError, FileNotFoundError, PermissionError) as error:
+            raise InputError(f"Cannot make {self.root}: {error.strerror}. Name another with --workspace.") from error
         if not self._ledger_file.exists():
             ours = (self.stages, self.runs, self.readers, self.trash, self.warehouses)
             if clashes := [folder.name for folder in ours if folder.exists()]:

@@ -14,8 +14,6 @@ from kgcopy.current import Current
 from warehouse.errors import InputError
 
 if TYPE_CHECKING:
-    import pyarrow as pa
-
     from kgcopy.market.tags import MarketTag, Proposal, Theme
     from kgcopy.market.view import View
     from kgcopy.market.weekly import Review, TagMarket
@@ -43,6 +41,8 @@ class Shelves(Writing):
         """Return the tags: any that are surely rising, then the rest by strength, then the typed ones."""
         from recall.curation import STATUSES
 
+        if top is not None and top < 1:
+            raise InputError(f"Cannot show {top} tags. Give --top 1 or more.")
         if status not in (None, *STATUSES):
             raise InputError(f"The status {status!r} is none of {', '.join(STATUSES)}.")
         return [tag for tag in self._view().tags if status in (None, tag.status)][:top]
@@ -152,9 +152,6 @@ class Curating(Shelves):
         """Return every decision, undone ones included, oldest first."""
         self._store.current()
         return list(self.decision_file.curation().decisions)
-
-    def decisions_table(self) -> pa.Table:
-        return self.decision_file.table()
 
     def notices(self) -> list[Notice]:
         """Return the pins that cannot be shown and the examples that have left the catalog."""

@@ -88,3 +88,9 @@ def test_recall_loads_neither_torch_nor_gensim(built):
     loaded = subprocess.run([sys.executable, "-c", script, built.folder], capture_output=True, text=True, check=True)
     assert "faiss" in loaded.stdout.split()
     assert not {"torch", "gensim", "sklearn", "scipy"} & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize("top", [0, -1])
+def test_a_list_of_fewer_than_one_tag_is_refused(built, top):
+    with pytest.raises(InputError, match="1 or more"):
+        built.tags(top)

@@ -141,3 +141,9 @@ def test_a_folder_of_other_things_is_never_pruned(tmp_path):
     (tmp_path / "stages").mkdir()
     with pytest.raises(InputError, match="no workspace"):
         publish(Store(tmp_path))
+
+
+def test_a_folder_that_cannot_be_made_is_bad_input(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="--workspace"), Store(tmp_path / "file" / "shop").job():
+        pass
