@@ -16,8 +16,9 @@ PER_WORD_BEFORE = -0.12
 PER_CANDIDATE_BEFORE = -0.3
 ONE_CHARACTER = -1.5
 MODIFIER = -2.5  # another kind of product follows at once: 手机 in 手机支架
+LEADING_NAME = -2.5  # it only ends like a product, and opens the title as a brand does: 摩妮卡
 GENERIC = -3.5
-ASIDE = -5.0  # a gift, or what the product is for
+ASIDE = -5.0  # a gift, what the product is for, or 牛奶 in 牛奶绒
 HOST = -3.5
 
 
@@ -81,12 +82,14 @@ def _scores(titles: Titles, start: Positions, end: Positions, names: pa.Array, i
         row * (head.max(initial=0) + 1) + head, return_inverse=True, return_counts=True
     )
 
-    is_generic = _listed(names, "generic")
+    is_generic = _listed(names, "generic") | _listed(pc.utf8_slice_codeunits(names, -2), "generic_endings")
+    is_spelt_out = titles.word_edges[end] - titles.word_edges[titles.first_word[row]] == end - titles.first_word[row]
     next_differs = (np.roll(row, -1) == row) & (np.roll(head, -1) != head) & ~np.roll(is_generic, -1)
     is_modifier = next_differs & (np.roll(start, -1) <= end) & (np.roll(end, -1) >= end)
     is_modifier[-1:] = False
     is_aside = (position > 0) & _listed(titles.words, "asides")[start - 1]
-    is_aside |= (end < titles.first_word[row + 1]) & np.append(_listed(titles.words, "purposes"), False)[end]
+    following = titles.words.take(pa.array(end, mask=end == titles.first_word[row + 1]))
+    is_aside |= _listed(following, "purposes") | _listed(pc.binary_join_element_wise(names, following, ""), "namesakes")
     is_accessory = _listed(_head(names), "accessory_heads") & ~is_aside & is_known
     has_accessory = np.bincount(row[is_accessory], minlength=len(titles.first_word))[row] > 0
 
@@ -98,6 +101,7 @@ def _scores(titles: Titles, start: Positions, end: Positions, names: pa.Array, i
         + PER_CANDIDATE_BEFORE * places(row)
         + ONE_CHARACTER * (length == 1)
         + MODIFIER * is_modifier
+        + LEADING_NAME * (is_spelt_out & ~is_known)
         + GENERIC * is_generic
         + ASIDE * is_aside
         + HOST * (has_accessory & _listed(names, "hosts"))

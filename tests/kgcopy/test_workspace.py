@@ -15,7 +15,7 @@ def one(workspace, query):
 def test_a_shelf_holds_products_whose_titles_never_say_the_tag(built):
     unsaid = [match for match in built.recall("露营", 50, raw=True) if "露营" not in match.title][:10]
     outdoor = one(built, "select mode(category) from products where title like '%帐篷%'")
-    assert sum(match.category == outdoor for match in unsaid) >= 7
+    assert sum(match.category == outdoor or "户外" in match.title for match in unsaid) >= 8
 
 
 def test_because_gives_words_of_the_title(built):
