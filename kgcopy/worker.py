@@ -81,23 +81,6 @@ class Workers:
             self._executor = None
 
 
-def alone(make: Callable[..., object]) -> Callable[..., object]:
-    """Give a torch stage every core and the terminal, for use while the other workers are idle."""
-    return partial(_run_alone, _threads_allowed(), make)
-
-
-def _run_alone(threads: int, function: Callable[..., object], *arguments: object) -> None:
-    import torch
-
-    usual_threads, usual_sharing = torch.get_num_threads(), shares_terminal.set(False)
-    torch.set_num_threads(threads)
-    try:
-        function(*arguments)
-    finally:
-        torch.set_num_threads(usual_threads)
-        shares_terminal.reset(usual_sharing)
-
-
 def _threads_allowed() -> int:
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return max(int(asked), 1) if asked.isdecimal() else cpu_count(only_physical_cores=True)

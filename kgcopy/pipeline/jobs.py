@@ -12,7 +12,7 @@ from kgcopy.pipeline import catalog_stages, clause_stages, tag_stages, text_stag
 from kgcopy.pipeline.inputs import read_input, take_catalog, take_knowledge, take_pairs
 from kgcopy.pipeline.publishing import Report, publish
 from kgcopy.stale import stale_copies
-from kgcopy.worker import Workers, alone
+from kgcopy.worker import Workers
 from warehouse.errors import InputError, check_text
 from warehouse.reading.options import ReadOptions
 from warehouse.snapshots import Store
@@ -107,24 +107,19 @@ def _learn(store: Store, stages: dict[str, Path], config: BuildConfig, before: d
     home, seed = store.stages, config.seed
     catalog, knowledge = stages["catalog"], stages["knowledge"]
     logger.info("Cleaning the copy and finding new words")
-    cleaned = make_stage(home, "cleaned", text_stages.clean, stages["pairs"])
-    lexicon = make_stage(home, "lexicon", text_stages.lexicon, cleaned, catalog, knowledge, seed)
-    corpus = make_stage(home, "corpus", text_stages.corpus, cleaned, lexicon, knowledge)
-    titles = make_stage(home, "titles", text_stages.titles, catalog, lexicon, knowledge)
-    words = make_stage(home, "word_vectors", text_stages.word_vectors, corpus, titles, seed)
+    # Each phase has workers of its own, so that its memory goes back to the system when it ends.
+    with Workers() as workers:
+        cleaned = workers.make(home, "cleaned", text_stages.clean, stages["pairs"]).result()
+        lexicon = workers.make(home, "lexicon", text_stages.lexicon, cleaned, catalog, knowledge, seed).result()
+        corpus = workers.make(home, "corpus", text_stages.corpus, cleaned, lexicon, knowledge).result()
+        titles = workers.make(home, "titles", text_stages.titles, catalog, lexicon, knowledge).result()
+        words = workers.make(home, "word_vectors", text_stages.word_vectors, corpus, titles, seed).result()
+    material = (corpus, lexicon, knowledge, words)
+    with Workers() as workers:
+        writer = workers.make(
+            home, "writer", writer_stages.writer, *material, config.writer, before.get("writer")
+        ).result()
     with Workers.one_a_core(most=4) as workers:
-        trained = workers.make(
-            home,
-            "writer",
-            alone(writer_stages.writer),
-            corpus,
-            lexicon,
-            knowledge,
-            words,
-            config.writer,
-            before.get("writer"),
-        )
-        writer = trained.result()
         logger.info("Mining tags, tuning vectors and logging attention")
         sample = (catalog, titles, lexicon, knowledge, config.sample)
         lessons = (corpus, titles, lexicon, knowledge, words)
@@ -136,7 +131,7 @@ def _learn(store: Store, stages: dict[str, Path], config: BuildConfig, before: d
             "expert": workers.make(
                 store.runs, "expert", writer_stages.expert_run, writer, corpus, config.writer.device
             ),
-            "mined": workers.make(home, "mined", tag_stages.mined, corpus, lexicon, knowledge, words, seed),
+            "mined": workers.make(home, "mined", tag_stages.mined, *material, seed),
         }
         stages |= {name: future.result() for name, future in pending.items()}
     logger.info("Finding each tag's keywords")

@@ -10,7 +10,7 @@ from kgcopy.config import BuildConfig
 from kgcopy.pipeline import tag_stages, writer_stages
 from kgcopy.pipeline.jobs import apply_model
 from kgcopy.pipeline.publishing import Report, publish
-from kgcopy.worker import Workers, alone
+from kgcopy.worker import Workers
 from kgcopy.writer.config import WriterConfig
 from kgcopy.writer.labels.names import check_codes
 from kgcopy.writer.labels.users import read_clicks, user_codes, users_by_clicks
@@ -39,10 +39,8 @@ def train(
         inputs = (before["corpus"], before["lexicon"], before["knowledge"], before["word_vectors"])
         if f"writer:{name}" in before:
             logger.info("This replaces the writer %s. `kgcopy rollback` brings it back.", name)
-        with Workers.one_a_core(most=2) as workers:
-            writer = workers.make(
-                store.stages, "writer", alone(writer_stages.writer), *inputs, config, None, users
-            ).result()
+        with Workers() as workers:
+            writer = workers.make(store.stages, "writer", writer_stages.writer, *inputs, config, None, users).result()
             stages = before | {f"writer:{name}": writer}
             if feed_tag2tag:
                 _feed_tag2tag(store, workers, stages, writer, config)
