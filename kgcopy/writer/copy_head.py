@@ -41,6 +41,10 @@ class CopyHead(nn.Module):
     def logits(self, states: Tensor, lexicon: Lexicon) -> Tensor:
         return functional.linear(self.project(states) * self.scale, lexicon.embeddings, lexicon.bias)
 
+    def call_up(self, keywords: Tensor, lexicon: Lexicon) -> Tensor:
+        """Return (keywords, words): the logits of the words that each embedded keyword calls up."""
+        return functional.linear(self.associate(keywords) * self.scale, lexicon.embeddings, lexicon.bias)
+
     def associations(self, keywords: Tensor, title: Tensor, words: Tensor, bias: Tensor, lexicon: Lexicon) -> Tensor:
         """Return (batch, steps, title): how likely each title word, out of context, is to call up each copy word.
 

@@ -14,7 +14,7 @@ Leanings = dict[str, dict[str, float]]  # "aspect=a" -> word -> how much likelie
 
 BASE, TITLE_SIZE = "<BASE>", "<SIZE>"
 LEANING = ("aspect", "kind", "user")
-BREVITY = 0.95  # the network has less to say than an expert, and pads when asked for as much
+BREVITY = 0.93  # the network has less to say than an expert, and pads when asked for as much
 LONGEST = 160  # characters; about what fits in the words that decoding allows
 LEAST_USES = 5
 PRIOR_USES = 10  # a word's leaning counts in full once it is expected many more times than this

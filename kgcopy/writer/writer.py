@@ -16,7 +16,7 @@ from kgcopy.writer.brief import Brief, Copy
 from kgcopy.writer.constraints import Constraint, standard_constraints
 from kgcopy.writer.decoding import Decoding
 from kgcopy.writer.hardware import keep_freed_memory, pick_device
-from kgcopy.writer.steering import steering
+from kgcopy.writer.steering import leaning_table, steering
 from kgcopy.writer.stepper import Stepper
 from kgcopy.writer.storage import Blueprint, load_writer
 from kgcopy.writer.vocabulary import PAD
@@ -40,7 +40,7 @@ class Writer:
         self.lexicon = self.network.words.lexicon()
         writable = self.vocabulary.words[: self.vocabulary.writable]
         self.characters = torch.tensor([len(word) for word in writable], device=device)
-        self.steering = steering(blueprint, device)
+        self.leanings = leaning_table(blueprint).to(device)
 
     @classmethod
     def load(cls, folder: Path, device: str = "auto") -> Self:
@@ -78,7 +78,8 @@ class Writer:
         """`write` in one batch, so that a constraint can tell the briefs apart by the stepper's `rows`."""
         briefs = [replace(brief, length=brief.length or self.blueprint.usual_length(brief)) for brief in briefs]
         stepper = self.stepper(briefs, decoding.beam, min(decoding.max_words + 1, COPY_WORDS))
-        words, scores = beam_search(stepper, decoding, [*standard_constraints(decoding), *self.steering, *constraints])
+        steered = steering(stepper, self.leanings, bool(self.blueprint.lengths))
+        words, scores = beam_search(stepper, decoding, [*standard_constraints(decoding), *steered, *constraints])
         best = words[:, 0].masked_fill(scores[:, :1].isinf(), PAD).tolist()
         pairs = [
             (brief, self.vocabulary.decode_extended((word for word in ids if word != PAD), brief.title))

@@ -1,25 +1,26 @@
-from dataclasses import replace
 from functools import partial
 
 import torch
 
 from kgcopy.writer.brief import Brief
 from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.habits import BASE
 from kgcopy.writer.steering import draw_word, steering
+from kgcopy.writer.vocabulary import END
 
 TITLE = ["acme", "羊毛", "外套"]
 
 
-def factors(writer, brief, written=None, **habits):
+def factors(writer, brief, written=None, keeps_lengths=False):
     """What steering multiplies each word's probability by."""
     stepper, ids = writer.stepper([brief], 1, 3), writer.vocabulary.ids
     probabilities = torch.ones_like(stepper.predict())
     if written:
         stepper.advance(torch.tensor([0]), torch.tensor([[0]]), torch.tensor([[ids[written]]]))
-    for rule in steering(replace(writer.blueprint, **habits), writer.device):
+    for rule in steering(stepper, writer.leanings, keeps_lengths):
         rule(stepper, probabilities)
-    return {word: probabilities[0, 0, ids[word]].item() for word in ("好看", "实用", "外套", "帽子", "适合")}
+    return {word: probabilities[0, 0, ids[word]].item() for word in ids if ids[word] < len(writer.characters)} | {
+        "end": probabilities[0, 0, END].item()
+    }
 
 
 def test_copy_leans_to_the_aspects_words_until_it_has_them(writer):
@@ -29,9 +30,15 @@ def test_copy_leans_to_the_aspects_words_until_it_has_them(writer):
     assert set(factors(writer, Brief(TITLE)).values()) == {1}
 
 
-def test_a_rare_word_is_charged_for_unless_the_title_has_it(writer):
-    found = factors(writer, Brief(TITLE), lengths={BASE: 3.0})
-    assert found["帽子"] < found["适合"] < found["外套"] == 1
+def test_words_that_the_title_calls_up_are_favoured_less_with_each_use(writer):
+    first, second = (factors(writer, Brief(TITLE, length=20), word, keeps_lengths=True) for word in (None, "保暖"))
+    assert first["保暖"] > max(first["透气"], second["保暖"])
+    assert first["外套"] > first["帽子"]
+
+
+def test_copy_cannot_end_well_short_of_its_length(writer):
+    ends = [factors(writer, Brief(TITLE, length=length), "保暖", keeps_lengths=True)["end"] for length in (2, 20)]
+    assert ends == [1, 0]
 
 
 def test_sampling_varies_only_where_the_corpus_does(writer, shop):
