@@ -61,6 +61,6 @@ def find_terms(titles: LinkedTitles, entities: pa.Table, segmenter: Segmenter) -
     word_of_term = np.concatenate([np.arange(len(words)), term_words]).astype(np.int32)
     type_words = pc.index_in(titles.types, words).fill_null(-1).to_numpy()
     of_title.data[word_of_term[of_title.indices] == np.repeat(type_words, np.diff(of_title.indptr))] = TYPE_WEIGHT
-    undescribed = pa.repeat(pa.scalar([], pa.list_(pa.string())), len(words))
+    undescribed = pa.ListArray.from_arrays(np.zeros(len(words) + 1, np.int32), words[:0])
     descriptions = pa.concat_arrays([undescribed, description_words(linked, segmenter).take(term_entities)])
     return Terms(words.take(word_of_term), descriptions, of_title)

@@ -22,10 +22,10 @@ from warehouse.reading.values import parse_counts, parse_prices, parse_times
 logger = logging.getLogger(__name__)
 
 MAX_TITLE_CHARACTERS = 1_000
-# What exports put under their last product.
+# What exports put under their last product, and cells without a word.
 _FOOTER = (
     r"(?i)^((合\s*计|总\s*计|小\s*计|汇总|(grand |sub)?totals?)[:：]?|共\s*\d+\s*[条件个].{0,4}"
-    r"|(导出时间|数据来源|制表人?|备注)[:：].*|[\pP\pS\s]+)$"
+    r"|(导出时间|数据来源|制表人?|备注)[:：].*|([\pP\pS\pC\pZ]|&#?\w+;)+)$"
 )
 
 

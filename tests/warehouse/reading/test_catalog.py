@@ -99,3 +99,8 @@ def test_footers_and_overlong_titles_are_not_products(save):
     sifted = read_catalog([save("a.csv", f"名称,价格\n茶几,3\n{'长' * 1001},4\n合计,7\n导出时间：今天\n```\n")])
     assert sifted.rows["title"].to_pylist() == ["茶几"]
     assert sifted.rejects["reason"].to_pylist() == ["title too long", *["not a product"] * 3]
+
+
+def test_a_title_without_a_word_is_no_product(save):
+    path = save("a.txt", "实木茶几\n&nbsp;\n\u200d！\n碎花&amp;裙\n")
+    assert column([path], "title") == ["实木茶几", "碎花&amp;裙"]
