@@ -20,6 +20,9 @@ class BuildConfig:
     def __post_init__(self) -> None:
         if not 0 <= self.seed < 2**32:
             raise InputError(f"The seed {self.seed} is not between 0 and {2**32 - 1}.")
+        for name in ("sample", "tuning_steps", "shelved_tags"):
+            if getattr(self, name) < 0:
+                raise InputError(f"{name} is {getattr(self, name)}. Give 0 or more.")
 
     def save(self, folder: Path) -> None:
         (folder / "config.json").write_text(json.dumps(asdict(self)), encoding="utf-8")
