@@ -34,7 +34,9 @@ def peer_rankings(found: Relevance, workers: Workers) -> dict[str, np.ndarray]:
     bm25.index([bm25_tokens(title) for title in titles], show_progress=False)
     lexical = np.array([bm25.get_scores(bm25_tokens(query)) for query in queries])
     dense = workers.submit(minilm_scores, queries, titles).result()
-    hybrid = sum((each - each.mean(1, keepdims=True)) / (each.std(1, keepdims=True) + 1e-9) for each in (lexical, dense))
+    hybrid = sum(
+        (each - each.mean(1, keepdims=True)) / (each.std(1, keepdims=True) + 1e-9) for each in (lexical, dense)
+    )
     scores = {"bm25s": lexical, "MiniLM": dense, "bm25s + MiniLM": hybrid}
     return {name: np.array(list(found.titles))[np.argsort(-each)[:, :DEPTH]] for name, each in scores.items()}
 
@@ -61,13 +63,18 @@ def main() -> None:
     options.add_argument("--no-peers", action="store_true")
     arguments = options.parse_args()
     workspace = scratch_copy(arguments.workspace, "ranking")
-    sets = [relevance.judged(arguments.data), relevance.multi_cpr(arguments.data), *relevance.validation(arguments.data)]
+    sets = [
+        relevance.judged(arguments.data),
+        relevance.multi_cpr(arguments.data),
+        *relevance.validation(arguments.data),
+    ]
     table: dict[str, list[float]] = {}
     with Workers() as workers:
         for found in sets:
             workspace.refresh(catalog=found.save_catalog(WORK / "ranking.jsonl"), replace=True)
             ours = [[match.id for match in workspace.recall(query, DEPTH, raw=True)] for query, _ in found.queries]
-            for name, rankings in {"kgcopy": ours, **({} if arguments.no_peers else peer_rankings(found, workers))}.items():
+            peers = {} if arguments.no_peers else peer_rankings(found, workers)
+            for name, rankings in {"kgcopy": ours, **peers}.items():
                 table.setdefault(name, []).append(found.scores(rankings).mean())
             if not found.is_search:
                 report_shelves(workspace, found)

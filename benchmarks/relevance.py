@@ -19,7 +19,7 @@ class Relevance:
     is_search: bool = False
 
     def scores(self, rankings: Sequence[Sequence[str]]) -> np.ndarray:
-        """Return each query's MRR@10 if these are searches, else its nDCG@10. Queries that nothing fits are left out."""
+        """Return each query's MRR@10 if these are searches, else its nDCG@10. Those that nothing fits are left out."""
         measure = _reciprocal_rank if self.is_search else _ndcg
         pairs = zip(self.queries, rankings, strict=True)
         return np.array([measure([id in fits for id in ids[:DEPTH]], len(fits)) for (_, fits), ids in pairs if fits])

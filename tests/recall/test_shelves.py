@@ -1,8 +1,10 @@
 import shutil
 
+import pyarrow as pa
 import pytest
 
 from kgcopy import Workspace
+from recall.shelves import Filters
 
 COLOURS = ["黑色", "白色", "红色", "蓝色", "灰色"]
 BRANDS = ["山岚", "野径", "北坡", "松涛", "远峰", "溪谷", "云顶", "林间"]
@@ -77,3 +79,8 @@ def test_a_title_stuffed_with_the_tag_does_not_empty_its_shelf(workspace, write_
     after = workspace.recall("秋冬", 100)
     assert "stuffed" in [match.id for match in after]
     assert len(after) >= len(before) > 5
+
+
+def test_a_category_filter_ignores_case_width_and_script():
+    products = pa.table({"category": ["T恤", "连衣裙", None, "家居"]})
+    assert Filters(["ｔ恤", "連衣裙"]).mask(products).tolist() == [True, True, False, False]
