@@ -40,6 +40,7 @@ def run(workspace: Path, *arguments: object) -> tuple[float, float]:
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--cold-only", action="store_true", help="keep the workspace and skip the build")
+    options.add_argument("--epochs", help="train for fewer, to measure memory sooner")
     arguments = options.parse_args()
     data, workspace = arguments.data, arguments.workspace
     if not arguments.cold_only:
@@ -47,7 +48,8 @@ def main() -> None:
             shutil.rmtree(workspace)
         knowledge = [data / "knowledge" / name for name in ("baike_shopping.jsonl", "ownthink_rebuilt.csv")]
         inputs = ["--pairs", data / "pairs/train.jsonl", "--catalog", data / "catalog/products.jsonl"]
-        seconds, peak = run(workspace, "build", *inputs, "--knowledge", *knowledge)
+        epochs = ["--epochs", arguments.epochs] if arguments.epochs else []
+        seconds, peak = run(workspace, "build", *inputs, "--knowledge", *knowledge, *epochs)
         print(f"build: {seconds:.0f} s, {peak:.2f} GB")
     for command in COLD_COMMANDS:
         seconds = statistics.median(run(workspace, "--quiet", *command)[0] for _ in range(5))

@@ -17,7 +17,7 @@ from recall.neighbours import Rows
 from recall.query import Query
 from recall.ranking import Ranker, Ranking
 from recall.recaller import Recaller
-from recall.shelves import Mask
+from recall.shelves import Filters, Mask
 from recall.variants import near_copies, variant_keys
 
 _UNSEEN, _CLEAR, _COPY = 0, 1, 2
@@ -76,9 +76,7 @@ class BanReader:
         return Banned(index, ~named, listed + [ban.title for ban in unlisted if ban.title])
 
     def in_categories(self, categories: Sequence[str]) -> Mask:
-        column, keys = self._index.products["category"], set(map(name_key, categories))
-        spellings = [name for name in pc.unique(column).drop_null().to_pylist() if name_key(name) in keys]
-        return pc.is_in(column, pa.array(spellings, column.type)).to_numpy()
+        return Filters(categories).mask(self._index.products)
 
     def _rows_with_word(self, word: str) -> Rows:
         """Return the products whose title holds the word, whatever its case, width or script."""

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from knowledge.names import name_key
 from knowledge.ragged import places
-from knowledge.text import normalize
 from recall.index import Index
 from recall.ranking import CUT_OFF, Ranker, Ranking
 from recall.variants import first_variants
@@ -42,8 +42,8 @@ class Filters:
     def mask(self, products: pa.Table) -> Mask:
         passes = np.ones(len(products), bool)
         if self.categories:
-            wanted, known = set(map(normalize, self.categories)), pc.unique(products["category"]).drop_null()
-            spellings = pa.array([name for name in known.to_pylist() if normalize(name) in wanted], pa.string())
+            wanted, known = set(map(name_key, self.categories)), pc.unique(products["category"]).drop_null()
+            spellings = pa.array([name for name in known.to_pylist() if name_key(name) in wanted], pa.string())
             passes &= pc.is_in(products["category"], spellings).to_numpy()
         if self.min_price is not None:
             passes &= products["price"].to_numpy() >= self.min_price

@@ -44,7 +44,10 @@ def add_commands(commands: Commands) -> None:
 
 def _link(workspace: Workspace, arguments: Namespace) -> None:
     columns = ["mention", "entity", "sense", "kind", "score", "description"]
-    show(arguments, workspace.link(arguments.titles), ["title"] * (len(arguments.titles) > 1) + columns)
+    links = workspace.link(arguments.titles)
+    if not links:
+        note("No word links to an entity.")
+    show(arguments, links, ["title"] * (len(arguments.titles) > 1) + columns)
 
 
 def _write(workspace: Workspace, arguments: Namespace) -> None:
