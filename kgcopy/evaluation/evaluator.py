@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from kgcopy.evaluation.results import Check, Scores
 from kgcopy.evaluation.scores import nearest_copies, score
 from kgcopy.pipeline.text_stages import sample_rows
 from kgcopy.worker import Workers
-from kgcopy.writer.brief import Brief
+from kgcopy.writer.brief import ATTRIBUTES, Brief
 from kgcopy.writer.holdout import split_by_title
 from kgcopy.writer.word_types import word_types
 from kgcopy.writing.written import Written
@@ -66,7 +66,7 @@ class Evaluator:
         return [score(method, titles, texts, references) for method, texts in copies.items()]
 
     def checks(self, pairs: pa.Table, controls: dict[str, list[str]]) -> Iterator[Check]:
-        """Write for some titles of `pairs`. Labels come from the held-out pairs, whose names the writer knows."""
+        """Write for some titles of `pairs`. The judge of aspects is itself checked on the held-out pairs."""
         training, held_out = self._split
         distinct = pc.unique(pairs["title"])
         titles = distinct.take(sample_rows(len(distinct), CHECKED_TITLES, SEED)).to_pylist()
@@ -79,8 +79,19 @@ class Evaluator:
             write, [controls["style"][row] for row in sample_rows(len(controls["style"]), CHECKED_STYLES, SEED)]
         )
         yield from check_lengths(write)
-        outcomes = self.workers.submit(likelier_under_own_user, self.stage, held_out, SEED).result()
-        yield from tally("held-out copy is likelier under its own user", outcomes)
+        yield from self._check_users(pairs, pa.array(controls["user"], pa.string()))
+
+    def _check_users(self, pairs: pa.Table, known: pa.Array) -> Iterator[Check]:
+        """Use `pairs` if they have users that the writer knows, and otherwise the held-out pairs."""
+        given, held_out = (table.filter(pc.is_in(table["user"], known)) for table in (pairs, self._split[1]))
+        pairs = given or held_out
+        if not len(pairs):
+            return
+        briefs, labels = self._briefs(pairs["title"].to_pylist()), pairs.select(ATTRIBUTES).to_pylist()
+        briefs = [replace(brief, **row) for brief, row in zip(briefs, labels, strict=True)]
+        words = self.current.segmenter.cut_all(pairs["copy"].to_pylist()).to_pylist()
+        outcomes = self.workers.submit(likelier_under_own_user, self.stage, briefs, words, SEED).result()
+        yield from tally("expert copy is likelier under its own user", outcomes)
 
     def _briefs(self, titles: list[str]) -> list[Brief]:
         linked, entities = self.current.read_titles(titles)

@@ -18,7 +18,7 @@ EXPECTATION = 2.5
 USUAL_CHANCE = 0.4  # a word with this chance is neither rewarded nor charged
 WORDS_A_CHARACTER = 0.65
 LEAST_LENGTH = 0.9  # of the length asked for
-LEANING = 1.5
+LEANING = 2.0
 STRONGEST = 1.5  # no word is pushed harder, lest it be written where it makes no sense
 
 
