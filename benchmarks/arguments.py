@@ -1,4 +1,4 @@
-"""What the benchmarks on a built workspace share."""
+"""The options that benchmarks share, and their scratch workspaces."""
 
 import argparse
 import shutil
@@ -9,9 +9,14 @@ from kgcopy import Workspace
 WORK = Path(__file__).with_name("work")
 
 
-def parser(description: str) -> argparse.ArgumentParser:
+def data_parser(description: str) -> argparse.ArgumentParser:
     found = argparse.ArgumentParser(description=description)
     found.add_argument("--data", type=Path, default=Path("../shared/data"))
+    return found
+
+
+def parser(description: str) -> argparse.ArgumentParser:
+    found = data_parser(description)
     found.add_argument("--workspace", type=Path, default=WORK / "full", help="as made by benchmarks.build")
     return found
 

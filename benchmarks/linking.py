@@ -3,7 +3,6 @@
 python -m benchmarks.linking [--split tune] [--unlabelled]
 """
 
-import argparse
 import json
 import time
 from collections import defaultdict
@@ -15,6 +14,7 @@ import bm25s
 import pyarrow as pa
 from ahocorasick_rs import AhoCorasick, MatchKind
 
+from benchmarks.arguments import data_parser
 from knowledge.dumps import read_knowledge
 from knowledge.glossary import load_glossary
 from knowledge.linker import Linker
@@ -111,8 +111,7 @@ def print_speed(name: str, count: int, job: Callable[[], object]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser = data_parser(__doc__)
     parser.add_argument("--split", choices=["tune", "report"], default="report")
     parser.add_argument("--unlabelled", action="store_true", help="only list the links that lack a verdict")
     args = parser.parse_args()

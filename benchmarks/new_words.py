@@ -4,7 +4,6 @@ A new word is a gold word or span of 2 to 6 Chinese characters that occurs at le
 nor SIGHAN's training list knows. Known words are struck from every tool's output, so none is marked down for them.
 """
 
-import argparse
 import json
 import re
 import time
@@ -18,6 +17,7 @@ import numpy as np
 from harvesttext import HarvestText
 from smoothnlp.algorithm.phrase import extract_phrase
 
+from benchmarks.arguments import data_parser
 from tagging.new_words import dictionary, discover_words
 
 WORK = Path(__file__).parent / "work"
@@ -63,8 +63,7 @@ def timed(find: Finder) -> tuple[Sequence[str], float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser = data_parser(__doc__)
     gold_folder = parser.parse_args().data / "gold"
     WORK.mkdir(exist_ok=True)
     print("| Corpus | Tool | Words | Precision | Recall | F1 | F1 at the best cut-off | CPU seconds |")

@@ -1,6 +1,5 @@
 """The mined tags against the judged phrases, and trends on real copy with shuffled dates and planted risers."""
 
-import argparse
 import csv
 import json
 import random
@@ -12,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from benchmarks.arguments import data_parser
 from knowledge.glossary import load_glossary
 from knowledge.linker import Linker
 from knowledge.product_type import product_types
@@ -90,8 +90,7 @@ def score_trends(pairs: pa.Table, tags: pa.Table) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser = data_parser(__doc__)
     data = parser.parse_args().data
     entities, config = load_glossary(), TagConfig()
     pairs, new_words, vectors = prepare(data, entities)

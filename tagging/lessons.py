@@ -59,6 +59,7 @@ class Lessons:
         self.title_counts, self.copy_counts = _holders(in_titles), _holders(self._copies)
         self.is_defined = _holders(self._names) + _holders(self._descriptions) > 0
 
+        # Which words to ask about.
         kinds = entities["kind"].take(owners)
         is_need, is_product = (pc.is_in(kinds, pa.array(wanted)).to_numpy() for wanted in (NEED_KINDS, ["product"]))
         is_one_word = np.diff(self._names.indptr) == 1
@@ -68,6 +69,7 @@ class Lessons:
         self._interest = np.maximum(self.title_counts + self.copy_counts, 20) ** -RARE_WORD_BIAS
         self._interest[names_need] *= NEED_BIAS
 
+        # Which titles to draw, overall and among those with a given word, so that no product type floods the lessons.
         type_codes = pc.dictionary_encode(titles.types.fill_null("")).indices.to_numpy()
         chances = np.maximum(np.bincount(type_codes)[type_codes], 5) ** -TYPE_BALANCE
         self._title_odds, self._copy_odds = np.cumsum(chances), np.cumsum(chances[: len(copies)])
@@ -75,6 +77,7 @@ class Lessons:
         is_type = self._titles_of_word.data == TYPE_WEIGHT
         self._holder_odds = np.cumsum(np.where(is_type, 1, PASSING_MENTION) * chances[self._titles_of_word.indices])
 
+        # Which words of a need's description name something that serves it.
         self._serving = np.where(names_product, 1, ATTRIBUTE_BIAS) * names_any * (self.title_counts > 0)
         self._needs = np.flatnonzero(is_need & (self._descriptions @ self._serving > 0))
 
