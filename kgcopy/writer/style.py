@@ -10,7 +10,7 @@ from kgcopy.writer.layers import EncoderLayer, barrier
 from kgcopy.writer.vocabulary import END, Vocabulary
 from kgcopy.writer.word_types import TYPE_COUNT
 
-REVERSAL = 0.2
+REVERSAL = 0.02  # at ten times this, fooling the classifier ruins the encoder
 LATENT = 8
 FREE_NATS = 0.4  # of each latent dimension: without them the decoder learns to ignore it
 VARIATIONS = 256

@@ -27,16 +27,16 @@ def typed(pairs):
 
 @pytest.fixture(scope="module")
 def writers(shop, tmp_path_factory):
-    def train(pairs, **settings):
+    def train(pairs, epochs=4, **settings):
         folder = tmp_path_factory.mktemp("preset")
-        train_writer(pairs, None, folder, WriterConfig(size="tiny", epochs=4, **settings))
+        train_writer(pairs, None, folder, WriterConfig(size="tiny", epochs=epochs, **settings))
         return Writer.load(folder)
 
     pairs = shop.pairs(400)
     return {
         "pointer": train(pairs, preset="pointer"),
         "style": train(typed(pairs), preset="style"),
-        "vae": train(pairs, preset="style", vae=True, attributes=False),
+        "vae": train(pairs, epochs=6, preset="style", vae=True, attributes=False),
     }
 
 
@@ -66,7 +66,7 @@ def test_the_vae_varies_the_style_and_keeps_the_content(writers, shop):
     briefs = [Brief(["acme", "羊毛", "外套"], variation=number) for number in range(1, 21)]
     copies = [copy.words for copy in writers["vae"].write(briefs, PLAIN)]
     assert {words[-2] for words in copies} == set(shop.endings.values())
-    assert {(words[0], words[2]) for words in copies} == {("acme", "外套")}
+    assert {"".join(words[:5]) for words in copies} == {"acme的外套很保暖"}
 
 
 def test_the_pointer_attends_to_the_end_of_a_long_input(writers):
