@@ -33,7 +33,10 @@ class Workers:
 
     def __init__(self, count: int = 1, threads: int | None = None) -> None:
         self._count = count
-        self._environment = None if threads is None else {"OMP_NUM_THREADS": str(threads)}
+        # loky would take a loaded writer for a memory leak, and restart its worker with a warning.
+        self._environment = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+        if threads is not None:
+            self._environment["OMP_NUM_THREADS"] = str(threads)
         self._lifelines = Pipe(duplex=False)
         self._executor: ProcessPoolExecutor | None = None
         self._starting = threading.Lock()

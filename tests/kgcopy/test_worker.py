@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -30,6 +31,17 @@ def test_a_dead_worker_gives_a_message_and_the_next_task_gets_a_new_one():
         with pytest.raises(InputError):
             workers.submit(check_text, "\ud800").result()
         assert workers.submit(os.getpid).result() != os.getpid()
+
+
+def test_a_worker_that_holds_much_memory_stays_warm():
+    def hold():
+        sys.held = b"x" * 400_000_000
+        time.sleep(1.1)  # loky looks for leaks once a second
+
+    with Workers() as workers:
+        first = workers.submit(os.getpid).result()
+        workers.submit(hold).result()
+        assert workers.submit(os.getpid).result() == first
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
