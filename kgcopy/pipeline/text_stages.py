@@ -20,6 +20,7 @@ from knowledge.segmenter import Segmenter
 from knowledge.titles import LinkedTitles
 from warehouse.errors import InputError
 from warehouse.progress import progress
+from warehouse.reading.sifting import with_columns
 from warehouse.stages import load_table, save_tables
 
 TITLES_TO_LEARN_FROM = 200_000
@@ -65,7 +66,7 @@ def corpus(folder: Path, cleaned: Path, lexicon: Path, knowledge: Path) -> None:
         "product_type": titles.types,
     }
     titles.save(folder)
-    save_tables(folder, pairs=pa.table(dict(zip(pairs.column_names, pairs.columns, strict=True)) | columns))
+    save_tables(folder, pairs=with_columns(pairs, **columns))
 
 
 def _with_own_facts(pairs: pa.Table, linked: pa.ListArray, segmenter: Segmenter) -> pa.Array:

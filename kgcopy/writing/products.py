@@ -1,8 +1,7 @@
 """The products of a request: typed titles, catalog ids and files, as one stream of records."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from importlib.resources import as_file, files
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +12,7 @@ import pyarrow.parquet as pq
 from kgcopy.current import Current
 from kgcopy.stale import stale_copies
 from warehouse.errors import InputError
-from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
-from warehouse.reading.fields import Fields
-from warehouse.reading.guessing import guess_product_columns
+from warehouse.reading.catalog import MAX_TITLE_CHARACTERS, catalog_fields
 from warehouse.reading.options import ReadOptions
 from warehouse.reading.product_ids import counts_rows, fill_ids, own_ids
 from warehouse.reading.sifting import with_columns
@@ -77,10 +74,8 @@ def _stored(current: Current, ids: pa.Array) -> pa.Table:
 
 
 def _read(path: Path, options: ReadOptions) -> Iterator[pa.Table]:
-    with as_file(files("warehouse.reading") / "catalog.toml") as names:
-        fields = replace(Fields.load(names), guess=guess_product_columns)
     numbered = False
-    for batch in read_batches(path, fields, options):
+    for batch in read_batches(path, catalog_fields(), options):
         rows = batch.rows
         numbered = numbered or counts_rows(rows["number"])  # only the first batch shows that they start at 1
         if numbered:

@@ -29,13 +29,16 @@ _FOOTER = (
 )
 
 
+def catalog_fields() -> Fields:
+    return replace(Fields.load(Path(__file__).with_name("catalog.toml")), guess=guess_product_columns)
+
+
 def read_catalog(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS, stored: pa.Table | None = None) -> Sifted:
     """Return `PRODUCTS` with unique ids. Of several rows with one id the latest stays and the others are rejects.
 
     `stored` has the id and title of the products that these will join.
     """
-    fields = replace(Fields.load(Path(__file__).with_name("catalog.toml")), guess=guess_product_columns)
-    read = read_table(paths, fields, options)
+    read = read_table(paths, catalog_fields(), options)
     titles = read.rows["title"]
     read = reject(read, pc.greater(pc.utf8_length(titles), MAX_TITLE_CHARACTERS), "title too long", "catalog", "title")
     read = reject(read, pc.match_substring_regex(read.rows["title"], _FOOTER), "not a product", "catalog", "title")
