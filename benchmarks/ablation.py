@@ -14,20 +14,20 @@ from benchmarks.arguments import WORK, parser
 from benchmarks.relevance import DEPTH, Relevance
 from kgcopy import BuildConfig, Workspace
 from kgcopy.pipeline.inputs import load_entities
-from kgcopy.segmenter_file import open_segmenter
-from kgcopy.stored import Folders
-from kgcopy.worker import Workers
-from knowledge.encoder import Encoder
-from knowledge.linker import Linker
-from knowledge.titles import LinkedTitles
-from knowledge.vectors import WordVectors
-from tagging.lessons import Lessons
-from tagging.literalness import word_literalness
-from tagging.mentions import find_mentions
+from kgcopy.runtime.models import Folders
+from kgcopy.runtime.workers import Workers
+from knowledge.linking.linker import Linker
+from knowledge.linking.titles import LinkedTitles
+from knowledge.text.segmenter import open_segmenter
+from knowledge.vectors.encoder import Encoder
+from knowledge.vectors.word_vectors import WordVectors
+from tagging.mining.mentions import find_mentions
 from tagging.tag2tag import is_keyword, weigh_keywords
-from tagging.tag_vectors import Blend, tag_vectors
+from tagging.vectors.lessons import Lessons
+from tagging.vectors.literalness import word_literalness
+from tagging.vectors.tag_vectors import Blend, tag_vectors
 from warehouse.inputs import PRODUCTS
-from warehouse.stages import load_table
+from warehouse.store.stages import load_table
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def entities_for(stages: Folders, training: Training) -> pa.Table:
 
 
 def train(stages: Folders, training: Training) -> Encoder:
-    from tagging.tuning import TuningConfig, tune
+    from tagging.vectors.tuning import TuningConfig, tune
 
     config, segmenter = BuildConfig.load(stages["config"]), open_segmenter(stages["lexicon"])
     entities = entities_for(stages, training)
@@ -83,10 +83,10 @@ def keyword_tables(stages: Folders, tags: list[str]) -> dict[str, pa.Table]:
 
 
 def evaluate(stages: Folders, encoders: dict[Training, Encoder], found: Relevance) -> dict[str, np.ndarray]:
-    from recall.index import Index
-    from recall.indexing import save_index
-    from recall.query import QueryReader
-    from recall.recaller import Recaller
+    from recall.index.index import Index
+    from recall.index.indexing import save_index
+    from recall.search.query import QueryReader
+    from recall.search.recaller import Recaller
 
     segmenter, tags = open_segmenter(stages["lexicon"]), load_table(stages["mined"], "tags")["tag"].to_pylist()
     keywords, copies = keyword_tables(stages, tags), load_table(stages["corpus"], "pairs")["copy_words"]

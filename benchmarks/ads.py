@@ -23,8 +23,8 @@ from kgcopy.ads.clicks import ClickModel
 from kgcopy.ads.comparisons import contests
 from kgcopy.ads.examples import read_examples
 from kgcopy.ads.kit import find_clicks
-from kgcopy.evaluation.scores import nearest_copies, score
 from kgcopy.logs import log_to_stderr
+from kgcopy.writer.scores import nearest_copies, score
 from warehouse.export import export_table
 
 GAMMAS, SEEDS = (0.0, 0.5, 0.95), (0, 1, 2)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from benchmarks.labelled import read_lines
-from warehouse.runs import logged_copies
+from warehouse.store.runs import logged_copies
 
 
 def seconds(work: Callable[[], object]) -> float:

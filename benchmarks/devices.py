@@ -9,9 +9,9 @@ from tabulate import tabulate
 
 from kgcopy.writer.brief import ATTRIBUTES, Brief
 from kgcopy.writer.config import SIZES
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.storage import Blueprint
-from kgcopy.writer.vocabulary import SPECIALS, Vocabulary
+from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.model.storage import Blueprint
+from kgcopy.writer.model.vocabulary import SPECIALS, Vocabulary
 from kgcopy.writer.writer import WRITING_BATCH, Writer
 
 TITLE_WORDS, COPY_WORDS, VECTOR_WIDTH = 16, 60, 128

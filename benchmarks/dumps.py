@@ -15,10 +15,10 @@ import numpy as np
 
 from benchmarks.arguments import WORK
 from knowledge.dumps import read_knowledge
-from knowledge.entities import compare_entities
-from knowledge.entity_file import load_mentioned, save_entities
-from knowledge.linker import Linker
-from knowledge.segmenter import Segmenter
+from knowledge.linking.entities import compare_entities
+from knowledge.linking.entity_file import load_mentioned, save_entities
+from knowledge.linking.linker import Linker
+from knowledge.text.segmenter import Segmenter
 
 PREDICATES = ("BaiduCARD", "BaiduTAG", "BaiduTAG", "中文名", "别名", "产地", "用途", "特点")
 

@@ -8,12 +8,12 @@ from unittest.mock import patch
 
 import numpy as np
 
-from knowledge.vectors import unit
-from recall.clustering import find_clusters
-from recall.exact import MOST_ON_GPU, Exact, has_gpu
-from recall.neighbours import SCANNED
-from recall.primitives import EVERY, to_fixed
-from recall.search import nearest
+from knowledge.vectors.word_vectors import unit
+from recall.index.clustering import find_clusters
+from recall.index.exact import MOST_ON_GPU, Exact, has_gpu
+from recall.index.neighbours import SCANNED
+from recall.search.primitives import EVERY, to_fixed
+from recall.search.search import nearest
 
 WIDTH, TOP, QUERIES, CHECKED = 128, 100, 1000, 200
 
@@ -46,7 +46,7 @@ def main() -> None:
 
     least = 0.0  # the CPU's lists set the bar for the GPU's
     for device in ("CPU", "GPU"):
-        with patch("recall.clustering.has_gpu", return_value=device == "GPU"):
+        with patch("recall.index.clustering.has_gpu", return_value=device == "GPU"):
             clusters = timed(f"Clustering {count:,} vectors on the {device}", lambda: find_clusters(vectors))
         found = [nearest(clusters, query, 3 * TOP, SCANNED * int(count**0.5), EVERY) for query in queries[:CHECKED]]
         least = check("those lists, searched on the CPU", found, exact, least) - 0.01

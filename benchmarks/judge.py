@@ -12,7 +12,7 @@ from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
 from benchmarks.upworthy import groups, tested
 from kgcopy.ads.click_training import UNEXPLAINED
 from kgcopy.writer.hardware import training_precision
-from knowledge.vectors import unit
+from knowledge.vectors.word_vectors import unit
 
 ENCODER, LANGUAGE_MODEL = "sentence-transformers/all-MiniLM-L6-v2", "distilbert/distilgpt2"
 STYLE_LAYER = 3  # the last layer keeps the meaning and forgets the wording

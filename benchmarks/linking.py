@@ -16,11 +16,11 @@ from benchmarks.arguments import data_parser
 from benchmarks.labelled import LABELS, read_lines
 from knowledge.dumps import read_knowledge
 from knowledge.glossary import load_glossary
-from knowledge.linker import Linker
-from knowledge.names import entity_keys
-from knowledge.product_type import product_types
-from knowledge.segmenter import Segmenter
-from knowledge.text import normalize
+from knowledge.linking.linker import Linker
+from knowledge.linking.names import entity_keys
+from knowledge.products.product_type import product_types
+from knowledge.text.normalizing import normalize
+from knowledge.text.segmenter import Segmenter
 
 Link = tuple[int, str, str]  # title, mention, entity id
 

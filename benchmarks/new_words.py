@@ -18,7 +18,7 @@ from smoothnlp.algorithm.phrase import extract_phrase
 
 from benchmarks.arguments import WORK, data_parser
 from benchmarks.labelled import read_lines
-from tagging.new_words import dictionary, discover_words
+from tagging.mining.new_words import dictionary, discover_words
 
 CHINESE = re.compile("[一-鿿]{2,6}")
 Finder = Callable[[], Sequence[str]]

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kgcopy.writer.batches import COPY_WORDS, Batch, Example, bucket, collate
 from kgcopy.writer.hardware import training_precision
-from kgcopy.writer.storage import Blueprint
-from kgcopy.writer.vocabulary import PAD, START, UNKNOWN
+from kgcopy.writer.model.batches import COPY_WORDS, Batch, Example, bucket, collate
+from kgcopy.writer.model.storage import Blueprint
+from kgcopy.writer.model.vocabulary import PAD, START, UNKNOWN
 
 WARM_UP = 0.05
 

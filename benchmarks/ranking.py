@@ -9,7 +9,7 @@ from benchmarks import relevance
 from benchmarks.arguments import WORK, parser, scratch_copy
 from benchmarks.relevance import DEPTH, Relevance
 from kgcopy import Workspace
-from kgcopy.worker import Workers
+from kgcopy.runtime.workers import Workers
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 

@@ -20,15 +20,15 @@ from tabulate import tabulate
 from benchmarks.arguments import WORK, parser, scratch_copy
 from benchmarks.labelled import LABELS, read_lines
 from kgcopy import Workspace
+from kgcopy.guard.law import Law
 from kgcopy.rankings.arranging import unstated
 from kgcopy.rankings.keywords import rules
 from kgcopy.rankings.lengths import BEST_SELLERS, LIST_LENGTH, LONGEST_LIST
 from kgcopy.rankings.submarkets import MOST_OF_A_TYPE
-from kgcopy.writer.guard.law import Law
-from knowledge.text import normalize
-from knowledge.titles import LinkedTitles
-from recall.index import Index
-from recall.restrictions import NEVER_SHELVED
+from knowledge.linking.titles import LinkedTitles
+from knowledge.text.normalizing import normalize
+from recall.index.index import Index
+from recall.shelves.restrictions import NEVER_SHELVED
 
 KEY = WORK / "rankings_key.jsonl"
 DRAWN = 50

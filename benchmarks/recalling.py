@@ -29,7 +29,7 @@ from benchmarks.arguments import WORK, data_parser
 from benchmarks.ranking import bm25_tokens
 from benchmarks.serving import command, serving
 from kgcopy import Workspace
-from recall.shelves import Filters
+from recall.shelves.shelves import Filters
 
 TOP, ROUNDS, SEARCHES, CHECKED, COLD_RUNS = 100, 3, 750, 150, 7
 

@@ -10,19 +10,19 @@ from tabulate import tabulate
 from benchmarks.arguments import WORK, data_parser
 from benchmarks.labelled import read_lines
 from kgcopy.cli.arguments import add_training_options, training_options
-from kgcopy.pipeline.text_writer import shop_segmenter, train_on_texts
+from kgcopy.guard.law import Law
+from kgcopy.runtime.workers import Workers
 from kgcopy.summaries.pointing import DECODING
 from kgcopy.summaries.records import METHODS
 from kgcopy.summaries.scores import score_summaries
 from kgcopy.summaries.summarizer import Summarizer
 from kgcopy.summaries.training import choose_pairs, split_pairs, study, suited, writer_texts
-from kgcopy.worker import Workers
 from kgcopy.writer.config import WriterConfig
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.guard.law import Law
+from kgcopy.writer.decoding.config import Decoding
 from kgcopy.writer.spelling import spell
+from kgcopy.writer.training.from_texts import shop_segmenter, train_on_texts
 from warehouse.reading.documents import SUMMARIZED
-from warehouse.stages import keep_input, load_table, make_stage, save_tables
+from warehouse.store.stages import keep_input, load_table, make_stage, save_tables
 
 NETWORKS = {
     "plain attention": {"copying": False, "coverage": False},

@@ -13,16 +13,16 @@ import pyarrow.compute as pc
 from benchmarks.arguments import WORK, data_parser
 from benchmarks.labelled import read_lines
 from knowledge.glossary import load_glossary
-from knowledge.linker import Linker
-from knowledge.product_type import product_types
-from knowledge.segmenter import Segmenter
-from knowledge.vectors import WordVectors
-from knowledge.word2vec import train_word2vec
+from knowledge.linking.linker import Linker
+from knowledge.products.product_type import product_types
+from knowledge.text.segmenter import Segmenter
+from knowledge.vectors.word2vec import train_word2vec
+from knowledge.vectors.word_vectors import WordVectors
 from tagging.cleaning import clean_pairs
-from tagging.mentions import find_mentions
-from tagging.new_words import discover_words, segmentation_words
-from tagging.shelf_names import shipped_labels
-from tagging.tags import TagConfig, mine_tags
+from tagging.mining.mentions import find_mentions
+from tagging.mining.new_words import discover_words, segmentation_words
+from tagging.mining.shelf_names import shipped_labels
+from tagging.mining.tags import TagConfig, mine_tags
 from tagging.trends import find_trends
 from warehouse.reading.pairs import read_pairs
 

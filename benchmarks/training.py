@@ -10,13 +10,13 @@ from benchmarks.arguments import parser
 from benchmarks.plain_transformer import train_plainly
 from kgcopy import Workspace, WriterConfig
 from kgcopy.writer.config import DEVICES
-from kgcopy.writer.corpus import encode_pairs
 from kgcopy.writer.hardware import pick_device
-from kgcopy.writer.holdout import split_by_title
-from kgcopy.writer.storage import WRITER_FILE, load_tensors, load_writer
-from kgcopy.writer.training import train_writer
-from knowledge.vectors import WordVectors
-from warehouse.stages import load_table
+from kgcopy.writer.model.storage import WRITER_FILE, load_tensors, load_writer
+from kgcopy.writer.training.corpus import encode_pairs
+from kgcopy.writer.training.holdout import split_by_title
+from kgcopy.writer.training.training import train_writer
+from knowledge.vectors.word_vectors import WordVectors
+from warehouse.store.stages import load_table
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from benchmarks.arguments import parser
 from benchmarks.labelled import read_lines
 from kgcopy import Workspace
 from kgcopy.writer.word_types import word_types
-from knowledge.text import normalize
+from knowledge.text.normalizing import normalize
 
 GOLD = {
     "1": "brand",

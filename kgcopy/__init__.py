@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kgcopy.config import BuildConfig
+    from kgcopy.pipeline.config import BuildConfig
     from kgcopy.workspace import Workspace
     from kgcopy.writer.config import WriterConfig
     from warehouse.errors import BusyError, InputError, JobError
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 __all__ = ["BuildConfig", "BusyError", "InputError", "JobError", "ReadOptions", "Workspace", "WriterConfig"]
 
 _HOMES = {
-    "BuildConfig": "kgcopy.config",
+    "BuildConfig": "kgcopy.pipeline.config",
     "BusyError": "warehouse.errors",
     "InputError": "warehouse.errors",
     "JobError": "warehouse.errors",

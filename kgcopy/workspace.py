@@ -1,14 +1,14 @@
 """The Python API. The command line and the server do everything through it."""
 
-from kgcopy.api.ads import Ads
-from kgcopy.api.jobs import Jobs
-from kgcopy.api.market import Market
-from kgcopy.api.rankings import Rankings
-from kgcopy.api.replies import Replies
-from kgcopy.api.summaries import Summaries
-from kgcopy.api.tables import Tables
-from kgcopy.api.training import Training
-from kgcopy.api.writing import Writing
+from kgcopy.ads.service import Ads
+from kgcopy.copywriting.service import Writing
+from kgcopy.evaluation.service import Training
+from kgcopy.market.service import Market
+from kgcopy.pipeline.service import Jobs
+from kgcopy.rankings.service import Rankings
+from kgcopy.replies.service import Replies
+from kgcopy.summaries.service import Summaries
+from kgcopy.tables.service import Tables
 
 
 class Workspace(Ads, Rankings, Replies, Summaries, Jobs, Market, Tables, Training, Writing):

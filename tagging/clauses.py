@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from knowledge.text import simplify
+from knowledge.text.normalizing import simplify
 from tagging.wordlists import read_list
 
 _CLOSERS = "”’」』）)"

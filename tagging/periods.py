@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tagging.ngrams import Ids
+from tagging.mining.ngrams import Ids
 
 MOST_PERIODS = 24
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from knowledge.ragged import places
-from tagging.mentions import find_mentions
+from tagging.mining.mentions import find_mentions
 
 ALIGNMENTS = pa.schema([("row", pa.int64()), ("tag", pa.string()), ("keyword", pa.string())])
 TAG2TAG = pa.schema(

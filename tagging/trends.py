@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.special import gammaln
 from scipy.stats import false_discovery_control
 
-from tagging.ngrams import Ids, Reals
+from tagging.mining.ngrams import Ids, Reals
 from tagging.periods import find_timeline
 
 TRENDS = pa.schema(

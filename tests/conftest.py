@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from kgcopy import BuildConfig, Workspace, WriterConfig
-from kgcopy.api.jobs import SAMPLE
 from kgcopy.cli import main
+from kgcopy.runtime.models import SAMPLE
 
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"  # the cores are taken, and waiting threads spin

@@ -15,10 +15,10 @@ import pyarrow.parquet as pq
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from warehouse.atomic import replacing
 from warehouse.errors import InputError
 from warehouse.plain import distinct_names, plain, rows_of
-from warehouse.snapshots import holds_state
+from warehouse.store.atomic import replacing
+from warehouse.store.snapshots import holds_state
 
 Stream: TypeAlias = pa.RecordBatchReader
 

@@ -12,8 +12,8 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from knowledge.text import normalize
-from recall.arrays import load_arrays, save_arrays
+from knowledge.text.normalizing import normalize
+from recall.index.arrays import load_arrays, save_arrays
 
 HASHES = 2**19
 SCALE_FILE = "scale.json"

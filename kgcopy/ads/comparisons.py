@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from scipy.sparse import hstack
 from scipy.sparse.csgraph import connected_components
 
-from knowledge.bags import incidence
+from knowledge.vectors.bags import incidence
 
 MOST_RIVALS = 20  # on each side of an ad, so that the pairs of a large group stay few
 

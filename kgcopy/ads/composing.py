@@ -17,11 +17,12 @@ from kgcopy.ads.guard import MOST_PAIRS, AdGuard
 from kgcopy.ads.opening import BRACKETS, opening
 from kgcopy.ads.pages import Page, outside_denials
 from kgcopy.ads.repair import repair_body
+from kgcopy.guard.checks import Guard
+from kgcopy.guard.claims import Record
+from kgcopy.guard.decoding import copy_only
 from kgcopy.writer.brief import Copy
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.free import copy_only, write_freely
-from kgcopy.writer.guard.checks import Guard
-from kgcopy.writer.guard.claims import Record
+from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.decoding.free import write_freely
 from kgcopy.writer.spelling import spell
 from kgcopy.writer.text_writer import TextWriter
 

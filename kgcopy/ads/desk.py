@@ -15,17 +15,17 @@ from kgcopy.ads.kit import Kit
 from kgcopy.ads.opening import OPENING_FILE
 from kgcopy.ads.pages import page_body
 from kgcopy.ads.records import AdRequest
-from kgcopy.segmenter_file import open_segmenter
-from kgcopy.writer.guard.law import Law
+from kgcopy.copywriting.refusals import is_regulated, unusable_title
+from kgcopy.copywriting.vetted.identity import kind_by_ending
+from kgcopy.guard.law import Law
+from kgcopy.runtime.order import Records
 from kgcopy.writer.logged import logged_row
+from kgcopy.writer.reading import Product, ProductReader
 from kgcopy.writer.text_writer import TextWriter
-from kgcopy.writer.vetted.identity import kind_by_ending
 from kgcopy.writer.writer import Writer
-from kgcopy.writing.order import Records
-from kgcopy.writing.reading import Product, ProductReader
-from kgcopy.writing.refusals import is_regulated, unusable_title
-from recall.restrictions import Trait
-from warehouse.runs import COPIES
+from knowledge.text.segmenter import open_segmenter
+from recall.shelves.restrictions import Trait
+from warehouse.store.runs import COPIES
 
 Row = dict[str, Any]
 

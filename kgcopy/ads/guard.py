@@ -13,12 +13,12 @@ import pyarrow.compute as pc
 
 from kgcopy.ads.config import TITLE_KIND
 from kgcopy.ads.pages import Joint, Page, affirms, joints
-from kgcopy.pipeline.text_stages import sample_rows
-from kgcopy.writer.free_words import find_free_words
-from kgcopy.writer.guard.checks import Guard, cut_clauses
-from kgcopy.writer.guard.claims import Record
+from kgcopy.guard.checks import Guard, cut_clauses
+from kgcopy.guard.claims import Record
+from kgcopy.writer.decoding.free_words import find_free_words
+from kgcopy.writer.model.vocabulary import END, Vocabulary
 from kgcopy.writer.spelling import spell
-from kgcopy.writer.vocabulary import END, Vocabulary
+from warehouse.store.stages import sample_rows
 
 MOST_PAIRS, MOST_JOINED = 50_000, 10_000
 LONGEST = 0.99  # a quantile: ads that were written to a platform's limit reach it, and only strays pass it

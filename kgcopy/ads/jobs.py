@@ -10,18 +10,17 @@ from kgcopy.ads.config import TuningConfig
 from kgcopy.ads.examples import COLUMNS, ad_texts, read_examples
 from kgcopy.ads.impressions import read_impressions
 from kgcopy.ads.kit import CLICKS_STAGE, Kit, find_clicks
-from kgcopy.pipeline.publishing import Report, add_stages
-from kgcopy.pipeline.text_writer import shop_segmenter
-from kgcopy.pipeline.training_input import training_input
-from kgcopy.pipeline.writer_names import writer_stage
-from kgcopy.segmenter_file import open_segmenter
-from kgcopy.worker import Workers
+from kgcopy.guard.law import Law
+from kgcopy.pipeline.publishing import add_stages
+from kgcopy.runtime.models import Report, writer_stage
+from kgcopy.runtime.workers import Workers
 from kgcopy.writer.config import WriterConfig
-from kgcopy.writer.guard.law import Law
+from kgcopy.writer.training.from_texts import shop_segmenter
+from knowledge.text.segmenter import open_segmenter
 from warehouse.errors import InputError
 from warehouse.reading.options import ReadOptions
-from warehouse.snapshots import Stages, Store
-from warehouse.stages import load_table, make_stage
+from warehouse.store.snapshots import Stages, Store
+from warehouse.store.stages import load_table, make_stage, training_input
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +39,7 @@ def train(
         if given is None and "pairs" not in before:
             raise InputError("The workspace has no pairs. Give pages and their ads with --pairs FILE.")
         texts = ad_texts(load_table(before["pairs"], "pairs", COLUMNS) if given is None else given)
-        with training_input(store, "texts", texts=texts) as kept, Workers() as workers:
+        with training_input(store.stages, "texts", texts=texts) as kept, Workers() as workers:
             writer = workers.make(store.stages, "ad_writer", _ad_writer, kept, before.get("lexicon"), config).result()
         titles = len(texts) - texts["kind"].null_count
         counts = {"titles": titles, "bodies": len(texts) - titles}
@@ -54,7 +53,7 @@ def train_clicks(store: Store, files: Sequence[Path], options: ReadOptions, job:
     options.check_used()
 
     def make(before: Stages) -> tuple[dict[str, Path], Report]:
-        with training_input(store, "impressions", ads=read.rows) as kept:
+        with training_input(store.stages, "impressions", ads=read.rows) as kept:
             model = make_stage(store.stages, "clicks", _click_model, kept)
         report = _report(model) | {"rejected": len(read.rejects)}
         if (report["accuracy"] or 0) < LEAST_ACCURACY:

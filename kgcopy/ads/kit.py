@@ -10,17 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgcopy.ads.config import ADS_WRITER, TITLE_KIND
-from kgcopy.segmenter_file import SEGMENTER_FILE, open_segmenter
-from kgcopy.stored import OWN_FILES, Folders
-from kgcopy.writing.controls import writers
-from kgcopy.writing.request import DEFAULT_WRITER, check_known
+from kgcopy.copywriting.controls import writers
+from kgcopy.copywriting.request import check_known
+from kgcopy.runtime.models import DEFAULT_WRITER, OWN_FILES, Folders
+from knowledge.text.segmenter import SEGMENTER_FILE, open_segmenter
 from warehouse.errors import InputError
 from warehouse.reading.sifting import with_columns
-from warehouse.stages import load_table
+from warehouse.store.stages import load_table
 
 if TYPE_CHECKING:
-    from kgcopy.writer.guard.checks import Guard
-    from kgcopy.writer.guard.law import Law
+    from kgcopy.guard.checks import Guard
+    from kgcopy.guard.law import Law
 
 CLICKS_STAGE = f"{OWN_FILES}clicks"
 
@@ -46,9 +46,9 @@ class Kit:
         return cls(writer, lexicon, stages.get("knowledge", writer), stages.get("clauses"))
 
     def guard(self, law: Law) -> Guard:
-        from kgcopy.writer.guard.checks import Guard
-        from kgcopy.writer.guard.claims import Claims
-        from kgcopy.writer.vetted.store import ClauseStore
+        from kgcopy.copywriting.vetted.store import ClauseStore
+        from kgcopy.guard.checks import Guard
+        from kgcopy.guard.claims import Claims
 
         if self.clauses:
             return Guard(ClauseStore(self.clauses).claims, law)

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from kgcopy.ads.config import TITLE_KIND
 from kgcopy.ads.guard import Part
 from kgcopy.ads.pages import Page
-from kgcopy.writer.holdout import split_by_title
 from kgcopy.writer.spelling import spell
+from kgcopy.writer.training.holdout import split_by_title
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ def _is_loose_end(word: str, goods: str) -> bool:
 
 def choose_titles(folder: Path, pairs: pa.Table, write: Callable[[list[Page]], Sequence[Sequence[str]]]) -> None:
     """Note in `folder` if openings are nearer than what the network can `write` to the held-out ad titles."""
-    from kgcopy.evaluation.scores import score
+    from kgcopy.writer.scores import score
 
     training, held_out = (side.filter(pc.field("kind") == TITLE_KIND) for side in split_by_title(pairs))
     if not (len(training) and len(held_out)):

@@ -7,11 +7,11 @@ from itertools import groupby, pairwise
 from typing import Any, Self
 
 from kgcopy.ads.config import TITLE_KIND
-from kgcopy.summaries.markup import without_markup
+from kgcopy.guard.checks import PAUSES
+from kgcopy.guard.claims import Claim, Record
 from kgcopy.summaries.records import MOST_CHARACTERS
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.guard.checks import PAUSES
-from kgcopy.writer.guard.claims import Claim, Record
+from knowledge.text.markup import without_markup
 
 BODY_CHARACTERS = 5_000
 

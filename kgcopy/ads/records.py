@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kgcopy.writing.request import Request
+from kgcopy.copywriting.request import Request
 
 
 @dataclass(frozen=True)

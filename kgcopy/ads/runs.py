@@ -8,13 +8,13 @@ import pyarrow as pa
 
 from kgcopy.ads.kit import CLICKS_STAGE, Kit
 from kgcopy.ads.records import Ad, AdRequest
-from kgcopy.current import Current
-from kgcopy.worker import collecting_after
-from kgcopy.writer.guard.law import Law
-from kgcopy.writing.dispatch import log_order
-from kgcopy.writing.order import Records
+from kgcopy.guard.law import Law
+from kgcopy.runtime.dispatch import log_order
+from kgcopy.runtime.order import Records
+from kgcopy.runtime.snapshot import Current
+from kgcopy.runtime.workers import collecting_after
 from warehouse.export import export_table
-from warehouse.runs import logged_copies, regrouped
+from warehouse.store.runs import logged_copies, regrouped
 
 ADS_AT_ONCE = 2_048
 ADS = pa.schema(

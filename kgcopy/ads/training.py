@@ -8,13 +8,13 @@ import pyarrow as pa
 from kgcopy.ads.composing import DECODING
 from kgcopy.ads.opening import choose_titles
 from kgcopy.ads.pages import Page
-from kgcopy.pipeline.text_writer import segment_texts, train_on_texts
 from kgcopy.writer.config import PRESETS, WriterConfig
+from kgcopy.writer.training.from_texts import segment_texts, train_on_texts
 from kgcopy.writer.writer import Writer
 from knowledge.glossary import load_glossary
-from knowledge.segmenter import Segmenter
+from knowledge.text.segmenter import Segmenter
 from warehouse.reading.sifting import with_columns
-from warehouse.stages import save_tables
+from warehouse.store.stages import save_tables
 
 
 def train_ad_writer(folder: Path, texts: pa.Table, segmenter: Segmenter, config: WriterConfig) -> None:

@@ -15,17 +15,17 @@ from torch import Tensor
 from kgcopy.ads.config import TuningConfig
 from kgcopy.ads.pages import Page
 from kgcopy.ads.reward import Reward, Verdicts
-from kgcopy.pipeline.text_stages import sample_rows
-from kgcopy.writer.batches import COPY_WORDS, Batch, collate
-from kgcopy.writer.corpus import Curriculum, encode_pairs
-from kgcopy.writer.engine import Eager, Engine
+from kgcopy.writer.decoding.engine import Eager, Engine
+from kgcopy.writer.decoding.stepper import Stepper
 from kgcopy.writer.hardware import pick_device
-from kgcopy.writer.holdout import split_by_title
-from kgcopy.writer.network import Network
-from kgcopy.writer.stepper import Stepper
-from kgcopy.writer.storage import Blueprint, load_writer, save_writer
-from kgcopy.writer.trainer import Trainer
-from kgcopy.writer.vocabulary import END
+from kgcopy.writer.model.batches import COPY_WORDS, Batch, collate
+from kgcopy.writer.model.network import Network
+from kgcopy.writer.model.storage import Blueprint, load_writer, save_writer
+from kgcopy.writer.model.vocabulary import END
+from kgcopy.writer.training.corpus import Curriculum, encode_pairs
+from kgcopy.writer.training.holdout import split_by_title
+from kgcopy.writer.training.trainer import Trainer
+from warehouse.store.stages import sample_rows
 
 SAMPLES = 3  # for each page
 SPEED = 0.25  # of the writer's learning rate

@@ -6,7 +6,7 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from typing import Any, Self
 
-from kgcopy.api.base import DEFAULT_FOLDER
+from kgcopy.runtime.home import DEFAULT_FOLDER
 from kgcopy.workspace import Workspace
 from kgcopy.writer.config import DEVICES, SIZES
 from warehouse.errors import InputError

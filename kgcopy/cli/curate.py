@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from kgcopy.cli.arguments import Commands, positive
 from kgcopy.cli.output import note, show
 from kgcopy.workspace import Workspace
-from knowledge.names import name_key
+from knowledge.linking.names import name_key
 
 if TYPE_CHECKING:
-    from recall.curator import Notice
-    from recall.decisions import Decision
+    from recall.curation.curator import Notice
+    from recall.curation.decisions import Decision
 
     Decide = Callable[[Workspace, Namespace], list[Decision]]
 

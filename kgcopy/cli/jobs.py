@@ -15,7 +15,7 @@ from kgcopy.cli.arguments import (
     training_options,
 )
 from kgcopy.cli.output import note, show
-from kgcopy.config import BuildConfig
+from kgcopy.pipeline.config import BuildConfig
 from kgcopy.workspace import Workspace
 from kgcopy.writer.config import WriterConfig
 

@@ -8,10 +8,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kgcopy.api.market import SHELF_LENGTH, SHORTEST_SHELF
 from kgcopy.cli.arguments import Commands, positive
 from kgcopy.cli.curate import note_notices
 from kgcopy.cli.output import note, show
+from kgcopy.market.service import SHELF_LENGTH, SHORTEST_SHELF
 from kgcopy.workspace import Workspace
 
 if TYPE_CHECKING:

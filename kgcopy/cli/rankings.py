@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
-from kgcopy.api.rankings import LISTS_SHOWN
 from kgcopy.cli.arguments import Commands, positive
 from kgcopy.cli.curate import note_notices
 from kgcopy.cli.market import add_publishing_options
 from kgcopy.cli.output import note, show
 from kgcopy.rankings.lengths import BEST_SELLERS, LIST_LENGTH, SHORTEST_LIST
+from kgcopy.rankings.service import LISTS_SHOWN
 from kgcopy.workspace import Workspace
 from warehouse.errors import InputError
 

@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from kgcopy.api.market import SHELF_LENGTH
 from kgcopy.cli.arguments import Commands, positive
 from kgcopy.cli.output import note, show
+from kgcopy.market.service import SHELF_LENGTH
 from kgcopy.workspace import Workspace
 from warehouse.errors import InputError
 

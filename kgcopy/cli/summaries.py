@@ -8,7 +8,6 @@ from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kgcopy.api.summaries import SAMPLE_FILE
 from kgcopy.cli.arguments import (
     Commands,
     add_files,
@@ -23,6 +22,7 @@ from kgcopy.cli.arguments import (
 )
 from kgcopy.cli.output import note, show
 from kgcopy.summaries.records import METHODS, MOST_CHARACTERS, MOST_PAIRS, SummaryScores
+from kgcopy.summaries.service import SAMPLE_FILE
 from kgcopy.workspace import Workspace
 from warehouse.errors import InputError
 

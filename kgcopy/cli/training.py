@@ -3,7 +3,6 @@
 from argparse import Namespace
 from dataclasses import fields
 
-from kgcopy.api.training import MOST_PAIRS
 from kgcopy.cli.arguments import (
     Commands,
     add_files,
@@ -16,6 +15,7 @@ from kgcopy.cli.arguments import (
 )
 from kgcopy.cli.output import note, show
 from kgcopy.evaluation.results import Check, Scores
+from kgcopy.evaluation.service import MOST_PAIRS
 from kgcopy.workspace import Workspace
 from kgcopy.writer.config import PRESETS
 

@@ -16,9 +16,9 @@ from kgcopy.cli.arguments import (
     typed,
 )
 from kgcopy.cli.output import note, show
+from kgcopy.copywriting.request import DECODINGS
 from kgcopy.workspace import Workspace
 from kgcopy.writer.config import KINDS
-from kgcopy.writing.request import DECODINGS
 from warehouse.errors import InputError
 
 CONTROLS = ("writer", "aspect", "user", "style", "length", "category", "kind", "n", "template", "raw", "decoding")

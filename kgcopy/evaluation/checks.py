@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from kgcopy.evaluation.results import Check
-from kgcopy.writer.vocabulary import most_common
-from knowledge.text import normalize
+from kgcopy.writer.model.vocabulary import most_common
+from knowledge.text.normalizing import normalize
 
 Write = Callable[..., list[str]]  # controls -> the copies for some held-out titles
 

@@ -9,20 +9,19 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgcopy.current import Current
+from kgcopy.copywriting.written import Written
 from kgcopy.evaluation.checks import check_aspects, check_lengths, check_styles, tally
 from kgcopy.evaluation.probes import likelier_under_own_user, sampled_copies
 from kgcopy.evaluation.results import Check, Scores
-from kgcopy.evaluation.scores import nearest_copies, score
-from kgcopy.pipeline.text_stages import sample_rows
-from kgcopy.worker import Workers
+from kgcopy.runtime.snapshot import Current
+from kgcopy.runtime.workers import Workers
 from kgcopy.writer.brief import ATTRIBUTES, Brief
-from kgcopy.writer.holdout import split_by_title
+from kgcopy.writer.scores import nearest_copies, score
+from kgcopy.writer.training.holdout import split_by_title
 from kgcopy.writer.word_types import word_types
-from kgcopy.writing.written import Written
-from knowledge.context import knowledge_words
+from knowledge.linking.context import knowledge_words
 from warehouse.errors import InputError
-from warehouse.stages import load_table
+from warehouse.store.stages import load_table, sample_rows
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.decoding import Decoding
-from knowledge.text import join_words
+from kgcopy.writer.decoding.config import Decoding
+from knowledge.text.normalizing import join_words
 
 OTHER_USERS = 5
 
@@ -16,7 +16,7 @@ OTHER_USERS = 5
 def sampled_copies(stage: Path, briefs: list[Brief], seed: int) -> list[str]:
     import torch
 
-    from kgcopy.writer.steering import draw_word
+    from kgcopy.writer.decoding.steering import draw_word
     from kgcopy.writer.writer import Writer
 
     writer = Writer.load(stage)

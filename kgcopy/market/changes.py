@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from kgcopy.market.stocking import MarketShelf
 from kgcopy.market.tags import TYPED, MarketTag
 from kgcopy.market.view import View
-from recall.curation import REJECTED
+from recall.curation.curation import REJECTED
 
 NEW, GONE, RISING, ADDED, DROPPED = "new tag", "gone tag", "rising tag", "added", "dropped"
 

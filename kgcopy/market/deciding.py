@@ -3,9 +3,9 @@
 import re
 
 from kgcopy.market.view import View
-from knowledge.names import name_key
-from recall.curation import PENDING, REJECTED
-from recall.decisions import Decision
+from knowledge.linking.names import name_key
+from recall.curation.curation import PENDING, REJECTED
+from recall.curation.decisions import Decision
 from warehouse.errors import InputError
 
 _BETWEEN_WORDS = re.compile(r"(?<=\w)\s*[、，,；;]\s*(?=\D)")

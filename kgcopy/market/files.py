@@ -7,8 +7,8 @@ from kgcopy.market.changes import Change
 from kgcopy.market.publication import Publication, product_row, records_table, rows_table
 from kgcopy.market.stocking import Gap, MarketShelf, Overlap
 from kgcopy.market.weekly import TagMarket
-from recall.curation import APPROVED
-from recall.curator import Notice
+from recall.curation.curation import APPROVED
+from recall.curation.curator import Notice
 
 COLUMNS = ["tag", "rank", "id", "title", "price", "link", "reason", "status"]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from recall.matches import Match
+from recall.search.matches import Match
 from warehouse.errors import InputError
 
 HIGHLIGHT_COLUMNS = ["highlight", "machine_written", "run_id"]

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from kgcopy.market.tags import MarketTag
 from kgcopy.market.view import View
-from recall.matches import Match
+from recall.search.matches import Match
 from warehouse.errors import InputError
 from warehouse.progress import progress
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
-from kgcopy.current import Tag
-from knowledge.names import name_key
-from recall.curation import PENDING, REJECTED, CuratedTag, Curation
+from kgcopy.runtime.snapshot import Tag
+from knowledge.linking.names import name_key
+from recall.curation.curation import PENDING, REJECTED, CuratedTag, Curation
 
 TYPED = "typed"  # the kind of a tag that this snapshot did not mine
 

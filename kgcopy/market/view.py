@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from recall.curator import Curator
+from recall.curation.curator import Curator
 
 if TYPE_CHECKING:
-    from kgcopy.current import Current
     from kgcopy.market.tags import MarketTag
-    from recall.curation import Curation
-    from recall.matches import Shelf
+    from kgcopy.runtime.snapshot import Current
+    from recall.curation.curation import Curation
+    from recall.search.matches import Shelf
 
 
 class View:

@@ -7,8 +7,8 @@ from kgcopy.market.publication import Highlight
 from kgcopy.market.stocking import Gap, MarketShelf, Overlap, find_overlaps, stock
 from kgcopy.market.tags import MarketTag, Proposal, proposals_among
 from kgcopy.market.view import View
-from recall.curation import APPROVED, PENDING
-from recall.curator import Notice
+from recall.curation.curation import APPROVED, PENDING
+from recall.curation.curator import Notice
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ import pyarrow as pa
 from kgcopy.pipeline.entry_shards import entries, open_model
 from kgcopy.pipeline.reuse import Reuse
 from kgcopy.pipeline.sharding import in_shards
-from kgcopy.stored import open_recaller
-from recall.index import FORMAT
-from recall.indexing import SHOWN, assemble_index
-from warehouse.stages import count_rows, load_table, make_stage, save_tables, stage_folder
+from kgcopy.runtime.snapshot import open_recaller
+from recall.index.index import FORMAT
+from recall.index.indexing import SHOWN, assemble_index
+from warehouse.store.stages import count_rows, load_table, make_stage, save_tables, stage_folder
 
 STORED_SHELF = 50  # products
 SHELVES = pa.schema(

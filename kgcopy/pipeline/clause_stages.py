@@ -5,16 +5,16 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgcopy.copywriting.vetted.store import save_store
+from kgcopy.copywriting.vetted.vetting import LEAST_TITLES, Vetter
+from kgcopy.guard.claims import Claims
 from kgcopy.pipeline.inputs import load_entities
-from kgcopy.pipeline.text_stages import learning_titles, sample_rows
-from kgcopy.writer.guard.claims import Claims
-from kgcopy.writer.vetted.store import save_store
-from kgcopy.writer.vetted.vetting import LEAST_TITLES, Vetter
-from knowledge.bags import WordLists, bags, vocabulary_of
-from knowledge.encoder import Encoder
-from knowledge.titles import LinkedTitles
-from recall.restrictions import product_traits
-from warehouse.stages import load_table
+from kgcopy.pipeline.text_stages import learning_titles
+from knowledge.linking.titles import LinkedTitles
+from knowledge.vectors.bags import WordLists, bags, vocabulary_of
+from knowledge.vectors.encoder import Encoder
+from recall.shelves.restrictions import product_traits
+from warehouse.store.stages import load_table, sample_rows
 
 MOST_PAIRS = 100_000
 COLUMNS = ["title", "copy", "category", "attributes", "details", "title_words", "copy_words", "product_type"]

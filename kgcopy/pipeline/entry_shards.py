@@ -6,13 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from kgcopy.pipeline.reuse import DESCRIBING
-from kgcopy.segmenter_file import open_segmenter
-from knowledge.encoder import Encoder
-from knowledge.entity_file import load_linked
-from knowledge.segmenter import Segmenter
-from knowledge.titles import LinkedTitles
-from recall.entries import save_entries
-from warehouse.comparing import load_products
+from knowledge.linking.entity_file import load_linked
+from knowledge.linking.titles import LinkedTitles
+from knowledge.text.segmenter import Segmenter, open_segmenter
+from knowledge.vectors.encoder import Encoder
+from recall.index.entries import save_entries
+from warehouse.store.comparing import load_products
 
 
 def entries(

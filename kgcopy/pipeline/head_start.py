@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from kgcopy.database import connect_to
-from warehouse.analysts_file import AnalystsFile
-from warehouse.changes import make_changes
-from warehouse.database import Connection
-from warehouse.drafts import Draft
-from warehouse.snapshots import Store
-from warehouse.stages import PARTIAL
+from kgcopy.tables.database import connect_to
+from warehouse.sql.analysts_file import AnalystsFile
+from warehouse.sql.database import Connection
+from warehouse.sql.drafts import Draft
+from warehouse.store.changes import make_changes
+from warehouse.store.snapshots import Store
+from warehouse.store.stages import PARTIAL
 
 
 class HeadStart:

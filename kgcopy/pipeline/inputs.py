@@ -11,15 +11,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from knowledge.dumps import read_knowledge
-from knowledge.entities import compare_entities, merge_entities
-from knowledge.entity_file import save_entities
 from knowledge.glossary import load_glossary
-from warehouse.comparing import PLACE, compare_rows, remember
+from knowledge.linking.entities import compare_entities, merge_entities
+from knowledge.linking.entity_file import save_entities
 from warehouse.inputs import ENTITIES, REJECTS, Sifted
 from warehouse.reading.catalog import read_catalog
 from warehouse.reading.options import ReadOptions
 from warehouse.reading.pairs import read_pairs
-from warehouse.stages import keep_input, load_table, save_tables
+from warehouse.store.comparing import PLACE, compare_rows, remember
+from warehouse.store.stages import keep_input, load_table, save_tables
 
 IDS_REPORTED = 100  # the `changes` table has them all
 

@@ -8,21 +8,21 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from kgcopy.config import BuildConfig
 from kgcopy.pipeline import catalog_stages, sharding, tag_stages
+from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.head_start import HeadStart
 from kgcopy.pipeline.inputs import read_input, take_catalog, take_knowledge, take_pairs
 from kgcopy.pipeline.learning import learn
-from kgcopy.pipeline.publishing import Report, publish
+from kgcopy.pipeline.publishing import publish
 from kgcopy.pipeline.reuse import Reuse
 from kgcopy.pipeline.title_stage import make_titles
-from kgcopy.shards.running import check_scheduler
-from kgcopy.stale import stale_copies
-from kgcopy.stored import OWN_FILES
+from kgcopy.runtime.models import OWN_FILES, Report
+from kgcopy.runtime.shards import check_scheduler
+from kgcopy.tables.database import stale_copies
 from warehouse.errors import InputError, check_text
 from warehouse.reading.options import ReadOptions
-from warehouse.snapshots import Store
-from warehouse.stages import count_rows, keep_input, make_stage
+from warehouse.store.snapshots import Store
+from warehouse.store.stages import count_rows, keep_input, make_stage
 
 logger = logging.getLogger(__name__)
 
@@ -113,7 +113,7 @@ def _other_models(store: Store, corpus: Path) -> dict[str, Path]:
 
 
 def _count_stale(store: Store) -> int:
-    if count := len(stale_copies(store.open())):
+    if count := len(stale_copies(store)):
         logger.info("%s products have copy from stale knowledge: `kgcopy write --stale` redoes it", f"{count:,}")
     return count
 

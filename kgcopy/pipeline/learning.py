@@ -3,11 +3,11 @@
 import logging
 from pathlib import Path
 
-from kgcopy.config import BuildConfig
 from kgcopy.pipeline import clause_stages, tag_stages, text_stages, torch_stages, writer_stages
+from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.title_stage import make_titles
-from kgcopy.worker import Workers
-from warehouse.snapshots import Store
+from kgcopy.runtime.workers import Workers
+from warehouse.store.snapshots import Store
 
 logger = logging.getLogger(__name__)
 

@@ -2,22 +2,19 @@
 
 import logging
 import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from kgcopy.database import switch_to
 from kgcopy.pipeline.head_start import HeadStart
-from warehouse.changes import CHANGE_STAGES, make_changes
-from warehouse.pruning import prune
-from warehouse.snapshots import Stages, Store
+from kgcopy.runtime.models import MakeStages, Report
+from kgcopy.tables.database import switch_to
+from warehouse.store.changes import CHANGE_STAGES, make_changes
+from warehouse.store.pruning import prune
+from warehouse.store.snapshots import Store
 
 logger = logging.getLogger(__name__)
 
-Report = dict[str, Any]
 
-
-def add_stages(store: Store, job: str, make: Callable[[Stages], tuple[dict[str, Path], Report]]) -> Report:
+def add_stages(store: Store, job: str, make: MakeStages) -> Report:
     """Run a job that publishes what `make` returns beside the current stages, which it is given. There may be none."""
     with store.job():
         started, before = time.monotonic(), store.current_stages()

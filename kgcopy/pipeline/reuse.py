@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgcopy.pipeline.inputs import load_entities
-from knowledge.entities import compare_entities
+from knowledge.linking.entities import compare_entities
+from knowledge.linking.titles import load_words
 from knowledge.ragged import places
-from knowledge.titles import load_words
-from warehouse.comparing import compare_catalogs, load_products
-from warehouse.parts import Parts, part_folders
+from warehouse.store.comparing import compare_catalogs, load_products
+from warehouse.store.parts import Parts, part_folders
 
 DESCRIBING = ["title", "category", "brand"]  # all that a product's links and its entry in the index depend on
 

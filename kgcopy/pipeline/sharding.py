@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from kgcopy.shards.landing import discard
-from kgcopy.shards.running import run_shards
+from kgcopy.runtime.landing import discard
+from kgcopy.runtime.shards import run_shards
 from warehouse.progress import progress
-from warehouse.stages import Inputs, make_stage
+from warehouse.store.stages import Inputs, make_stage
 
 SHARD = 50_000  # products; no more than this are done sooner than a process starts
 SHARDS = "shards-"

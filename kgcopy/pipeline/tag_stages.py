@@ -7,18 +7,18 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from kgcopy.pipeline.inputs import load_entities
-from kgcopy.segmenter_file import open_segmenter
-from knowledge.encoder import Encoder
-from knowledge.names import name_key
-from knowledge.vectors import WordVectors
-from tagging.mentions import find_mentions
+from knowledge.linking.names import name_key
+from knowledge.text.segmenter import open_segmenter
+from knowledge.vectors.encoder import Encoder
+from knowledge.vectors.word_vectors import WordVectors
+from tagging.mining.mentions import find_mentions
 from tagging.tag2tag import ALIGNMENTS, align, strongest_keywords, weigh_keywords
-from tagging.tag_vectors import Blend, tag_vectors
-from warehouse.stages import load_table, save_tables
+from tagging.vectors.tag_vectors import Blend, tag_vectors
+from warehouse.store.stages import load_table, save_tables
 
 
 def mined(folder: Path, corpus: Path, lexicon: Path, knowledge: Path, word_vectors: Path, seed: int) -> None:
-    from tagging.tags import TagConfig, mine_tags
+    from tagging.mining.tags import TagConfig, mine_tags
     from tagging.trends import find_trends
 
     pairs, vectors = load_table(corpus, "pairs"), WordVectors.load(word_vectors / "words")
@@ -53,8 +53,8 @@ def vectors(folder: Path, mined: Path, tag2tag: Path, lexicon: Path, knowledge: 
 
 def tag_list(folder: Path, mined: Path, tag2tag: Path, tag_vectors: Path, knowledge: Path, seed: int) -> None:
     """Put all that is known of each tag in one row: the surest risers first, then the rest by strength."""
-    from tagging.synonyms import propose_merges
-    from tagging.themes import find_themes
+    from tagging.mining.synonyms import propose_merges
+    from tagging.mining.themes import find_themes
 
     tags, keywords = load_table(mined, "tags"), load_table(tag2tag, "tag2tag")
     names, known = tags["tag"].combine_chunks(), WordVectors.load(tag_vectors / "tags")

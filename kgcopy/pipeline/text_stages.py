@@ -7,24 +7,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgcopy.pipeline.inputs import load_entities
-from kgcopy.segmenter_file import open_segmenter, save_segmenter_words
-from knowledge.bags import vocabulary_of
-from knowledge.context import knowledge_words
-from knowledge.lexicon import names_to_keep_whole
-from knowledge.linker import Linker
-from knowledge.segmenter import Segmenter
-from knowledge.titles import LinkedTitles, count_titles
+from knowledge.linking.context import knowledge_words
+from knowledge.linking.lexicon import names_to_keep_whole
+from knowledge.linking.linker import Linker
+from knowledge.linking.titles import LinkedTitles, count_titles
+from knowledge.text.segmenter import Segmenter, open_segmenter, save_segmenter_words
+from knowledge.vectors.bags import vocabulary_of
 from warehouse.errors import InputError
 from warehouse.progress import progress
 from warehouse.reading.sifting import with_columns
-from warehouse.stages import load_table, save_tables
+from warehouse.store.stages import load_table, sample_rows, save_tables
 
 TITLES_TO_LEARN_FROM = 200_000
 TITLES_AT_ONCE = 50_000
-
-
-def sample_rows(total: int, most: int, seed: int) -> np.ndarray:
-    return np.sort(np.random.default_rng(seed).permutation(total)[:most])
 
 
 def clean(folder: Path, pairs: Path) -> None:
@@ -38,7 +33,7 @@ def clean(folder: Path, pairs: Path) -> None:
 
 
 def lexicon(folder: Path, cleaned: Path, catalog: Path, knowledge: Path, seed: int) -> None:
-    from tagging.new_words import discover_words, segmentation_words
+    from tagging.mining.new_words import discover_words, segmentation_words
 
     titles = load_table(catalog, "products", ["title"])["title"]
     pairs = load_table(cleaned, "pairs", ["title", "copy"])
@@ -86,7 +81,7 @@ def learning_titles(titles: Path, seed: int) -> LinkedTitles:
 
 def word_vectors(folder: Path, corpus: Path, titles: Path, seed: int) -> None:
     """Each pair's title and copy are shuffled together, which puts their words in each other's windows."""
-    from knowledge.word2vec import train_word2vec
+    from knowledge.vectors.word2vec import train_word2vec
 
     random = np.random.default_rng(seed)
     pairs = load_table(corpus, "pairs", ["title_words", "copy_words"])

@@ -8,12 +8,12 @@ import numpy as np
 
 from kgcopy.pipeline import sharding
 from kgcopy.pipeline.reuse import Reuse
-from kgcopy.segmenter_file import open_segmenter
-from knowledge.entity_file import EntityFile
-from knowledge.titles import LinkedTitles
-from warehouse.comparing import load_products
-from warehouse.parts import Parts
-from warehouse.stages import count_rows, make_stage
+from knowledge.linking.entity_file import EntityFile
+from knowledge.linking.titles import LinkedTitles
+from knowledge.text.segmenter import open_segmenter
+from warehouse.store.comparing import load_products
+from warehouse.store.parts import Parts
+from warehouse.store.stages import count_rows, make_stage
 
 THIN_PARTS_KEPT = 8
 

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from kgcopy.config import BuildConfig
 from kgcopy.pipeline import tag_stages, writer_stages
+from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.jobs import apply_model
-from kgcopy.pipeline.publishing import Report, add_stages
-from kgcopy.pipeline.writer_names import writer_stage
-from kgcopy.worker import Workers
+from kgcopy.pipeline.publishing import add_stages
+from kgcopy.runtime.models import Report, writer_stage
+from kgcopy.runtime.workers import Workers
 from kgcopy.writer.config import WriterConfig
 from kgcopy.writer.labels.names import check_codes
 from kgcopy.writer.labels.users import read_clicks, user_codes, users_by_clicks
 from warehouse.reading.options import ReadOptions
-from warehouse.snapshots import Stages, Store
-from warehouse.stages import keep_input, load_table, make_stage, save_tables
+from warehouse.store.snapshots import Stages, Store
+from warehouse.store.stages import keep_input, load_table, make_stage, save_tables
 
 
 def train(

@@ -3,15 +3,14 @@
 from pathlib import Path
 
 from kgcopy.pipeline.inputs import load_entities
-from kgcopy.pipeline.text_stages import sample_rows
-from kgcopy.segmenter_file import open_segmenter
 from kgcopy.writer.config import WriterConfig
-from kgcopy.writer.decoding import Decoding
+from kgcopy.writer.decoding.config import Decoding
 from kgcopy.writer.word_types import word_types
-from knowledge.context import knowledge_words
-from knowledge.titles import LinkedTitles
-from knowledge.vectors import WordVectors
-from warehouse.stages import load_table, save_tables
+from knowledge.linking.context import knowledge_words
+from knowledge.linking.titles import LinkedTitles
+from knowledge.text.segmenter import open_segmenter
+from knowledge.vectors.word_vectors import WordVectors
+from warehouse.store.stages import load_table, sample_rows, save_tables
 
 
 def writer(
@@ -25,10 +24,10 @@ def writer(
     users: Path | None = None,
 ) -> None:
     """Label the pairs and train on them. The labelled pairs stay beside the writer, for `evaluate` and `write`."""
-    from kgcopy.writer.guard.training import faithful_pairs
+    from kgcopy.guard.training import faithful_pairs
     from kgcopy.writer.labels.kinds import cut_excerpts
     from kgcopy.writer.labels.labelling import label_pairs
-    from kgcopy.writer.training import train_writer
+    from kgcopy.writer.training.training import train_writer
 
     vectors, titles = WordVectors.load(word_vectors / "words"), LinkedTitles.load(corpus)
     pairs = label_pairs(load_table(corpus, "pairs"), load_table(users, "users") if users else None, vectors, config)

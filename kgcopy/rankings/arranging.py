@@ -6,12 +6,12 @@ from itertools import compress
 
 import numpy as np
 
+from kgcopy.guard.claims import Claim, Record
 from kgcopy.rankings.lengths import LONGEST_LIST
-from kgcopy.writer.guard.claims import Claim, Record
-from recall.index import Index
-from recall.ranking import Ranking
-from recall.shelves import earlier_alike
-from recall.variants import first_variants
+from recall.index.index import Index
+from recall.search.ranking import Ranking
+from recall.shelves.shelves import earlier_alike
+from recall.shelves.variants import first_variants
 
 MOST_OF_A_SELLER = 3  # places for one brand or shop, until no other has a product left
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recall.index import Index
-from recall.restrictions import NEVER_SHELVED, Trait
+from recall.index.index import Index
+from recall.shelves.restrictions import NEVER_SHELVED, Trait
 
 NEVER_RANKED = int(NEVER_SHELVED | Trait.REMEDY)  # a ranking of remedies would be a medical claim
 

@@ -8,7 +8,7 @@ all its members. That is facility location, which a greedy choice solves to with
 import numpy as np
 
 from kgcopy.rankings.keywords import Keywords, Mask
-from knowledge.vectors import Matrix, unit
+from knowledge.vectors.word_vectors import Matrix, unit
 
 Cluster = tuple[int, ...]  # columns of `Keywords.stated`
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from kgcopy.market.publication import Publication, product_row, records_table, rows_table
 from kgcopy.rankings.lists import Heading, LeftOut, RankingList, Rankings
-from recall.curator import Notice
+from recall.curation.curator import Notice
 
 COLUMNS = ["list", "rank", "id", "title", "price", "link", "reason", "status", "sales", "score"]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from kgcopy.guard.claims import Claim, Record
 from kgcopy.rankings.stored import StoredList
-from kgcopy.writer.guard.claims import Claim, Record
-from knowledge.names import name_key
+from knowledge.linking.names import name_key
 
 
 def find_lists(lists: Mapping[str, StoredList], typed: list[str]) -> list[str]:

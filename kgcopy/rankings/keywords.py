@@ -1,23 +1,21 @@
 """The keywords of a product type, and which of its products state each one about themselves."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kgcopy.writer.guard.law import Law
-from kgcopy.writer.vetted.lists import word_set
-from kgcopy.writer.vetted.subject import fillable, slots_of
-from knowledge.kinds import SHOPPING_KINDS
+from kgcopy.copywriting.vetted.lists import word_set
+from kgcopy.copywriting.vetted.subject import fillable, slots_of
+from kgcopy.guard.law import Law
+from knowledge.linking.kinds import SHOPPING_KINDS
+from knowledge.linking.titles import LinkedTitles
 from knowledge.ragged import ranges
-from knowledge.segmenter import Segmenter
-from knowledge.titles import LinkedTitles
-from knowledge.word_lists import word_lists
+from knowledge.text.segmenter import Segmenter
+from warehouse.resources import shipped_toml
 
 Rows = NDArray[np.integer]
 Mask = NDArray[np.bool_]
@@ -39,7 +37,7 @@ class Keywords:
 
 @cache
 def rules(name: str) -> list[str]:
-    return tomllib.loads((files(__package__) / "keywords.toml").read_text("utf-8"))[name].split()
+    return shipped_toml(__package__, "keywords.toml")[name].split()
 
 
 class TitleWords:
@@ -57,11 +55,11 @@ class TitleWords:
         self._counts -= self._firsts
         self._mentions = titles.links.group_by(["mention", "kind"]).aggregate([])
         self.is_product = self._linked_as(["product"]) & ~self.among(
-            word_lists("product_types")["not_products"].split()
+            shipped_toml("knowledge.products", "product_types.toml")["not_products"].split()
         )
         self._is_linked = self._linked_as(list(SHOPPING_KINDS))
         self._is_quality = self._linked_as(rules("kinds"))
-        self._is_aside = self.among(word_lists("product_types")["asides"].split())
+        self._is_aside = self.among(shipped_toml("knowledge.products", "product_types.toml")["asides"].split())
         self._is_thing = self._linked_as(["product", "part"])
         things = np.flatnonzero(self._is_thing)
         self._is_thing[things] = [not slots_of(word) for word in self.vocabulary.take(things).to_pylist()]

@@ -15,13 +15,13 @@ from kgcopy.rankings.finding import find_lists
 from kgcopy.rankings.lengths import BEST_SELLERS
 from kgcopy.rankings.reasons import Reason
 from kgcopy.rankings.stored import StoredList, load_best_sellers, load_lists
-from knowledge.names import name_key
-from knowledge.text import spelling
-from recall.curation import REJECTED, CuratedTag
-from recall.curator import Curator, Notice
-from recall.matches import MATCHED, PINNED, Match
-from recall.pins import place_pins
-from recall.ranking import Ranking
+from knowledge.linking.names import name_key
+from knowledge.text.normalizing import spelling
+from recall.curation.curation import REJECTED, CuratedTag
+from recall.curation.curator import Curator, Notice
+from recall.curation.pins import place_pins
+from recall.search.matches import MATCHED, PINNED, Match
+from recall.search.ranking import Ranking
 
 
 @dataclass(frozen=True)

@@ -8,20 +8,20 @@ from statistics import mode
 import numpy as np
 import pyarrow as pa
 
-from kgcopy.current import Current
+from kgcopy.guard.law import Law
 from kgcopy.rankings.best_sellers import best_sellers
 from kgcopy.rankings.lengths import STORED_LENGTH
 from kgcopy.rankings.naming import Namer, Topic
 from kgcopy.rankings.reasons import Reason, Reasons
 from kgcopy.rankings.stored import LISTS, PLACES
 from kgcopy.rankings.submarkets import SubMarket, find_submarkets
-from kgcopy.writer.guard.law import Law
-from kgcopy.writing.crew import in_warm_worker
-from knowledge.text import spelling
-from knowledge.titles import LinkedTitles
-from recall.index import Index
+from kgcopy.runtime.crew import in_warm_worker
+from kgcopy.runtime.snapshot import Current
+from knowledge.linking.titles import LinkedTitles
+from knowledge.text.normalizing import spelling
+from recall.index.index import Index
 from warehouse.progress import progress
-from warehouse.stages import save_tables
+from warehouse.store.stages import save_tables
 
 PART = 128  # titles written at once; other requests get the worker in between
 

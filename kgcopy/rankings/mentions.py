@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
+from kgcopy.copywriting.vetted.identity import kind_by_ending
+from kgcopy.copywriting.vetted.lists import word_set
 from kgcopy.rankings.keywords import Mask, Rows, TitleWords, rules
-from kgcopy.writer.vetted.identity import kind_by_ending
-from kgcopy.writer.vetted.lists import word_set
-from knowledge.encoder import Encoder
-from knowledge.vectors import Matrix, unit
-from knowledge.word_lists import word_lists
+from knowledge.vectors.encoder import Encoder
+from knowledge.vectors.word_vectors import Matrix, unit
+from warehouse.resources import shipped_toml
 
 FOR_HOSTS = ("cases", "gadgets")  # domains whose titles name the device that they fit
 LEAD = 0.05  # the cosine by which a product may be nearer to other goods that its title names
@@ -34,7 +34,9 @@ def listed_domain(name: str) -> str:
 
 class Mentions:
     def __init__(self, words: TitleWords, encoder: Encoder) -> None:
-        lists = {name: listed.split() for name, listed in word_lists("product_types").items()}
+        lists = {
+            name: listed.split() for name, listed in shipped_toml("knowledge.products", "product_types.toml").items()
+        }
         self._words, self._places = words, np.where(words.is_product, np.cumsum(words.is_product) - 1, -1)
         names = words.vocabulary.filter(words.is_product).to_pylist()
         self.names, self._meanings = set(names), unit(encoder.encode(names))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from kgcopy.writer.guard.law import Law
+from kgcopy.guard.law import Law
 
 
 class Topic(NamedTuple):
@@ -25,13 +25,13 @@ class Namer:
 
     def titles(self, topics: list[Topic]) -> list[str | None]:
         """Return each topic's title, or None where none passes the guard."""
+        from kgcopy.copywriting.task import warm_composer, warm_writer
+        from kgcopy.copywriting.vetted.composer import Case
+        from kgcopy.copywriting.vetted.pool import Steering
+        from kgcopy.copywriting.vetted.subject import Subject
+        from kgcopy.guard.checks import Guard
+        from kgcopy.guard.claims import Record
         from kgcopy.writer.brief import Brief
-        from kgcopy.writer.guard.checks import Guard
-        from kgcopy.writer.guard.claims import Record
-        from kgcopy.writer.vetted.composer import Case
-        from kgcopy.writer.vetted.pool import Steering
-        from kgcopy.writer.vetted.subject import Subject
-        from kgcopy.writing.desk import warm_composer, warm_writer
 
         composer = warm_composer(self.clauses, self.encoder, self.lexicon)
         guard, briefs, cases = Guard(composer.store.claims, self.law), [], []

@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgcopy.copywriting.vetted.identity import BARRED, Identifier
 from kgcopy.rankings.best_sellers import NEVER_RANKED
 from kgcopy.rankings.keywords import Mask, Rows, TitleWords, rules
 from kgcopy.rankings.mentions import FOR_HOSTS, TWIN_NAMES, Goods, Mentions, listed_domain
 from kgcopy.rankings.reasons import Reason, Reasons
-from kgcopy.writer.vetted.identity import BARRED, Identifier
-from knowledge.encoder import Encoder
-from knowledge.vectors import Matrix, unit
-from knowledge.word_lists import word_lists
-from recall.index import Index
+from knowledge.vectors.encoder import Encoder
+from knowledge.vectors.word_vectors import Matrix, unit
+from recall.index.index import Index
+from warehouse.resources import shipped_toml
 
 CENTRE_SAMPLE = 200  # products
 RIVALS = 1_000  # the largest types, which a product may turn out to be nearer to
@@ -223,7 +223,9 @@ def _are_barred(index: Index) -> Mask:
 
 def _may_head_a_list(goods: Goods) -> bool:
     name, _, domain = goods
-    generic, endings = (word_lists("product_types")[key].split() for key in ("generic", "generic_endings"))
+    generic, endings = (
+        shipped_toml("knowledge.products", "product_types.toml")[key].split() for key in ("generic", "generic_endings")
+    )
     is_vague = len(name) < 2 or name in generic or name.endswith((*endings, *rules("vague_endings")))
     is_likeness = domain == "toys" and not listed_domain(name)  # among toys, a 挖掘机 is a set of bricks
     return not (is_vague or is_likeness or domain in BARRED)

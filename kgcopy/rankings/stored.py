@@ -12,15 +12,15 @@ import numpy as np
 import pyarrow as pa
 from filelock import FileLock
 
+from kgcopy.guard.law import Law
 from kgcopy.rankings.lengths import SHORTEST_LIST
 from kgcopy.rankings.reasons import Reason
-from kgcopy.writer.guard.law import Law
 from warehouse.errors import InputError
-from warehouse.snapshots import report_full_disk
-from warehouse.stages import load_table, make_stage, stage_folder
+from warehouse.store.snapshots import report_full_disk
+from warehouse.store.stages import load_table, make_stage, stage_folder
 
 if TYPE_CHECKING:
-    from kgcopy.current import Current
+    from kgcopy.runtime.snapshot import Current
 
 STAGE = "rankings"
 MADE_FROM = ("index", "titles", "encoder", "lexicon", "writer", "clauses")

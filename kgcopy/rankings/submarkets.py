@@ -7,6 +7,7 @@ from math import isqrt, log
 
 import numpy as np
 
+from kgcopy.guard.law import Law
 from kgcopy.market.stocking import MOST
 from kgcopy.rankings.arranging import MOST_OF_A_SELLER, arranged
 from kgcopy.rankings.clustering import Cluster, find_clusters
@@ -15,13 +16,12 @@ from kgcopy.rankings.lengths import LIST_LENGTH, STORED_LENGTH
 from kgcopy.rankings.mentions import FOR_HOSTS, listed_domain
 from kgcopy.rankings.product_types import ProductType, Sorter, least_fit
 from kgcopy.rankings.reasons import Reasons
-from kgcopy.writer.guard.law import Law
-from knowledge.titles import LinkedTitles
-from knowledge.vectors import unit
-from recall.index import Index
-from recall.ranking import Ranking
-from recall.recaller import Recaller, traits_barred_by
-from recall.shelves import earlier_alike
+from knowledge.linking.titles import LinkedTitles
+from knowledge.vectors.word_vectors import unit
+from recall.index.index import Index
+from recall.search.ranking import Ranking
+from recall.search.recaller import Recaller, traits_barred_by
+from recall.shelves.shelves import earlier_alike
 from warehouse.progress import progress
 
 MOST_OF_A_TYPE = 60  # sub-markets

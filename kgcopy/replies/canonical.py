@@ -5,7 +5,7 @@ import html
 import re
 
 from kgcopy.replies.patterns import patterns
-from knowledge.text import join_words, normalize
+from knowledge.text.normalizing import join_words, normalize
 
 POSITIVE, NEGATIVE, NEUTRAL = TONES = ("positive", "negative", "neutral")
 

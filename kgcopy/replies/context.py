@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from kgcopy.replies.patterns import patterns
-from knowledge.text import normalize
+from knowledge.text.normalizing import normalize
 
 LINES_READ = 8
 LINE_CHARACTERS = 60

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from kgcopy.replies.set_file import SetFile, load_mined
 from kgcopy.replies.suggested import Asked, Suggested
-from kgcopy.worker import collecting_after
+from kgcopy.runtime.workers import collecting_after
 
 if TYPE_CHECKING:
     from kgcopy.replies.response_set import ResponseSet

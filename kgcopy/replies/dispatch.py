@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from kgcopy.current import Current
 from kgcopy.replies.desk import Order
 from kgcopy.replies.set_file import SetFile
 from kgcopy.replies.suggested import MODEL, WRITER, Asked, Suggested
-from kgcopy.shards.resuming import resumable
-from kgcopy.shards.running import run_shards
-from kgcopy.writing.crew import in_warm_worker
+from kgcopy.runtime.crew import in_warm_worker
+from kgcopy.runtime.resuming import resumable
+from kgcopy.runtime.shards import run_shards
+from kgcopy.runtime.snapshot import Current
 from warehouse.progress import progress
-from warehouse.snapshots import Store, report_full_disk
+from warehouse.store.snapshots import Store, report_full_disk
 
 PART = 256  # messages
 FEW_PARTS = 3  # for no more, the warm worker has finished before others would have loaded the models

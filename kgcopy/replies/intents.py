@@ -1,8 +1,6 @@
 """Intents, spread from a few seeds over a graph of replies, their n-grams and the messages that they answer."""
 
-import tomllib
 from collections.abc import Sequence
-from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +9,7 @@ from sklearn.preprocessing import normalize
 
 from kgcopy.replies.canonical import NEGATIVE, POSITIVE, gist, tone
 from kgcopy.replies.ngrams import text_vectors
+from warehouse.resources import shipped_toml
 
 MESSAGE_SHARE = 0.15  # of an edge's weight; one message has answers of many intents, so wording counts for more
 WEAKEST_EDGE = 0.2
@@ -25,7 +24,7 @@ def find_intents(replies: Sequence[str], messages: csr_array) -> list[str]:
 
     Replies that no label reaches become the seeds of new intents, and the labels spread again.
     """
-    seeds = tomllib.loads((files(__package__) / "seeds.toml").read_text("utf-8"))
+    seeds = shipped_toml(__package__, "seeds.toml")
     examples = [(example, intent) for intent, texts in seeds.items() for example in texts]
     texts = [*replies, *(example for example, _ in examples)]
     edges = _edges(texts, messages)

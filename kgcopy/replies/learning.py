@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from kgcopy.guard.law import Law
 from kgcopy.replies.canonical import reply_id, tone
 from kgcopy.replies.context import lines_of
 from kgcopy.replies.excerpts import excerpts
@@ -15,8 +16,7 @@ from kgcopy.replies.mining import mine
 from kgcopy.replies.ngrams import text_vectors
 from kgcopy.replies.set_file import as_table
 from kgcopy.replies.suggested import Reply
-from kgcopy.writer.guard.law import Law
-from warehouse.stages import save_tables
+from warehouse.store.stages import save_tables
 
 logger = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 
 from kgcopy.replies.ngrams import Weighting, hashed, ngrams
-from recall.arrays import load_arrays, save_arrays
+from recall.index.arrays import load_arrays, save_arrays
 
 Chats = Sequence[Sequence[str]]  # the lines of each, latest first
 Floats = NDArray[np.float32]

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
+from kgcopy.guard.law import Law
 from kgcopy.replies.canonical import gist, tidy
 from kgcopy.replies.context import CHARACTERS_READ
 from kgcopy.replies.screening import fault
-from kgcopy.writer.guard.law import Law
-from knowledge.bags import bags
+from knowledge.vectors.bags import bags
 from warehouse.errors import InputError
 from warehouse.progress import progress
 

@@ -1,16 +1,16 @@
 """The regular expressions that ship beside this file."""
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
+
+from warehouse.resources import shipped_toml
 
 PART = re.compile(r"\{([a-z]+)\}")
 
 
 @cache
 def patterns(table: str) -> dict[str, re.Pattern[str]]:
-    tables = tomllib.loads((files(__package__) / "patterns.toml").read_text("utf-8"))
+    tables = shipped_toml(__package__, "patterns.toml")
 
     def either(choices: list[str]) -> str:
         return PART.sub(lambda part: either(tables["parts"][part[1]]), f"(?:{'|'.join(choices)})")

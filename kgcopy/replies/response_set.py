@@ -12,7 +12,7 @@ from kgcopy.replies.canonical import gist
 from kgcopy.replies.intents import intent_name
 from kgcopy.replies.ngrams import Weighting, text_counts
 from kgcopy.replies.suggested import Reply
-from knowledge.text import normalize
+from knowledge.text.normalizing import normalize
 
 ALIKE = 0.5  # the cosine from which an added reply says much the same as a mined one
 SAME_INTENT = 0.5  # the share of its intent's score that an added reply gets

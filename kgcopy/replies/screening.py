@@ -4,9 +4,9 @@ import re
 
 import rjieba
 
+from kgcopy.guard.law import Law
 from kgcopy.replies.patterns import patterns
-from kgcopy.writer.guard.law import Law
-from knowledge.text import normalize
+from knowledge.text.normalizing import normalize
 
 LONGEST = 100  # characters; an agent cannot check more at a glance
 NAMES, PLACES = ("nr", "nrt", "nrfg"), ("ns",)  # jieba's parts of speech

@@ -10,12 +10,12 @@ from torch import Tensor
 
 from kgcopy.replies.context import source_of
 from kgcopy.replies.mining import opening
-from kgcopy.writer.beam import beam_search
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.stepper import Stepper
+from kgcopy.writer.decoding.beam import beam_search
+from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.decoding.stepper import Stepper
+from kgcopy.writer.model.vocabulary import END, PAD
 from kgcopy.writer.text_writer import TextWriter
-from kgcopy.writer.vocabulary import END, PAD
 
 WordIds = tuple[int, ...]
 

@@ -14,13 +14,13 @@ import pyarrow.parquet as pq
 
 from kgcopy.replies.canonical import TONES, gist, reply_id, tone
 from kgcopy.replies.suggested import SET_FILE, Reply
-from warehouse.atomic import file_version, replacing
 from warehouse.errors import InputError
 from warehouse.export import export_table
 from warehouse.reading.catalog import is_footer
 from warehouse.reading.fields import Fields
 from warehouse.reading.table import read_table
-from warehouse.stages import load_table
+from warehouse.store.atomic import file_version, replacing
+from warehouse.store.stages import load_table
 
 USE = dict.fromkeys(("yes", "y", "true", "1", "是"), True) | dict.fromkeys(("no", "n", "false", "0", "否"), False)
 TONE = dict(zip((*TONES, "肯定", "否定", "中性"), TONES * 2, strict=True))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from kgcopy.stored import OWN_FILES
+from kgcopy.runtime.models import OWN_FILES
 
 MODEL, WRITER = f"{OWN_FILES}replies", f"{OWN_FILES}replies_writer"  # the stages
 SET_FILE = "replies.csv"

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -11,11 +10,12 @@ import pyarrow.compute as pc
 
 from kgcopy.replies.context import LINES_READ
 from kgcopy.replies.patterns import patterns
-from knowledge.text import normalize
+from knowledge.text.normalizing import normalize
 from warehouse.errors import InputError
 from warehouse.reading.options import ReadOptions
 from warehouse.reading.sifting import with_columns
 from warehouse.reading.values import parse_times
+from warehouse.resources import shipped_text
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def exchanges_of(rows: pa.Table, who: str, agents: Sequence[str], options: ReadO
     ).append_column("line", pa.array(np.arange(len(rows))))
     with duckdb.connect() as db:
         db.register("turns", turns.filter(pc.field("by_agent").is_valid() & pc.field("message").is_valid()))
-        query = Path(__file__).with_name("exchanges.sql").read_text("utf-8")
+        query = shipped_text(__package__, "exchanges.sql")
         exchanges = db.sql(query, params={"lines": LINES_READ}).to_arrow_table()
     if not len(exchanges) and sessions.null_count < len(sessions):
         raise InputError(

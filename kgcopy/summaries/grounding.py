@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
+from kgcopy.guard.checks import PAUSES, Guard, cut_clauses, has_role, keep_clauses, stutter
+from kgcopy.guard.claims import Record
 from kgcopy.summaries.denials import denied_spans, with_denials
 from kgcopy.summaries.wording import is_furniture, pattern
-from kgcopy.writer.guard.checks import PAUSES, Guard, cut_clauses, has_role, keep_clauses, stutter
-from kgcopy.writer.guard.claims import Record
-from knowledge.text import normalize
+from knowledge.text.normalizing import normalize
 
 SHORTEST = 4  # characters, of a last clause and of any on a page
 EDGE = ""  # stands for the start or the end of a clause

@@ -9,18 +9,18 @@ from typing import Self
 import torch
 from torch import Tensor
 
+from kgcopy.guard.checks import PAUSES, Guard
+from kgcopy.guard.claims import Claims
+from kgcopy.guard.law import Law
 from kgcopy.summaries.extraction import Task
 from kgcopy.summaries.grounding import Grounds
 from kgcopy.summaries.passages import with_pauses
 from kgcopy.summaries.records import READ_CHARACTERS
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.guard.checks import PAUSES, Guard
-from kgcopy.writer.guard.claims import Claims
-from kgcopy.writer.guard.law import Law
+from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.decoding.stepper import Stepper
+from kgcopy.writer.model.vocabulary import END
 from kgcopy.writer.spelling import is_chinese, spell
-from kgcopy.writer.stepper import Stepper
 from kgcopy.writer.text_writer import TextWriter
-from kgcopy.writer.vocabulary import END
 from knowledge.glossary import load_glossary
 
 DECODING = Decoding(beam=8, length_penalty=1.0, coverage_penalty=0.0, repeat_penalty=2.0)

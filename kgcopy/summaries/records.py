@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from kgcopy.stored import OWN_FILES
+from kgcopy.copywriting.request import check_known
+from kgcopy.runtime.models import OWN_FILES
 from kgcopy.writer.config import DEVICES
-from kgcopy.writing.request import check_known
 from warehouse.errors import InputError
 
 METHODS = ("lead", "extract", "pointer")  # simplest first, which settles a tie

@@ -8,17 +8,17 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgcopy.guard.law import Law
+from kgcopy.runtime.dispatch import log_order
+from kgcopy.runtime.order import Records
+from kgcopy.runtime.workers import collecting_after
 from kgcopy.summaries.records import LESSONS_STAGE, WRITER_STAGE, Request, Summary
 from kgcopy.summaries.summarizer import FALLBACK, Lessons, Summarizer
-from kgcopy.worker import collecting_after
-from kgcopy.writer.guard.law import Law
-from kgcopy.writing.dispatch import log_order
-from kgcopy.writing.order import Records
 from warehouse.errors import InputError
 from warehouse.export import export_table
-from warehouse.runs import COPIES, logged_copies
-from warehouse.snapshots import Store
-from warehouse.stages import load_table
+from warehouse.store.runs import COPIES, logged_copies
+from warehouse.store.snapshots import Store
+from warehouse.store.stages import load_table
 
 OPENING = 30  # characters that stand for a text with no title
 SUMMARIES = pa.schema(

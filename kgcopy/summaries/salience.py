@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kgcopy.summaries.passages import Outline, openings, outline
 from kgcopy.summaries.wording import pattern
-from knowledge.segmenter import Segmenter
+from knowledge.text.segmenter import Segmenter
 
 # The log-odds that each feature adds where nothing has been learned.
 FEATURES = {

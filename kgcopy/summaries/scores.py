@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pyarrow as pa
 from nltk import ngrams
 
-from kgcopy.evaluation.scores import score
 from kgcopy.summaries.records import SummaryScores
-from knowledge.segmenter import Segmenter
-from knowledge.text import normalize
+from kgcopy.writer.scores import score
+from knowledge.text.normalizing import normalize
+from knowledge.text.segmenter import Segmenter
 
 
 def score_summaries(method: str, summaries: Sequence[str], pairs: pa.Table, segmenter: Segmenter) -> SummaryScores:

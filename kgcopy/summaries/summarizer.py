@@ -9,16 +9,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from kgcopy.segmenter_file import open_segmenter
+from kgcopy.guard.law import Law
 from kgcopy.summaries.extraction import Length, Task, extract, lead
-from kgcopy.summaries.markup import without_markup
 from kgcopy.summaries.passages import has_words
 from kgcopy.summaries.records import MOST_CHARACTERS
 from kgcopy.summaries.salience import Reading, Salience
 from kgcopy.summaries.wording import pattern
-from kgcopy.writer.guard.law import Law
-from knowledge.segmenter import Segmenter
-from knowledge.text import normalize
+from knowledge.text.markup import without_markup
+from knowledge.text.normalizing import normalize
+from knowledge.text.segmenter import Segmenter, open_segmenter
 
 if TYPE_CHECKING:
     from kgcopy.summaries.pointing import Pointer

@@ -10,11 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgcopy.pipeline.publishing import Report, add_stages
-from kgcopy.pipeline.text_writer import make_text_writer
-from kgcopy.pipeline.training_input import training_input
-from kgcopy.segmenter_file import open_segmenter
-from kgcopy.summaries.markup import without_markup
+from kgcopy.guard.law import Law
+from kgcopy.pipeline.publishing import add_stages
+from kgcopy.runtime.models import Report
+from kgcopy.runtime.workers import Workers
 from kgcopy.summaries.passages import with_pauses
 from kgcopy.summaries.records import (
     LESSONS_STAGE,
@@ -26,18 +25,18 @@ from kgcopy.summaries.records import (
 )
 from kgcopy.summaries.salience import Reading, Salience
 from kgcopy.summaries.summarizer import Lessons, Summarizer
-from kgcopy.worker import Workers
 from kgcopy.writer.config import WriterConfig
-from kgcopy.writer.free_words import find_free_words
-from kgcopy.writer.guard.law import Law
-from knowledge.segmenter import Segmenter
+from kgcopy.writer.decoding.free_words import find_free_words
+from kgcopy.writer.training.from_texts import make_text_writer
+from knowledge.text.markup import without_markup
+from knowledge.text.segmenter import Segmenter, open_segmenter
 from warehouse.errors import InputError
 from warehouse.progress import progress
 from warehouse.reading.documents import SUMMARIZED
 from warehouse.reading.product_ids import stable_hash
 from warehouse.reading.sifting import superseded, with_columns
-from warehouse.snapshots import Stages, Store
-from warehouse.stages import load_table
+from warehouse.store.snapshots import Stages, Store
+from warehouse.store.stages import load_table, training_input
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +57,7 @@ def train(store: Store, batches: Iterable[pa.Table] | None, most: int, config: W
 
     def make(before: Stages) -> tuple[dict[str, Path], Report]:
         training, held = split_pairs(choose_pairs(_own_pairs(before) if batches is None else batches, most))
-        with training_input(store, "summarized", training=training, held=held) as pairs, Workers() as workers:
+        with training_input(store.stages, "summarized", training=training, held=held) as pairs, Workers() as workers:
             writer = make_text_writer(store, before, workers, writer_texts(training), suited(config, len(training)))
             lessons = workers.make(store.stages, "summaries", learn_lessons, pairs, writer, config.device).result()
         report = {"method": Lessons.load(lessons).method, "pairs": len(training), "held_out": len(held)}

@@ -1,16 +1,15 @@
 """The patterns by which a text's parts are told apart."""
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
 
 from tagging.clauses import split_clauses
+from warehouse.resources import shipped_toml
 
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
-    choices = tomllib.loads((files(__package__) / "patterns.toml").read_text("utf-8"))[name]
+    choices = shipped_toml(__package__, "patterns.toml")[name]
     return re.compile("|".join(choices.split()))
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import pyarrow.compute as pc
 
-from kgcopy.current import Current
 from kgcopy.market.tags import MarketTag
+from kgcopy.runtime.snapshot import Current
 from tagging.tag2tag import pooled_keywords
-from warehouse.stages import load_table
+from warehouse.store.stages import load_table
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from recall.query import LONGEST_TAG
+from recall.search.query import LONGEST_TAG
 from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
 
 BODY_BYTES = 64 * 1024

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 
-from kgcopy.current import Current
+from kgcopy.runtime.snapshot import Current
 from kgcopy.web.keywords import KeywordWeights
 from kgcopy.workspace import Workspace
 from warehouse.errors import InputError

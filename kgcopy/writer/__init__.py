@@ -1,1 +1,1 @@
-"""The copywriter: networks, training, decoding and the guard."""
+"""The copywriter's networks: their layers, training and decoding."""

@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgcopy.writer.brief import ATTRIBUTES, Brief, Copy
-from kgcopy.writer.decoding import Decoding
+from kgcopy.writer.decoding.config import Decoding
 from kgcopy.writer.writer import WINDOW, Writer
-from knowledge.context import knowledge_digest
-from knowledge.text import join_words, normalize, spelling
+from knowledge.linking.context import knowledge_digest
+from knowledge.text.normalizing import join_words, normalize, spelling
 from warehouse.progress import progress
-from warehouse.runs import COPIES, save_run
+from warehouse.store.runs import COPIES, save_run
 
 NO_WORDS = "the title has no words"
 

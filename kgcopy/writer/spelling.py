@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from knowledge.text import join_words, normalize, spelling
+from knowledge.text.normalizing import join_words, normalize, spelling
 
 _CHINESE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 _NO_SPACE = re.compile(

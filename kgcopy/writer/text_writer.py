@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from kgcopy.segmenter_file import open_segmenter
 from kgcopy.writer.brief import Brief
 from kgcopy.writer.config import PRESETS
 from kgcopy.writer.writer import Writer
-from knowledge.segmenter import Segmenter
+from knowledge.text.segmenter import Segmenter, open_segmenter
 
 
 @dataclass(frozen=True)

@@ -17,21 +17,21 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from kgcopy.writer.batches import COPY_WORDS, Batch, collate
 from kgcopy.writer.brief import Brief, Copy
-from kgcopy.writer.compiling import has_fast_engine, make_engine
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.engine import Engine
-from kgcopy.writer.following import explain, follow
+from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.decoding.engine import Engine
+from kgcopy.writer.decoding.scoring import explain, follow
+from kgcopy.writer.decoding.shortlist import shortlist
+from kgcopy.writer.decoding.steering import Steering, asked_leanings, expected_shares, leaning_table
 from kgcopy.writer.hardware import keep_freed_memory, pick_device
-from kgcopy.writer.shortlist import shortlist
-from kgcopy.writer.steering import Steering, asked_leanings, expected_shares, leaning_table
-from kgcopy.writer.storage import Blueprint, load_writer
-from kgcopy.writer.vocabulary import PAD
+from kgcopy.writer.model.batches import COPY_WORDS, Batch, collate
+from kgcopy.writer.model.storage import Blueprint, load_writer
+from kgcopy.writer.model.vocabulary import PAD
+from kgcopy.writer.onnx.compiling import has_fast_engine, make_engine
 
 if TYPE_CHECKING:
-    from kgcopy.writer.constraints import Constraint
-    from kgcopy.writer.stepper import Stepper
+    from kgcopy.writer.decoding.constraints import Constraint
+    from kgcopy.writer.decoding.stepper import Stepper
 
 Item = TypeVar("Item")
 Pair = tuple[Brief, Sequence[str]]
@@ -112,7 +112,7 @@ class Writer:
         return [list(islice(followed, len(own))) for own in drafts]
 
     def stepper(self, briefs: Sequence[Brief], beams: int, steps: int) -> Stepper:
-        from kgcopy.writer.stepper import Stepper
+        from kgcopy.writer.decoding.stepper import Stepper
 
         batch = self._collate([(brief, ()) for brief in briefs])
         return Stepper(self.engine, batch, beams, steps)
@@ -130,9 +130,9 @@ class Writer:
 
     @torch.inference_mode()
     def _write(self, briefs: list[Brief], decoding: Decoding, constraints: Sequence[Constraint]) -> list[Copy]:
-        from kgcopy.writer.beam import search
-        from kgcopy.writer.constraints import Rules
-        from kgcopy.writer.stepper import Stepper
+        from kgcopy.writer.decoding.beam import search
+        from kgcopy.writer.decoding.constraints import Rules
+        from kgcopy.writer.decoding.stepper import Stepper
 
         batch = self._collate([(brief, ()) for brief in briefs])
         engine = self.engine if decoding.exact or constraints else self.fast_engine

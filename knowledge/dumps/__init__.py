@@ -15,15 +15,15 @@ import numpy as np
 import pyarrow as pa
 
 from knowledge.dumps.layouts import read_rows
-from knowledge.entities import merge_entities
-from knowledge.kinds import infer_kinds
-from knowledge.names import NAME_AND_SENSE
-from knowledge.word_lists import word_lists
+from knowledge.linking.entities import merge_entities
+from knowledge.linking.kinds import infer_kinds
+from knowledge.linking.names import NAME_AND_SENSE
 from warehouse.errors import InputError
 from warehouse.inputs import ENTITIES, REJECTS, Sifted
 from warehouse.progress import progress
 from warehouse.reading.options import NO_OPTIONS, ReadOptions
 from warehouse.reading.streams import report_damage
+from warehouse.resources import shipped_text, shipped_toml
 
 LONGEST_DESCRIPTION = 500  # characters
 MAX_FILE_BYTES = 16 << 30
@@ -93,10 +93,10 @@ def _gather(db: duckdb.DuckDBPyConnection, statements: pa.Table, path: Path) -> 
 
 
 def _roles() -> pa.Table:
-    roles = word_lists("predicates")
+    roles = shipped_toml("knowledge.dumps", "predicates.toml")
     role_of = {predicate: role for role in roles for predicate in roles[role].lower().split()}
     return pa.table({"predicate": list(role_of), "role": list(role_of.values())})
 
 
 def _sql(name: str) -> str:
-    return Path(__file__).with_name(f"{name}.sql").read_text("utf-8")
+    return shipped_text(__package__, f"{name}.sql")

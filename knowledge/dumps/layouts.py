@@ -11,8 +11,7 @@ from statistics import mean, median
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowledge.names import split_sense
-from knowledge.word_lists import word_lists
+from knowledge.linking.names import split_sense
 from warehouse.inputs import Sifted
 from warehouse.reading.blocks import Block
 from warehouse.reading.columns import HEADER_ROWS
@@ -20,6 +19,7 @@ from warehouse.reading.fields import Fields, Rows, fold_header
 from warehouse.reading.options import ReadOptions
 from warehouse.reading.streams import HEAD_BYTES, file_format, line_batches, open_text
 from warehouse.reading.table import found_fields, read_batches, sift_blocks
+from warehouse.resources import shipped_toml
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ def _required(layout: tuple[str, ...]) -> tuple[str, ...]:
 def _are_comma_triples(head: list[str], fields: Fields) -> bool:
     """A piece cut from OwnThink's CSV has no header, but its second column is full of the usual predicates."""
     rows = [re.split("[,;]", line, maxsplit=2) for line in head]
-    usual = " ".join(word_lists("predicates").values()).split()
+    usual = " ".join(shipped_toml("knowledge.dumps", "predicates.toml").values()).split()
     if any(_names_columns(row, fields) for row in rows[:HEADER_ROWS]):
         return False
     return _guess_layout(rows, fields) == TRIPLES and mean(len(row) == 3 and row[1] in usual for row in rows) > 0.1

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import csv
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
+
+from warehouse.resources import shipped_rows
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -14,14 +15,14 @@ def load_glossary() -> pa.Table:
     """Return the glossary as `ENTITIES`, ordered by id. Entries with the same name and sense become one."""
     import pyarrow as pa
 
-    from knowledge.names import entity_id, split_sense
+    from knowledge.linking.names import entity_id, split_sense
     from warehouse.inputs import ENTITIES
 
     entities: dict[str, dict[str, Any]] = {}
     for file in sorted(files(__name__).iterdir(), key=lambda file: file.name):
         if not file.name.endswith(".tsv"):
             continue
-        for row in csv.DictReader(file.read_text("utf-8").splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE):
+        for row in shipped_rows(__name__, file.name):
             name, sense = split_sense(row["name"])
             key = entity_id(name, sense, builtin=True)
             first = {"id": key, "name": name, "sense": sense, "kind": row["kind"], "builtin": True, "file": file.name}

@@ -3,11 +3,11 @@ import shutil
 import duckdb
 import pytest
 
-from kgcopy.database import write_warehouse
-from warehouse import drafts
-from warehouse.runs import finished_runs, save_run
-from warehouse.saving import ROW_GROUP, is_fragmented
-from warehouse.stages import load_table
+from kgcopy.tables.database import write_warehouse
+from warehouse.sql import drafts
+from warehouse.sql.saving import ROW_GROUP, is_fragmented
+from warehouse.store.runs import finished_runs, save_run
+from warehouse.store.stages import load_table
 
 TENT = {"id": "new-1", "title": "全自动速开帐篷户外防雨加厚双人"}
 
@@ -34,7 +34,7 @@ def assert_as_if_written_anew(workspace):
 
 
 def test_patches_follow_refreshes_runs_pruning_and_rollbacks(workspace, write_rows, rewrites, monkeypatch):
-    monkeypatch.setattr("warehouse.snapshots.SNAPSHOTS_KEPT", 2)
+    monkeypatch.setattr("warehouse.store.snapshots.SNAPSHOTS_KEPT", 2)
     write_warehouse(workspace.current.store)
     products = workspace.sql("select id, title, price, sales, category, brand, shop from products").to_pylist()
     runs = workspace.current.store.runs
@@ -76,7 +76,7 @@ def test_a_table_that_has_lost_most_of_its_rows_is_due_for_compacting():
 
 def test_a_table_that_needs_more_memory_gets_it(workspace, monkeypatch):
     write_warehouse(workspace.current.store)
-    monkeypatch.setattr("warehouse.saving.MEMORY", "3MB")
+    monkeypatch.setattr("warehouse.sql.saving.MEMORY", "3MB")
     assert_as_if_written_anew(workspace)
 
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from kgcopy.api.jobs import SAMPLE
-from warehouse.stages import load_table
+from kgcopy.runtime.models import SAMPLE
+from warehouse.store.stages import load_table
 
 
 def test_a_trained_writer_is_published_used_and_carried_over(workspace, cli, write_rows):

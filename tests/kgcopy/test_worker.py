@@ -5,12 +5,12 @@ import time
 
 import pytest
 
-from kgcopy.worker import Workers
+from kgcopy.runtime.workers import Workers
 from warehouse.errors import InputError, JobError, check_text
 
 JOB = """
 import time
-from kgcopy.worker import Workers
+from kgcopy.runtime.workers import Workers
 try:
     with Workers() as workers:
         if {waits}:
@@ -51,7 +51,7 @@ def test_workers_end_with_their_job_and_in_silence(errors_when_stopped, stop, wa
 
 
 def test_a_child_of_multiprocessing_ends_though_its_worker_is_warm():
-    code = "import sys; from kgcopy.worker import Workers; sys.warm = Workers(); sys.warm.submit(int).result()"
+    code = "import sys; from kgcopy.runtime.workers import Workers; sys.warm = Workers(); sys.warm.submit(int).result()"
     child = multiprocessing.get_context("spawn").Process(target=exec, args=(code,))
     child.start()
     child.join(60)

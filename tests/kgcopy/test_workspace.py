@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from kgcopy import InputError, Workspace
-from knowledge.text import normalize
+from knowledge.text.normalizing import normalize
 
 
 def one(workspace, query):

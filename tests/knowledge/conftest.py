@@ -2,8 +2,8 @@ import pyarrow as pa
 import pytest
 
 from knowledge.glossary import load_glossary
-from knowledge.names import entity_id, split_sense
-from knowledge.segmenter import Segmenter
+from knowledge.linking.names import entity_id, split_sense
+from knowledge.text.segmenter import Segmenter
 from warehouse.inputs import ENTITIES
 
 

@@ -1,5 +1,5 @@
-from knowledge.context import knowledge_words
-from knowledge.linker import Linker
+from knowledge.linking.context import knowledge_words
+from knowledge.linking.linker import Linker
 
 
 def test_the_product_type_comes_first_and_each_entity_once(glossary_segmenter, make_entities, monkeypatch):
@@ -11,7 +11,7 @@ def test_the_product_type_comes_first_and_each_entity_once(glossary_segmenter, m
         [],
         ["轻薄", "透气"],
     ]
-    monkeypatch.setattr("knowledge.context.WORDS_PER_TITLE", 3)
+    monkeypatch.setattr("knowledge.linking.context.WORDS_PER_TITLE", 3)
     assert knowledge_words(words, links, entities, glossary_segmenter)[0].as_py() == ["夏天", "约会", "轻薄"]
 
 

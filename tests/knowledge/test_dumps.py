@@ -7,7 +7,7 @@ import pytest
 
 from knowledge import dumps
 from knowledge.dumps import read_knowledge
-from knowledge.entities import merge_entities
+from knowledge.linking.entities import merge_entities
 from warehouse.errors import InputError
 from warehouse.reading.options import ReadOptions
 

@@ -3,8 +3,8 @@ import pyarrow.compute as pc
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knowledge.entities import compare_entities, merge_entities
-from knowledge.linker import Linker
+from knowledge.linking.entities import compare_entities, merge_entities
+from knowledge.linking.linker import Linker
 
 NAMES = ["苹果", "手机壳", "红富士", "森沐原", "原木", "雪纺", "mori"]
 ROWS = st.lists(

@@ -1,8 +1,8 @@
 import pyarrow as pa
 import pytest
 
-from knowledge.entity_file import EntityFile, load_mentioned, save_entities
-from knowledge.linker import Linker
+from knowledge.linking.entity_file import EntityFile, load_mentioned, save_entities
+from knowledge.linking.linker import Linker
 
 
 @pytest.mark.parametrize("few_titles", [-1, 500])
@@ -10,7 +10,7 @@ from knowledge.linker import Linker
 def test_the_mentioned_entities_link_as_all_do(
     tmp_path, glossary, glossary_segmenter, make_entities, monkeypatch, titles, few_titles
 ):
-    monkeypatch.setattr("knowledge.entity_file.FEW_TITLES", few_titles)
+    monkeypatch.setattr("knowledge.linking.entity_file.FEW_TITLES", few_titles)
     entities = pa.concat_tables([glossary, make_entities(("森沐原", "brand", "家具品牌", "Mori Lab"))])
     save_entities(entities, tmp_path / "entities.parquet")
     words = glossary_segmenter.cut_all(titles)
@@ -23,7 +23,7 @@ def test_a_large_file_is_read_whole_only_for_a_long_run_of_small_batches(
     tmp_path, glossary, glossary_segmenter, monkeypatch
 ):
     for name, value in {"FEW_ENTITIES": 10, "SMALL_BATCH": 3, "PATIENCE": 3}.items():
-        monkeypatch.setattr(f"knowledge.entity_file.{name}", value)
+        monkeypatch.setattr(f"knowledge.linking.entity_file.{name}", value)
     save_entities(glossary, tmp_path / "entities.parquet")
     file = EntityFile(tmp_path / "entities.parquet", glossary_segmenter)
     linkers = [file.linker_for(glossary_segmenter.cut_all(["雪纺连衣裙"] * size)) for size in (9, 2, 9, 2)]

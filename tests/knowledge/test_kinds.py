@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pytest
 
-from knowledge.kinds import infer_kinds
+from knowledge.linking.kinds import infer_kinds
 
 
 @pytest.mark.parametrize(

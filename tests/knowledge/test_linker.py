@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pytest
 
-from knowledge.linker import LINKS, Linker
+from knowledge.linking.linker import LINKS, Linker
 from warehouse.inputs import ENTITIES
 
 ARTICLE = (

@@ -1,5 +1,5 @@
-from knowledge.linker import Linker
-from knowledge.product_type import product_types
+from knowledge.linking.linker import Linker
+from knowledge.products.product_type import product_types
 
 TYPES = {
     "苹果13少女心手机壳": "手机壳",

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knowledge.segmenter import Segmenter
-from knowledge.text import normalize
+from knowledge.text.normalizing import normalize
+from knowledge.text.segmenter import Segmenter
 
 WORDS = ["显瘦", "吐司机", "Air Max", "冯·诺伊曼", "α-熊果苷", "3*4", "2件套", "T恤", "pu"]
 

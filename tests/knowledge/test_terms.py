@@ -1,6 +1,6 @@
-from knowledge.linker import Linker
-from knowledge.terms import find_terms
-from knowledge.titles import LinkedTitles
+from knowledge.linking.linker import Linker
+from knowledge.linking.titles import LinkedTitles
+from knowledge.vectors.terms import find_terms
 
 
 def test_titles_without_a_word_have_no_terms(glossary_segmenter, make_entities):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knowledge.text import join_words, normalize, spelling
+from knowledge.text.normalizing import join_words, normalize, spelling
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knowledge.glossary import load_glossary
-from knowledge.linker import Linker
-from knowledge.segmenter import Segmenter
-from knowledge.terms import TYPE_WEIGHT, find_terms
-from knowledge.titles import LinkedTitles
+from knowledge.linking.linker import Linker
+from knowledge.linking.titles import LinkedTitles
+from knowledge.text.segmenter import Segmenter
+from knowledge.vectors.terms import TYPE_WEIGHT, find_terms
 
 TITLES = ["雪纺连衣裙女夏连衣裙", "！！", "苹果手机壳硅胶", "qzx 9", "不锈钢保温杯"]
 

@@ -2,9 +2,9 @@ import pyarrow as pa
 import pytest
 
 from knowledge.glossary import load_glossary
-from knowledge.linker import Linker
-from knowledge.segmenter import Segmenter
-from knowledge.titles import LinkedTitles
+from knowledge.linking.linker import Linker
+from knowledge.linking.titles import LinkedTitles
+from knowledge.text.segmenter import Segmenter
 from warehouse.inputs import PRODUCTS
 
 
@@ -27,5 +27,5 @@ def read_products():
 def few_lists():
     """Have a search skip most lists of a test's catalog, as it does those of a large one."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("recall.neighbours.LEAST_SCANNED", 0)
+        patch.setattr("recall.index.neighbours.LEAST_SCANNED", 0)
         yield

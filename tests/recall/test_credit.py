@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall.credit import strongest
+from recall.search.credit import strongest
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)

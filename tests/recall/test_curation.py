@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall.curation import Curation
-from recall.decisions import Decision
+from recall.curation.curation import Curation
+from recall.curation.decisions import Decision
 
 
 def curate(*steps):

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knowledge.names import name_key
-from recall.decision_file import DecisionFile
-from recall.decisions import Decision
+from knowledge.linking.names import name_key
+from recall.curation.decision_file import DecisionFile
+from recall.curation.decisions import Decision
 from warehouse.errors import InputError
 
 BAN = '{"action": "ban", "word": "睡衣"}'
@@ -103,7 +103,7 @@ def test_undoing_a_rename_keeps_what_was_decided_under_the_new_name(file):
 
 def test_writers_at_once_lose_nothing(file, tmp_path):
     script = (
-        "import pathlib, sys; from recall.decision_file import Decision, DecisionFile\n"
+        "import pathlib, sys; from recall.curation.decision_file import Decision, DecisionFile\n"
         "for n in range(20): DecisionFile(pathlib.Path(sys.argv[1])).add("
         "lambda _: [Decision(action='ban', word=f'{sys.argv[2]}{n}')], None)"
     )

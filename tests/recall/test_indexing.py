@@ -5,17 +5,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knowledge.encoder import Encoder
 from knowledge.glossary import load_glossary
-from knowledge.segmenter import Segmenter
-from knowledge.vectors import WordVectors
-from recall.entries import save_entries
-from recall.index import Index
-from recall.indexing import assemble_index, save_index
-from recall.picks import Picks
-from recall.query import Query
-from recall.ranking import Ranker
-from recall.reasons import because
+from knowledge.text.segmenter import Segmenter
+from knowledge.vectors.encoder import Encoder
+from knowledge.vectors.word_vectors import WordVectors
+from recall.index.entries import save_entries
+from recall.index.index import Index
+from recall.index.indexing import assemble_index, save_index
+from recall.index.picks import Picks
+from recall.search.query import Query
+from recall.search.ranking import Ranker
+from recall.search.reasons import because
 
 TITLES = [
     "山岚户外露营帐篷全自动速开防雨",
@@ -48,8 +48,8 @@ def test_shards_and_an_earlier_index_give_the_index_from_scratch(read_products, 
     save_index(*read_products(TITLES[:4]), *model, earlier)
     save_entries(*read_products([]), *model, empty)
     save_entries(*read_products(TITLES[:3:-1]), *model, shard)
-    monkeypatch.setattr("recall.postings.FEWEST_AT_ONCE", 7)
-    monkeypatch.setattr("recall.indexing.ROWS_AT_ONCE", 4)
+    monkeypatch.setattr("recall.index.postings.FEWEST_AT_ONCE", 7)
+    monkeypatch.setattr("recall.index.indexing.ROWS_AT_ONCE", 4)
     assemble_index(lambda: products, [earlier, empty, shard], np.array([1, 2, 3, 6, 5, 4]), assembled)
     assert contents(assembled) == contents(whole)
 

@@ -5,8 +5,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall import loops, primitives
-from recall.primitives import BLOCK, EVERY, Grams, Postings
+from recall.search import loops, primitives
+from recall.search.primitives import BLOCK, EVERY, Grams, Postings
 
 best, tally, best_tallies = map(numba.njit, (loops.best, loops.tally, loops.best_tallies))
 seeded = settings(derandomize=True, deadline=None, max_examples=200)

@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knowledge.vectors import unit
-from recall import neighbours
-from recall.arrays import save_arrays
-from recall.engine import Engine
-from recall.neighbours import Neighbours, save_neighbours
-from recall.primitives import EVERY, to_fixed
+from knowledge.vectors.word_vectors import unit
+from recall.index import neighbours
+from recall.index.arrays import save_arrays
+from recall.index.neighbours import Neighbours, save_neighbours
+from recall.search.engine import Engine
+from recall.search.primitives import EVERY, to_fixed
 
 pytestmark = pytest.mark.usefixtures("few_lists")
 

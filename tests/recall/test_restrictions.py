@@ -5,7 +5,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from recall.restrictions import NEVER_SHELVED, Trait, barred_traits, product_traits
+from recall.shelves.restrictions import NEVER_SHELVED, Trait, barred_traits, product_traits
 
 HAS = {
     Trait.ADULT: ["性感蕾丝情趣内衣", "电动飞机杯", "超薄避孕套10只", "成人性玩具", "性感开裆连体袜", "保險安全套"],

@@ -9,20 +9,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knowledge.encoder import Encoder
 from knowledge.glossary import load_glossary
-from knowledge.segmenter import Segmenter
-from knowledge.vectors import WordVectors, unit
-from recall import exact
-from recall.index import Index
-from recall.indexing import save_index
-from recall.lexical import gram_codes
-from recall.neighbours import EXACT_UP_TO
-from recall.primitives import EVERY
-from recall.query import Query, QueryReader
-from recall.ranking import Ranker
-from recall.recaller import LARGE_BATCH, Recaller
-from recall.shelves import Filters
+from knowledge.text.segmenter import Segmenter
+from knowledge.vectors.encoder import Encoder
+from knowledge.vectors.word_vectors import WordVectors, unit
+from recall.index import exact
+from recall.index.index import Index
+from recall.index.indexing import save_index
+from recall.index.neighbours import EXACT_UP_TO
+from recall.search.lexical import gram_codes
+from recall.search.primitives import EVERY
+from recall.search.query import Query, QueryReader
+from recall.search.ranking import Ranker
+from recall.search.recaller import LARGE_BATCH, Recaller
+from recall.shelves.shelves import Filters
 from warehouse.errors import InputError
 
 pytestmark = pytest.mark.usefixtures("few_lists")

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from kgcopy import Workspace
-from recall.negation import _ruled_out
-from recall.ranking import Ranker
+from recall.search.negation import _ruled_out
+from recall.search.ranking import Ranker
 
 COLOURS = ["黑色", "白色", "红色", "蓝色", "灰色"]
 BRANDS = ["山岚", "野径", "北坡", "松涛", "远峰", "溪谷", "云顶", "林间"]

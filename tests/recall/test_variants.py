@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall import variants
-from recall.variants import first_variants, variant_keys
+from recall.shelves import variants
+from recall.shelves.variants import first_variants, variant_keys
 
 MAT = "青禾加厚防滑鼠标垫超大号办公桌垫学生书桌垫防水耐脏可水洗"
 SAME = [

@@ -2,7 +2,7 @@ import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tagging.mentions import find_mentions
+from tagging.mining.mentions import find_mentions
 
 
 def mentions(rows, tags):

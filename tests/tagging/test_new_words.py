@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from knowledge.segmenter import Segmenter
-from tagging.new_words import NEW_WORDS, discover_words, segmentation_words
+from knowledge.text.segmenter import Segmenter
+from tagging.mining.new_words import NEW_WORDS, discover_words, segmentation_words
 
 FILLERS = "家用 早餐 白色 小型 自动 厨房 夏季 宽松 女装 学生 加厚 简约 复古 户外 便携 新款 棉质 长袖 黑色 儿童"
 PLANTED = ["吐司机", "少女感", "修饰腿型", "这款连衣裙", "雪纺连衣裙", "雪纺", "30片装", "修身显瘦", "显瘦"]

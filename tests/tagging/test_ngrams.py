@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tagging.ngrams import count_ngrams, encode
+from tagging.mining.ngrams import count_ngrams, encode
 
 
 def stream_of(rows):

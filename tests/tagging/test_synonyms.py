@@ -2,7 +2,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from tagging.synonyms import propose_merges
+from tagging.mining.synonyms import propose_merges
 from warehouse.inputs import ENTITIES
 
 NO_KEYWORDS = pa.schema([("tag", pa.string()), ("keyword", pa.string()), ("weight", pa.float64())]).empty_table()

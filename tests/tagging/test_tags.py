@@ -2,12 +2,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from knowledge.kinds import NEED_KINDS
-from knowledge.segmenter import Segmenter
-from knowledge.vectors import WordVectors
-from tagging.new_words import discover_words, segmentation_words
-from tagging.shelf_names import shipped_labels
-from tagging.tags import TAGS, TagConfig, mine_tags
+from knowledge.linking.kinds import NEED_KINDS
+from knowledge.text.segmenter import Segmenter
+from knowledge.vectors.word_vectors import WordVectors
+from tagging.mining.new_words import discover_words, segmentation_words
+from tagging.mining.shelf_names import shipped_labels
+from tagging.mining.tags import TAGS, TagConfig, mine_tags
 from warehouse.inputs import ENTITIES
 
 COPIES = [

@@ -1,7 +1,7 @@
 import numpy as np
 import pyarrow as pa
 
-from tagging.themes import find_themes
+from tagging.mining.themes import find_themes
 
 
 def themes(names, matrix, keywords=()):

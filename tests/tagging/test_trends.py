@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 from scipy.stats import fisher_exact
 
-from tagging.mentions import MENTIONS
+from tagging.mining.mentions import MENTIONS
 from tagging.trends import TRENDS, find_trends
 
 SIZE = 3000

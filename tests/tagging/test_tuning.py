@@ -2,15 +2,15 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from knowledge.encoder import Encoder
-from knowledge.linker import Linker
-from knowledge.segmenter import Segmenter
-from knowledge.titles import LinkedTitles
-from knowledge.vectors import WordVectors, unit
-from tagging.lessons import Lessons
+from knowledge.linking.linker import Linker
+from knowledge.linking.titles import LinkedTitles
+from knowledge.text.segmenter import Segmenter
+from knowledge.vectors.encoder import Encoder
+from knowledge.vectors.word_vectors import WordVectors, unit
 from tagging.tag2tag import TAG2TAG
-from tagging.tag_vectors import Blend, tag_vectors
-from tagging.tuning import TuningConfig, tune
+from tagging.vectors.lessons import Lessons
+from tagging.vectors.tag_vectors import Blend, tag_vectors
+from tagging.vectors.tuning import TuningConfig, tune
 from warehouse.inputs import ENTITIES
 
 FITS = {"通勤": "西装", "露营": "帐篷", "早餐": "豆浆", "御寒": "棉袄"}

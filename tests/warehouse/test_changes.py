@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from warehouse.changes import make_changes
 from warehouse.inputs import PRODUCTS
-from warehouse.stages import load_table, save_tables
+from warehouse.store.changes import make_changes
+from warehouse.store.stages import load_table, save_tables
 
 CATALOGS = st.dictionaries(st.text("a1裙𠀀", min_size=1, max_size=2), st.sampled_from([None, 1.0, 2.0]), min_size=1)
 
@@ -20,7 +20,7 @@ def test_each_difference_is_listed_once_however_many_rows_are_compared_at_a_time
         (home / name).mkdir()
         save_tables(home / name, products=pa.Table.from_pylist(rows, PRODUCTS))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("warehouse.changes.ROWS_AT_ONCE", 3)
+        patch.setattr("warehouse.store.changes.ROWS_AT_ONCE", 3)
         stage = make_changes(home, "product_changes", 2, *({"catalog": home / name} for name in names))
     expected = [
         {"id": id, "change": "added" if id not in old else "removed" if id not in new else "changed"}

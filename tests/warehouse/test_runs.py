@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pyarrow as pa
 import pytest
 
-from warehouse.runs import COPIES, finished_runs, logged_copies, new_run, save_run
-from warehouse.stages import load_table
+from warehouse.store.runs import COPIES, finished_runs, logged_copies, new_run, save_run
+from warehouse.store.stages import load_table
 
 ONE_COPY = pa.Table.from_pylist([{"title": "亚麻衬衫", "copy": "透气。"}], COPIES)
 
@@ -43,8 +43,8 @@ def test_a_run_that_cannot_be_synced_fails_and_leaves_nothing(tmp_path, monkeypa
 
 def test_runs_of_one_second_have_distinct_names(tmp_path, monkeypatch):
     """With six hex digits, 20,000 names would hold a dozen repeats."""
-    monkeypatch.setattr("warehouse.runs.datetime", SimpleNamespace(now=lambda _: datetime(2026, 1, 1)))
-    monkeypatch.setattr("warehouse.runs.sync_folder", lambda _: None)
+    monkeypatch.setattr("warehouse.store.runs.datetime", SimpleNamespace(now=lambda _: datetime(2026, 1, 1)))
+    monkeypatch.setattr("warehouse.store.runs.sync_folder", lambda _: None)
     names = set()
     monkeypatch.setattr(Path, "mkdir", lambda *_, **__: None)
     monkeypatch.setattr(Path, "rename", lambda _, run: names.add(run.name))

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from warehouse import pruning
 from warehouse.errors import InputError
-from warehouse.pruning import prune
-from warehouse.snapshots import FORMAT, SNAPSHOTS_KEPT, OpenSnapshot, Store
-from warehouse.stages import make_stage
+from warehouse.store import pruning
+from warehouse.store.pruning import prune
+from warehouse.store.snapshots import FORMAT, SNAPSHOTS_KEPT, OpenSnapshot, Store
+from warehouse.store.stages import make_stage
 
 READER = """
 import sys, pathlib, warehouse.snapshots

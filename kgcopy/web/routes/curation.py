@@ -5,7 +5,7 @@ from pydantic import Field
 
 from kgcopy.web.limits import Count, Fields, Name, Names
 from kgcopy.web.service import Served
-from recall.decisions import Decision
+from recall.curation.decisions import Decision
 
 router = APIRouter(prefix="/decisions", tags=["curation"])
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from kgcopy.api.market import SHELF_LENGTH, SHORTEST_SHELF
+from kgcopy.market.service import SHELF_LENGTH, SHORTEST_SHELF
 from kgcopy.market.weekly import Review
 from kgcopy.web.downloads import FILE_RESPONSES, Format, download
 from kgcopy.web.limits import Count, Fields

@@ -7,13 +7,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from kgcopy.api.rankings import LISTS_SHOWN
 from kgcopy.rankings.lengths import LIST_LENGTH, LONGEST_LIST
 from kgcopy.rankings.lists import Heading, RankingList
+from kgcopy.rankings.service import LISTS_SHOWN
 from kgcopy.web.downloads import FILE_RESPONSES, Format, download
 from kgcopy.web.limits import Fields, Name, Names
 from kgcopy.web.service import Served
-from recall.curator import Notice
+from recall.curation.curator import Notice
 
 MOST_LISTS = 1_000
 

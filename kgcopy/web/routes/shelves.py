@@ -8,13 +8,13 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 from pydantic_core import to_json
 
-from kgcopy.api.market import SHELF_LENGTH
+from kgcopy.market.service import SHELF_LENGTH
 from kgcopy.web.limits import Count, Fields, Name, Names, Price
 from kgcopy.web.service import Served, revision
 from kgcopy.workspace import Workspace
-from recall.matches import Shelf
-from recall.query import LONGEST_TAG
-from recall.reverse import Fit
+from recall.search.matches import Shelf
+from recall.search.query import LONGEST_TAG
+from recall.shelves.reverse import Fit
 
 MOST_CATEGORIES = 500
 

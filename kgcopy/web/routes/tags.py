@@ -10,7 +10,7 @@ from kgcopy.web.keywords import Keyword
 from kgcopy.web.limits import Name
 from kgcopy.web.live import Held
 from kgcopy.web.service import Served, revision
-from knowledge.names import name_key
+from knowledge.linking.names import name_key
 
 router = APIRouter(tags=["tags"])
 

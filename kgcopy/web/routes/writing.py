@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from kgcopy.linking import Link
+from kgcopy.copywriting.links import Link
+from kgcopy.copywriting.request import LENGTHS, MAX_TEMPLATE_CHARACTERS, MOST_ALTERNATIVES
+from kgcopy.copywriting.written import Attention, Written
 from kgcopy.web.limits import MOST_TITLES, Fields, Name, Names, Titles
 from kgcopy.web.service import Served
-from kgcopy.writing.request import LENGTHS, MAX_TEMPLATE_CHARACTERS, MOST_ALTERNATIVES
-from kgcopy.writing.written import Attention, Written
 
 router = APIRouter(tags=["writing"])
 

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from kgcopy.writer.labels.classifier import spread_labels
 from kgcopy.writer.labels.seeds import seed_words
-from knowledge.text import normalize
-from knowledge.vectors import WordVectors
+from knowledge.text.normalizing import normalize
+from knowledge.vectors.word_vectors import WordVectors
 from warehouse.errors import InputError
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from knowledge.vectors import WordVectors, unit
+from knowledge.vectors.word_vectors import WordVectors, unit
 
 FILTERS = 64
 WINDOW = 3

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from kgcopy.writer.labels.classifier import spread_labels
 from kgcopy.writer.labels.names import rename
 from kgcopy.writer.labels.seeds import label_table, seed_words
-from knowledge.segmenter import Segmenter
-from knowledge.vectors import WordVectors
+from knowledge.text.segmenter import Segmenter
+from knowledge.vectors.word_vectors import WordVectors
 from tagging.clauses import ends_sentence, split_clauses
 from warehouse.reading.sifting import with_columns
 

@@ -7,7 +7,7 @@ from kgcopy.writer.labels.aspects import label_aspects
 from kgcopy.writer.labels.kinds import label_kinds
 from kgcopy.writer.labels.names import rename
 from kgcopy.writer.labels.users import user_codes
-from knowledge.vectors import WordVectors
+from knowledge.vectors.word_vectors import WordVectors
 from warehouse.reading.sifting import with_columns
 
 

@@ -1,11 +1,10 @@
 """The built-in seed words and names of labels."""
 
-import tomllib
-from importlib.resources import files
+from warehouse.resources import shipped_toml
 
 
 def label_table(name: str) -> dict[str, str]:
-    return tomllib.loads((files("kgcopy.writer.labels") / "seeds.toml").read_text("utf-8"))[name]
+    return shipped_toml(__package__, "seeds.toml")[name]
 
 
 def seed_words(attribute: str) -> dict[str, list[str]]:

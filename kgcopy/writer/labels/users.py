@@ -15,6 +15,7 @@ from warehouse.reading.options import ReadOptions
 from warehouse.reading.sifting import split_by_file, with_columns
 from warehouse.reading.table import read_table
 from warehouse.reading.values import parse_counts, parse_prices
+from warehouse.resources import shipped_text
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ def users_by_clicks(pairs: pa.Table, clicks: pa.Table) -> pa.Table:
     with duckdb.connect() as connection:
         connection.register("pairs", numbered)
         connection.register("clicks", clicks)
-        query = Path(__file__).with_name("users.sql").read_text("utf-8")
+        query = shipped_text(__package__, "users.sql")
         found = connection.sql(query, params={"bounce": BOUNCE_SECONDS, "read": READ_SECONDS}).to_arrow_table()
     if not len(found):
         raise InputError(

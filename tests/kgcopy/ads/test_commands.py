@@ -9,8 +9,8 @@ import pytest
 import torch
 
 from kgcopy import Workspace
-from kgcopy.api.jobs import DEMO, SAMPLE
-from kgcopy.worker import Workers
+from kgcopy.runtime.models import DEMO, SAMPLE
+from kgcopy.runtime.workers import Workers
 
 TITLE, BODY = "山屿帆布双肩包 复古 简约 新款", "帆布材质，独立夹层，防泼水。适合旅行。"
 CLICKS = SAMPLE / "simulated_clicks.csv"

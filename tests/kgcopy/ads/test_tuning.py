@@ -20,18 +20,18 @@ from kgcopy.ads.repair import repair_body
 from kgcopy.ads.reward import Reward
 from kgcopy.ads.training import train_ad_writer
 from kgcopy.ads.tuning import tune_writer
-from kgcopy.pipeline.text_writer import segment_texts
+from kgcopy.guard.checks import Guard
+from kgcopy.guard.claims import Claims, Record
+from kgcopy.guard.law import Law
 from kgcopy.writer.brief import Brief
 from kgcopy.writer.config import WriterConfig
-from kgcopy.writer.guard.checks import Guard
-from kgcopy.writer.guard.claims import Claims, Record
-from kgcopy.writer.guard.law import Law
 from kgcopy.writer.text_writer import TextWriter
+from kgcopy.writer.training.from_texts import segment_texts
 from kgcopy.writer.writer import Writer
-from knowledge.segmenter import Segmenter
+from knowledge.text.segmenter import Segmenter
 from warehouse.reading.options import ReadOptions
 from warehouse.reading.sifting import with_columns
-from warehouse.stages import load_table
+from warehouse.store.stages import load_table
 
 GOODS = ["hat", "lamp", "mug", "desk", "sofa", "bike"]
 COLOURS = ["red", "blue", "green", "black"]

@@ -2,7 +2,7 @@ import pyarrow as pa
 import pytest
 
 from kgcopy.evaluation.checks import check_aspects, check_lengths, check_styles
-from kgcopy.evaluation.scores import nearest_copies, score
+from kgcopy.writer.scores import nearest_copies, score
 
 COPY = "这款外套采用羊毛面料，穿着保暖。"
 

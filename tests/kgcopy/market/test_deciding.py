@@ -201,5 +201,5 @@ def test_a_cold_curated_recall_loads_nothing_heavy(shop, turn_week):
     turn_week()
     script = "import sys, kgcopy.cli; kgcopy.Workspace(sys.argv[1]).recall('露营'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script, shop.folder], capture_output=True, text=True, check=True)
-    assert "recall.bans" in loaded.stdout.split()
+    assert "recall.curation.bans" in loaded.stdout.split()
     assert not {"duckdb", "jinja2", "pyarrow.parquet", "scipy", "xlsxwriter"} & set(loaded.stdout.split())

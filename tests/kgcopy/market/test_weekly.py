@@ -10,7 +10,7 @@ from kgcopy.market.changes import tag_changes
 from kgcopy.market.files import COLUMNS, market_publication, market_rows
 from kgcopy.market.publication import Highlight
 from kgcopy.market.view import View
-from recall.curator import Curator
+from recall.curation.curator import Curator
 
 TAG, LONG_ID = "户外露营帐篷", "620000000000000001"
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from kgcopy import ReadOptions
 from kgcopy.pipeline.inputs import read_input
 from kgcopy.pipeline.jobs import INPUTS
-from warehouse.stages import load_table
+from warehouse.store.stages import load_table
 
 DRESSES = ["碎花雪纺连衣裙", "高腰百褶半身裙", "法式吊带长裙", "针织包臀短裙"]
 KITCHEN = ["不粘平底煎锅", "陶瓷保温饭盒", "竹制切菜砧板", "玻璃调料罐"]

@@ -14,14 +14,14 @@ import duckdb
 import pytest
 
 from kgcopy import BusyError, InputError, ReadOptions, Workspace
-from kgcopy.api.jobs import SAMPLE
 from kgcopy.pipeline import jobs
 from kgcopy.pipeline.publishing import publish
-from kgcopy.stale import stale_copies
-from kgcopy.worker import Workers
-from knowledge.titles import LinkedTitles
-from warehouse.snapshots import Store
-from warehouse.stages import keep_input, load_table
+from kgcopy.runtime.models import SAMPLE
+from kgcopy.runtime.workers import Workers
+from kgcopy.tables.database import stale_copies
+from knowledge.linking.titles import LinkedTitles
+from warehouse.store.snapshots import Store
+from warehouse.store.stages import keep_input, load_table
 
 TENT = {"id": "new-1", "title": "全自动速开帐篷户外防雨加厚双人"}
 BUILD = """
@@ -68,7 +68,7 @@ def test_building_again_starts_no_worker_and_keeps_the_other_writers(workspace, 
     with store.job():
         other = keep_input(store.stages, "writer", lambda folder: (folder / "weights").write_text("1"))
         publish(store, "train", workspace.current.stages | {"writer:other": other}, {})
-    monkeypatch.setattr("kgcopy.worker.ProcessPoolExecutor", None)
+    monkeypatch.setattr("kgcopy.runtime.workers.ProcessPoolExecutor", None)
     assert workspace.build(**inputs)["published"] is False
     assert other.exists()
 
@@ -144,14 +144,14 @@ def test_copy_is_stale_exactly_while_its_knowledge_differs(workspace, write_rows
 
     linked = f"select id from copies where id in (select product_id from links where entity_id = '{name}') order by id"
     expected = workspace.sql(linked)["id"].to_pylist()
-    assert stale_copies(workspace.current)["id"].to_pylist() == expected != []
+    assert stale_copies(workspace.current.store)["id"].to_pylist() == expected != []
     assert report["stale"] == len(expected)
     assert 0 < report["relinked"] == len(rows(workspace, f"from products where title like '%{name}%'"))
 
     assert [written.id for written in workspace.write(stale=True, raw=True)] == expected
-    assert len(stale_copies(workspace.current)) == 0
+    assert len(stale_copies(workspace.current.store)) == 0
     workspace.rollback()
-    assert stale_copies(workspace.current)["id"].to_pylist() == expected
+    assert stale_copies(workspace.current.store)["id"].to_pylist() == expected
 
 
 def test_any_refreshes_equal_processing_all_their_inputs_afresh(workspace, write_rows, tmp_path, inputs):

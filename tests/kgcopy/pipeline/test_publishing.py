@@ -2,8 +2,8 @@ import pytest
 
 from kgcopy import Workspace
 from kgcopy.pipeline.publishing import add_stages
-from warehouse.snapshots import Store
-from warehouse.stages import keep_input
+from warehouse.store.snapshots import Store
+from warehouse.store.stages import keep_input
 
 
 def add_model(workspace, text):

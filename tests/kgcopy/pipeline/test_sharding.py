@@ -8,9 +8,9 @@ import pytest
 
 from kgcopy import InputError, Workspace
 from kgcopy.pipeline import catalog_stages, jobs, sharding, title_stage
-from kgcopy.shards import running
-from knowledge.titles import LinkedTitles
-from warehouse.parts import part_folders
+from kgcopy.runtime import shards as running
+from knowledge.linking.titles import LinkedTitles
+from warehouse.store.parts import part_folders
 
 TABLES = ["products", "links", "shelves"]
 
@@ -43,7 +43,7 @@ def contents(workspace):
 
 
 def test_a_small_refresh_starts_no_process(workspace, renamed, monkeypatch):
-    monkeypatch.setattr("kgcopy.worker.ProcessPoolExecutor", None)
+    monkeypatch.setattr("kgcopy.runtime.workers.ProcessPoolExecutor", None)
     assert workspace.refresh(catalog=renamed)["relinked"] > 1000
 
 
@@ -69,7 +69,7 @@ def test_a_cluster_that_loses_a_worker_gives_what_one_process_does(
     workspace, renamed, in_one_piece, cluster, cli, monkeypatch
 ):
     monkeypatch.setattr(sharding, "SHARD", 50)
-    monkeypatch.setattr("kgcopy.worker.ProcessPoolExecutor", None)
+    monkeypatch.setattr("kgcopy.runtime.workers.ProcessPoolExecutor", None)
     landed, ended = [], threading.Event()
 
     def kill_mid_run():

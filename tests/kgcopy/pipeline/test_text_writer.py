@@ -2,16 +2,15 @@ import pyarrow as pa
 import pytest
 
 from kgcopy.pipeline.publishing import add_stages
-from kgcopy.pipeline.text_writer import make_text_writer, segment_texts
-from kgcopy.pipeline.training_input import training_input
-from kgcopy.worker import Workers
+from kgcopy.runtime.workers import Workers
 from kgcopy.writer.config import WriterConfig
-from kgcopy.writer.decoding import Decoding
+from kgcopy.writer.decoding.config import Decoding
 from kgcopy.writer.spelling import spell
 from kgcopy.writer.text_writer import TextWriter
-from knowledge.segmenter import Segmenter
-from warehouse.snapshots import Store
-from warehouse.stages import load_table
+from kgcopy.writer.training.from_texts import make_text_writer, segment_texts
+from knowledge.text.segmenter import Segmenter
+from warehouse.store.snapshots import Store
+from warehouse.store.stages import load_table, training_input
 
 
 def test_a_writer_trained_in_an_empty_workspace_copies_a_new_name_as_it_was_spelt(tmp_path):
@@ -31,10 +30,10 @@ def test_a_writer_trained_in_an_empty_workspace_copies_a_new_name_as_it_was_spel
 
 def test_what_a_failed_job_learned_from_leaves_the_disk_and_comes_back_under_its_name(tmp_path):
     store, texts = Store(tmp_path), pa.table({"text": ["a buyer's words"]})
-    with pytest.raises(KeyboardInterrupt), training_input(store, "texts", texts=texts) as first:
+    with pytest.raises(KeyboardInterrupt), training_input(store.stages, "texts", texts=texts) as first:
         raise KeyboardInterrupt
     assert not list(store.stages.iterdir())
-    with training_input(store, "texts", texts=texts) as again:
+    with training_input(store.stages, "texts", texts=texts) as again:
         assert (again, load_table(again, "texts")) == (first, texts)
 
 

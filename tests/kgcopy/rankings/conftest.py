@@ -6,9 +6,9 @@ import pyarrow as pa
 import pytest
 
 from kgcopy import Workspace
-from kgcopy.api.jobs import SAMPLE
+from kgcopy.guard.law import Law
 from kgcopy.rankings.keywords import TitleWords
-from kgcopy.writer.guard.law import Law
+from kgcopy.runtime.models import SAMPLE
 
 PLANTED = {
     "best-seller": {"title": "云裳显瘦法式碎花连衣裙女吊带收腰长裙 红色", "sales": 90_000_000},

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from kgcopy.rankings.clustering import find_clusters
 from kgcopy.rankings.keywords import Keywords
-from knowledge.vectors import unit
+from knowledge.vectors.word_vectors import unit
 
 WORDS, SLOTS = ["法式", "通勤", "修身", "碎花", "针织"], ["look", "look", "cut", "pattern", "fabric"]
 

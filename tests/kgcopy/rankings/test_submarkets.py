@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kgcopy.rankings.submarkets import SubMarket, _varied
-from recall.ranking import Ranking
+from recall.search.ranking import Ranking
 
 RESOLD = [f"{opening}栖禾连衣裙" for opening in ("", "现货", "包邮", "正品", "新款", "2024", "夏季")]
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from kgcopy import Workspace
-from kgcopy.api.jobs import SAMPLE
+from kgcopy.runtime.models import SAMPLE
 
 
 @pytest.fixture(scope="session")

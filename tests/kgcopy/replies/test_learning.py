@@ -1,6 +1,7 @@
 import numpy as np
 import pyarrow as pa
 import pytest
+from kgcopy.writer.guard.law import Law
 
 from kgcopy import InputError
 from kgcopy.replies.chats import EXCHANGES
@@ -8,7 +9,6 @@ from kgcopy.replies.context import lines_of
 from kgcopy.replies.intents import find_intents
 from kgcopy.replies.learning import learn
 from kgcopy.replies.ngrams import text_vectors
-from kgcopy.writer.guard.law import Law
 
 LAW = Law.load()
 USUAL = [("有货吗", "有的"), ("有货吗", "有的哦"), ("还有货吗", "有的"), *[("谢谢", "不客气")] * 3]

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kgcopy.guard.law import Law
 from kgcopy.replies.canonical import tidy
 from kgcopy.replies.screening import fault
-from kgcopy.writer.guard.law import Law
 
 LAW = Law.load()
 WITHHELD = {

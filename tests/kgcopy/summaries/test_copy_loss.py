@@ -3,11 +3,11 @@ import math
 import pytest
 import torch
 
-from kgcopy.writer.batches import collate, encode
 from kgcopy.writer.brief import ATTRIBUTES, Brief
-from kgcopy.writer.copy_head import Pointing
-from kgcopy.writer.network import _copy_loss
-from kgcopy.writer.vocabulary import SPECIALS, Vocabulary
+from kgcopy.writer.model.batches import collate, encode
+from kgcopy.writer.model.copy_head import Pointing
+from kgcopy.writer.model.network import _copy_loss
+from kgcopy.writer.model.vocabulary import SPECIALS, Vocabulary
 
 
 def test_only_the_inputs_own_longer_words_must_be_copied():

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgcopy.summaries.markup import without_markup
+from kgcopy.guard.law import Law
 from kgcopy.summaries.salience import Reading, Salience
 from kgcopy.summaries.summarizer import Summarizer
 from kgcopy.summaries.wording import is_furniture
-from kgcopy.writer.guard.law import Law
+from knowledge.text.markup import without_markup
 
 SUMMARIZER = Summarizer(Law((), ()))
 PAGE = "商品信息，模特身高175，弹力指数，无弹，微弹，超弹，"

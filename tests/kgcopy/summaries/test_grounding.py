@@ -1,10 +1,10 @@
 import pytest
 
+from kgcopy.guard.checks import Guard
+from kgcopy.guard.claims import Claims
+from kgcopy.guard.law import Law
 from kgcopy.summaries.grounding import Grounds
-from kgcopy.writer.guard.checks import Guard
-from kgcopy.writer.guard.claims import Claims
-from kgcopy.writer.guard.law import Law
-from knowledge.segmenter import Segmenter
+from knowledge.text.segmenter import Segmenter
 
 cut = Segmenter().cut
 TEXT = "营收增长21%，利润下降5%，售出3箱，董事会没有批准收购，外套不防水，最高法院受理，裁员1,200人，不到40天"

@@ -11,7 +11,7 @@ from kgcopy.summaries.records import SummaryScores
 from kgcopy.summaries.scores import score_summaries
 from kgcopy.summaries.summarizer import REFUTED, UNFAMILIAR
 from kgcopy.summaries.training import best_method, choose_pairs, split_pairs
-from knowledge.segmenter import Segmenter
+from knowledge.text.segmenter import Segmenter
 from warehouse.reading.documents import SUMMARIZED
 
 TEXT = "望海大桥将于本周六封闭检修，为期两天。检修期间，车辆可绕行滨河隧道。交通局提醒市民提前安排出行时间。"

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from kgcopy import Workspace
-from kgcopy.api.jobs import SAMPLE
+from kgcopy.runtime.models import SAMPLE
 from kgcopy.web import guard
 
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -159,7 +159,7 @@ def test_trends_show_only_where_there_are_periods(page, serve, workspace, monkey
     plain, synonym = (replace(tag, **unknown) for tag in workspace.current.tags[:2])
     history = {"periods": ["w1", "w2", "w3"], "counts": [1, 1, 9], "totals": [50, 50, 50], "since": "w3"}
     tags = [plain, replace(synonym, synonym_of=plain.tag)]
-    monkeypatch.setattr("kgcopy.current.Current.tags", tags)
+    monkeypatch.setattr("kgcopy.runtime.snapshot.Current.tags", tags)
     page.goto(serve(workspace))
     expect(page.locator("main")).to_contain_text("no trend can be told")
     expect(page.locator("main")).not_to_contain_text(re.compile("rising|trending", re.IGNORECASE))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgcopy.api.jobs import SAMPLE
+from kgcopy.runtime.models import SAMPLE
 
 
 def ids(client, tag):

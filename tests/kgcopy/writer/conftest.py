@@ -12,7 +12,7 @@ import pytest
 import torch
 
 from kgcopy.writer.config import WriterConfig
-from kgcopy.writer.training import train_writer
+from kgcopy.writer.training.training import train_writer
 from kgcopy.writer.writer import Writer
 from warehouse.inputs import PAIRS
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgcopy.writer.batches import COPY_WORDS, bucket
+from kgcopy.writer.model.batches import COPY_WORDS, bucket
 
 
 @settings(derandomize=True, deadline=None)

@@ -7,11 +7,11 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgcopy.writer.beam import search
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.stepper import WORD, Beams
-from kgcopy.writer.vocabulary import END, START
+from kgcopy.writer.decoding.beam import search
+from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.decoding.stepper import WORD, Beams
+from kgcopy.writer.model.vocabulary import END, START
 
 BRIEF = Brief(["acme", "新款", "羊毛", "外套"], ["常见于", "沙滩"])
 BARE = Decoding(length_penalty=1, coverage_penalty=0, repeat_penalty=0, no_repeat=0)

@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgcopy.writer.guard.checks import Guard, stutter
-from kgcopy.writer.guard.claims import Claim, Claims, Record
-from kgcopy.writer.guard.law import Law
-from kgcopy.writer.guard.training import faithful_pairs
+from kgcopy.guard.checks import Guard, stutter
+from kgcopy.guard.claims import Claim, Claims, Record
+from kgcopy.guard.law import Law
+from kgcopy.guard.training import faithful_pairs
 from knowledge.glossary import load_glossary
-from knowledge.segmenter import Segmenter
-from knowledge.text import join_words
+from knowledge.text.normalizing import join_words
+from knowledge.text.segmenter import Segmenter
 
 CLAUSES = [
     "采用真皮材质",

@@ -4,10 +4,10 @@ import pyarrow.compute as pc
 
 from kgcopy.writer.brief import Brief
 from kgcopy.writer.config import WriterConfig
-from kgcopy.writer.corpus import Curriculum
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.holdout import split_by_title
-from kgcopy.writer.training import train_writer
+from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.training.corpus import Curriculum
+from kgcopy.writer.training.holdout import split_by_title
+from kgcopy.writer.training.training import train_writer
 from kgcopy.writer.writer import Writer
 from warehouse.reading.sifting import with_columns
 

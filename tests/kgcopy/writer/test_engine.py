@@ -9,15 +9,16 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgcopy.writer import compiling, graph, shortlist
 from kgcopy.writer.brief import ATTRIBUTES, Brief
 from kgcopy.writer.config import PRESETS, SIZES
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.engine import Eager, Engine
-from kgcopy.writer.free import write_freely
-from kgcopy.writer.stepper import Stepper
-from kgcopy.writer.storage import Blueprint
-from kgcopy.writer.vocabulary import SPECIALS, Vocabulary
+from kgcopy.writer.decoding import shortlist
+from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.decoding.engine import Eager, Engine
+from kgcopy.writer.decoding.free import write_freely
+from kgcopy.writer.decoding.stepper import Stepper
+from kgcopy.writer.model.storage import Blueprint
+from kgcopy.writer.model.vocabulary import SPECIALS, Vocabulary
+from kgcopy.writer.onnx import compiling, graph
 from kgcopy.writer.writer import Writer
 
 WRITABLE = 960

@@ -1,6 +1,6 @@
 import pyarrow as pa
 
-from kgcopy.writer.free_words import find_free_words
+from kgcopy.writer.decoding.free_words import find_free_words
 
 COLOURS = ["红色", "蓝色", "绿色", "黑色"] * 5
 

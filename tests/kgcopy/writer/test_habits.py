@@ -2,7 +2,7 @@ import pyarrow as pa
 import pytest
 
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.habits import BREVITY, find_leanings, fit_lengths, usual_length
+from kgcopy.writer.training.corpus_statistics import BREVITY, find_leanings, fit_lengths, usual_length
 
 
 def test_the_usual_length_follows_the_title_or_the_kind():

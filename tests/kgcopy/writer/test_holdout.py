@@ -1,6 +1,6 @@
 import pyarrow as pa
 
-from kgcopy.writer.holdout import split_by_title
+from kgcopy.writer.training.holdout import split_by_title
 
 
 def test_a_title_is_never_on_both_sides(shop):

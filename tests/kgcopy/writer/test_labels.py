@@ -10,8 +10,8 @@ from kgcopy.writer.labels.kinds import cut_excerpts
 from kgcopy.writer.labels.labelling import label_pairs
 from kgcopy.writer.labels.names import check_codes
 from kgcopy.writer.labels.users import read_clicks, users_by_clicks
-from knowledge.segmenter import Segmenter
-from knowledge.vectors import WordVectors
+from knowledge.text.segmenter import Segmenter
+from knowledge.vectors.word_vectors import WordVectors
 from warehouse.errors import InputError
 from warehouse.inputs import PAIRS
 from warehouse.reading.options import ReadOptions

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.objective import sample_lexicon
+from kgcopy.writer.training.objective import sample_lexicon
 
 
 def test_the_sampled_softmax_has_an_unbiased_total(writer):

@@ -4,11 +4,11 @@ import torch
 
 from kgcopy.writer.brief import Brief
 from kgcopy.writer.config import WriterConfig
-from kgcopy.writer.copy_head import Pointing, coverage_loss
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.layers import Dropout
-from kgcopy.writer.style import reverse_gradient
-from kgcopy.writer.training import train_writer
+from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.model.copy_head import Pointing, coverage_loss
+from kgcopy.writer.model.layers import Dropout
+from kgcopy.writer.model.style import reverse_gradient
+from kgcopy.writer.training.training import train_writer
 from kgcopy.writer.writer import Writer
 from warehouse.errors import InputError
 

@@ -6,11 +6,11 @@ import torch
 
 from kgcopy.writer.brief import Brief
 from kgcopy.writer.config import WriterConfig
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.selector import trails
-from kgcopy.writer.steering import Steering
-from kgcopy.writer.training import train_writer
-from kgcopy.writer.vocabulary import UNKNOWN
+from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.decoding.steering import Steering
+from kgcopy.writer.model.selector import trails
+from kgcopy.writer.model.vocabulary import UNKNOWN
+from kgcopy.writer.training.training import train_writer
 from kgcopy.writer.writer import Writer
 
 BARE = Decoding(max_words=12, length_penalty=1, coverage_penalty=0, repeat_penalty=0, no_repeat=0, steered=False)

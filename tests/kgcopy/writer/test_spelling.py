@@ -1,7 +1,7 @@
 import pytest
 
 from kgcopy.writer.spelling import spell
-from knowledge.segmenter import Segmenter
+from knowledge.text.segmenter import Segmenter
 
 cut = Segmenter().cut
 

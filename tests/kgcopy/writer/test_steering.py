@@ -6,10 +6,10 @@ import pytest
 import torch
 
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.constraints import Rules
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.steering import Steering, asked_leanings, draw_word, expected_shares
-from kgcopy.writer.vocabulary import END
+from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.decoding.constraints import Rules
+from kgcopy.writer.decoding.steering import Steering, asked_leanings, draw_word, expected_shares
+from kgcopy.writer.model.vocabulary import END
 
 TITLE = ["acme", "羊毛", "外套"]
 

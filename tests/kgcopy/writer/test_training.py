@@ -8,15 +8,15 @@ import pyarrow as pa
 import pytest
 import torch
 
-from kgcopy.writer import trainer
 from kgcopy.writer.brief import Brief
 from kgcopy.writer.config import SIZES, WriterConfig
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.storage import WRITER_FILE, load_tensors
-from kgcopy.writer.training import train_writer
-from kgcopy.writer.vocabulary import END
+from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.model.storage import WRITER_FILE, load_tensors
+from kgcopy.writer.model.vocabulary import END
+from kgcopy.writer.training import trainer
+from kgcopy.writer.training.training import train_writer
 from kgcopy.writer.writer import Writer
-from knowledge.vectors import WordVectors
+from knowledge.vectors.word_vectors import WordVectors
 from warehouse.errors import InputError
 
 QUICK = WriterConfig(size="tiny", epochs=2)
@@ -25,7 +25,8 @@ PLAIN = Decoding(coverage_penalty=0)
 # Run in a process of its own, which dies at its seventh batch with no chance to tidy up.
 KILLED = """
 import os, signal, torch
-from kgcopy.writer import trainer, training
+from kgcopy.writer.training import trainer
+from kgcopy.writer.training import training
 
 def learn(self, *arguments, learn=trainer.Trainer._learn):
     if self.step == 6:
@@ -64,7 +65,7 @@ def test_a_killed_run_resumes_to_the_same_bytes(shop, tmp_path, steps):
 def test_another_runs_checkpoint_is_not_resumed(shop, tmp_path, monkeypatch, steps):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
-        patch.setattr("kgcopy.writer.training.save_writer", lambda *_: 1 / 0)
+        patch.setattr("kgcopy.writer.training.training.save_writer", lambda *_: 1 / 0)
         train_writer(shop.pairs(9), None, tmp_path, QUICK)
     train_writer(shop.pairs(9, seed=1), None, tmp_path, QUICK)
     assert steps == [0, 1, 0, 1]
@@ -76,7 +77,7 @@ def test_training_stops_early_and_keeps_the_best_weights(shop, tmp_path, monkeyp
     forwards, backwards = shop.pairs(18), shop.pairs(10, seed=1)
     reverse = pa.array([words[::-1] for words in backwards["copy_words"].to_pylist()])
     backwards = backwards.drop_columns("copy_words").append_column("copy_words", reverse)
-    monkeypatch.setattr("kgcopy.writer.training.split_by_title", lambda _: (forwards, backwards))
+    monkeypatch.setattr("kgcopy.writer.training.training.split_by_title", lambda _: (forwards, backwards))
     train_writer(forwards, None, tmp_path, WriterConfig(size="tiny", epochs=40))
     losses = load_tensors(tmp_path / WRITER_FILE)[1]["validation_losses"]
     assert np.argmin(losses) == len(losses) - 1 - trainer.PATIENCE

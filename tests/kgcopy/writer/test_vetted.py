@@ -9,23 +9,23 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kgcopy.copywriting.vetted.borrowing import akin_sources, borrowed_passages
+from kgcopy.copywriting.vetted.drafts import Draft, Drafter, Span
+from kgcopy.copywriting.vetted.judging import best_drafts, finalists
+from kgcopy.copywriting.vetted.lists import listed
+from kgcopy.copywriting.vetted.passage import Passage, Place
+from kgcopy.copywriting.vetted.pool import Steering, choose_passages
+from kgcopy.copywriting.vetted.store import Source, read_clause
+from kgcopy.copywriting.vetted.subject import Subject, slots_of
+from kgcopy.copywriting.vetted.vetting import Vetter
+from kgcopy.guard.checks import Guard
+from kgcopy.guard.claims import Claims, Record
+from kgcopy.guard.law import Law
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.decoding import Decoding
-from kgcopy.writer.guard.checks import Guard
-from kgcopy.writer.guard.claims import Claims, Record
-from kgcopy.writer.guard.law import Law
-from kgcopy.writer.vetted.borrowing import akin_sources, borrowed_passages
-from kgcopy.writer.vetted.drafts import Draft, Drafter, Span
-from kgcopy.writer.vetted.judging import best_drafts, finalists
-from kgcopy.writer.vetted.lists import listed
-from kgcopy.writer.vetted.passage import Passage, Place
-from kgcopy.writer.vetted.pool import Steering, choose_passages
-from kgcopy.writer.vetted.store import Source, read_clause
-from kgcopy.writer.vetted.subject import Subject, slots_of
-from kgcopy.writer.vetted.vetting import Vetter
+from kgcopy.writer.decoding.config import Decoding
 from knowledge.glossary import load_glossary
-from knowledge.segmenter import Segmenter
-from recall.restrictions import Trait
+from knowledge.text.segmenter import Segmenter
+from recall.shelves.restrictions import Trait
 
 COLLAR = "这款衬衫采用经典的圆领,修饰颈部线条,口袋也很实用。全场包邮。"
 

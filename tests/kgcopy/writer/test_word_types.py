@@ -1,7 +1,7 @@
 import pyarrow as pa
 
 from kgcopy.writer.word_types import word_types
-from knowledge.linker import LINKS
+from knowledge.linking.linker import LINKS
 
 
 def test_words_take_the_kind_of_the_link_that_covers_them():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kgcopy.writer import writer as module
 from kgcopy.writer.brief import Brief
-from kgcopy.writer.decoding import Decoding
+from kgcopy.writer.decoding.config import Decoding
 from kgcopy.writer.writer import Writer
 from warehouse.errors import InputError
 

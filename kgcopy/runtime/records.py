@@ -1,0 +1,100 @@
+"""The products of a request: typed titles, catalog ids and files, as one stream of records."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from kgcopy.runtime.snapshot import Current
+from warehouse.errors import InputError
+from warehouse.reading.catalog import MAX_TITLE_CHARACTERS, catalog_fields, is_footer
+from warehouse.reading.options import ReadOptions
+from warehouse.reading.product_ids import counts_rows, fill_ids, own_ids
+from warehouse.reading.sifting import with_columns
+from warehouse.reading.table import read_batches
+
+RECORDS = pa.schema([(name, pa.string()) for name in ("id", "title", "category", "brand", "attributes", "details")])
+
+
+@dataclass(frozen=True)
+class Products:
+    titles: Sequence[str]
+    ids: Sequence[str]
+    files: Sequence[Path]
+    stale: bool
+    options: ReadOptions
+
+    def records(self, current: Current) -> Iterator[pa.Table]:
+        """Yield `RECORDS` in the order given. Repeats stay, so that the output lines up with the input."""
+        yield _typed(self.titles)
+        if self.ids:
+            yield _by_id(current, self.ids)
+        if self.stale:
+            yield _stale(current)
+        for path in self.files:
+            yield from _read(path, self.options)
+        self.options.check_used()
+
+
+def _typed(titles: Sequence[str]) -> pa.Table:
+    for title in titles:
+        if len(title) > MAX_TITLE_CHARACTERS:
+            raise InputError(
+                f"The title {title[:20]!r}… has {len(title):,} characters. Keep it to {MAX_TITLE_CHARACTERS:,}."
+            )
+    return pa.Table.from_pylist([{"title": title} for title in titles], RECORDS)
+
+
+def _by_id(current: Current, ids: Sequence[str]) -> pa.Table:
+    records = _stored(current, pa.array(ids, pa.string()))
+    if (missing := pc.index(records["id"].is_null(), True).as_py()) >= 0:
+        raise InputError(f"The catalog has no product with the id {ids[missing]!r}. Give its title instead.")
+    return records
+
+
+def _stale(current: Current) -> pa.Table:
+    """A product has the catalog's record only if both its id and its title are there."""
+    from kgcopy.tables.database import stale_copies
+
+    logged = stale_copies(current.store).select(["id", "title"]).cast(pa.schema(list(RECORDS)[:2]))
+    records = _stored(current, logged["id"].combine_chunks())
+    rows = pc.if_else(pc.equal(records["title"], logged["title"]), np.arange(len(logged)), None)
+    return with_columns(records.take(rows), id=logged["id"], title=logged["title"])
+
+
+def _stored(current: Current, ids: pa.Array) -> pa.Table:
+    """Return a row for each id, of nulls where the catalog has none."""
+    with pq.ParquetFile(current.stages["catalog"] / "products.parquet") as file:
+        groups = file.iter_batches(row_groups=_groups_that_may_hold(file, ids), columns=RECORDS.names)
+        found = pa.Table.from_batches([part.filter(pc.is_in(part["id"], ids)) for part in groups], RECORDS)
+    return found.take(pc.index_in(ids, found["id"].combine_chunks()))
+
+
+def _groups_that_may_hold(file: pq.ParquetFile, ids: pa.Array) -> list[int]:
+    """The catalog is sorted by id, so an id lies within the range of just one row group."""
+    wanted, column = sorted(ids.drop_null().to_pylist()), file.schema.names.index("id")
+    ranges = (file.metadata.row_group(group).column(column).statistics for group in range(file.num_row_groups))
+    return [
+        group
+        for group, held in enumerate(ranges)
+        if not (held and held.has_min_max) or bisect_left(wanted, held.min) < bisect_right(wanted, held.max)
+    ]
+
+
+def _read(path: Path, options: ReadOptions) -> Iterator[pa.Table]:
+    """Products get the ids that the catalog would give them, though a file is never held whole."""
+    numbered = set[str]()  # the sheets whose `number` counts rows, which only their first batch shows
+    for batch in read_batches(path, catalog_fields(), options):
+        titles = batch.rows["title"]  # one without a word stays, to be declined in its place
+        rows = batch.rows.filter(pc.invert(pc.and_(is_footer(titles), pc.match_substring_regex(titles, r"\p{L}"))))
+        sheet = rows["file"][:1].to_pylist()
+        numbered.update(sheet if counts_rows(rows["number"]) else ())
+        if numbered.intersection(sheet):
+            rows = with_columns(rows, number=pa.nulls(len(rows), pa.string()))
+        rows = with_columns(rows, id=own_ids(rows))
+        yield with_columns(rows, id=fill_ids(rows)).select(RECORDS.names).cast(RECORDS)

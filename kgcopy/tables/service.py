@@ -1,0 +1,33 @@
+"""The verbs for analysts."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kgcopy.runtime.home import Base
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Tables(Base):
+    def sql(self, query: str) -> pa.Table:
+        """Run one read-only query over the current snapshot and the run log."""
+        with self.stream_sql(query) as result:
+            return result.read_all()
+
+    def stream_sql(self, query: str) -> AbstractContextManager[pa.RecordBatchReader]:
+        """`sql`, a batch of rows at a time, for use in a `with` block."""
+        from kgcopy.tables import database
+
+        return database.query(self._store, query)
+
+    def write_warehouse(self) -> Path:
+        """Write `warehouse.duckdb` anew, with the ranking lists and the runs and decisions since the last job."""
+        from kgcopy.rankings.stored import made_lists
+        from kgcopy.tables import database
+
+        made_lists(self.current)
+        return database.write_warehouse(self._store)

@@ -1,0 +1,42 @@
+"""Copies whose knowledge has changed since they were written.
+
+Each logged copy has a digest of the knowledge that it was written from. Comparing that with the title's knowledge now
+needs no marks to be kept, so it holds through rollbacks and for runs that overlap a refresh.
+"""
+
+from __future__ import annotations
+
+import threading
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from kgcopy.runtime.snapshot import Current
+
+if TYPE_CHECKING:
+    from knowledge.linking.entity_file import EntityFile
+
+
+class KnowledgeDigests:
+    """Digests of the knowledge that titles link to in one snapshot. DuckDB asks for them from several threads."""
+
+    def __init__(self, current: Current) -> None:
+        self._current = current
+        self._lock = threading.Lock()
+
+    def digests(self, titles: pa.ChunkedArray) -> pa.Array:
+        from knowledge.linking.context import knowledge_digest, knowledge_words
+
+        with self._lock:
+            segmenter = self._current.segmenter
+            words = segmenter.cut_all(titles.to_pylist())
+            linker = self._entities.linker_for(words)
+            described = knowledge_words(words, linker.link(words), linker.entities, segmenter)
+        return pa.array(map(knowledge_digest, described.to_pylist()), pa.string())
+
+    @cached_property
+    def _entities(self) -> EntityFile:
+        from knowledge.linking.entity_file import EntityFile
+
+        return EntityFile(self._current.stages["knowledge"] / "entities.parquet", self._current.segmenter)

@@ -1,0 +1,1 @@
+"""The networks of every preset, and their file."""

@@ -1,0 +1,1 @@
+"""Running a network's passes in ONNX Runtime."""

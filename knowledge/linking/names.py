@@ -1,0 +1,53 @@
+"""How an entity is named: its name, its sense, its id and the key that titles are matched by."""
+
+import re
+
+import pyarrow as pa
+
+from knowledge.text.normalizing import normalize
+
+# CN-DBpedia writes 苹果（水果）, OwnThink 苹果[水果] and Wikipedia 苹果 (水果). DuckDB reads this too.
+NAME_AND_SENSE = r"^(.+?) *(?:（(.+)）|\[(.+)\]|\((.+)\))$"
+BUILTIN_PREFIX = "glossary:"
+LONGEST_KEY = 40  # characters; no title holds a longer name
+
+
+def split_sense(label: str) -> tuple[str, str | None]:
+    """Split 苹果（水果） into its name and its sense."""
+    found = re.match(NAME_AND_SENSE, label)
+    return (found[1], found[2] or found[3] or found[4]) if found else (label, None)
+
+
+def entity_id(name: str, sense: str | None, builtin: bool = False) -> str:
+    """The glossary has ids of its own, so a user's song called 整装 never overwrites the glossary's 整装."""
+    label = f"{name}（{sense}）" if sense else name
+    return BUILTIN_PREFIX + label if builtin else label
+
+
+def name_key(name: str) -> str:
+    """Return the form in which a name meets a title's words: normalised, without spaces."""
+    return normalize(name).replace(" ", "")
+
+
+def category_levels(category: str) -> list[str]:
+    """Return the keys of the levels of 母婴 > 童装, however they are parted."""
+    return [key for level in re.split(r"[/>|\\,;、»›→_-]", normalize(category)) if (key := name_key(level))]
+
+
+def category_path(category: str) -> str:
+    """Return 母婴/童装 for 母婴 > 童装."""
+    return "/".join(category_levels(category))
+
+
+def entity_keys(entities: pa.Table) -> pa.ListArray:
+    """Return the keys of each entity's name and aliases."""
+    keys = [pa.array([], pa.list_(pa.string()))]
+    for batch in entities.select(["name", "aliases"]).to_batches(100_000):
+        spellings = zip(batch["name"].to_pylist(), batch["aliases"].to_pylist(), strict=True)
+        keys.append(pa.array([_keys(name, aliases or []) for name, aliases in spellings], keys[0].type))
+    return pa.concat_arrays(keys)
+
+
+def _keys(name: str, aliases: list[str]) -> list[str]:
+    keys = {name_key(name), *(key for key in map(name_key, aliases) if len(key) > 1)}
+    return sorted(key for key in keys if 0 < len(key) <= LONGEST_KEY)

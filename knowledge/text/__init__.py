@@ -1,0 +1,1 @@
+"""Plain text: normalising, segmenting and markup."""

@@ -1,0 +1,1 @@
+"""The operator's decisions, and the shelves that they shape."""

@@ -1,0 +1,1 @@
+"""Reading a tag and ranking products for it."""

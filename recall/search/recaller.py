@@ -1,0 +1,120 @@
+"""Answering for any tag, from a trained model and an indexed catalog."""
+
+import gc
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import and_, or_
+
+import numpy as np
+
+from knowledge.text.normalizing import normalize
+from recall.curation.pins import place_pins
+from recall.index.index import Index
+from recall.search.matches import RankedShelf, Shelf
+from recall.search.primitives import Mask
+from recall.search.query import Query, QueryReader
+from recall.search.ranking import Ranker
+from recall.shelves.restrictions import NEVER_SHELVED, barred_traits
+from recall.shelves.shelves import Filters, fill_shelf
+from warehouse.errors import InputError
+
+NO_FILTERS = Filters()
+LARGE_BATCH = 32  # requests; so many are worth the threads, the GPU and loading the compiled search
+MOST_THREADS = 4  # a quarter of a search holds the interpreter's lock
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that decides a shelf, but for its length and filters."""
+
+    tag: str
+    ranker: Ranker
+    names: Sequence[str]  # each may bar some goods
+    spared: Sequence[Mask] = ()  # by each set of bans
+    pins: Mapping[int, int] = field(default_factory=dict)  # row -> position, the oldest first
+
+    def allows(self, rows: slice | int = slice(None)) -> Mask:
+        """Mark the products that may go on the shelf. The mask may be shared, and must not be changed."""
+        unbarred = self.ranker.index.lacking(int(NEVER_SHELVED) | traits_barred_by(self.names))
+        return reduce(and_, (mask[rows] for mask in (unbarred, *self.spared)))
+
+
+@dataclass(frozen=True)
+class Recaller:
+    reader: QueryReader
+    index: Index
+
+    def recall(self, tag: str, top: int, raw: bool = False, filters: Filters = NO_FILTERS) -> Shelf:
+        """Return the tag's shelf before any curation or, if `raw`, the bare ranking."""
+        return self.answer([self.request(tag)], top, raw, filters)[0]
+
+    def request(self, tag: str) -> Request:
+        return Request(tag, Ranker(self.index, self.read(tag)), [tag])
+
+    def read(self, phrase: str) -> Query:
+        return self.reader.read(phrase, self.index.engine.dots)
+
+    def answer(
+        self,
+        requests: Sequence[Request],
+        top: int,
+        raw: bool = False,
+        filters: Filters = NO_FILTERS,
+        lazy: bool = False,
+    ) -> list[Shelf]:
+        """A large batch reads its matches on one core while it searches on another, unless it is `lazy`."""
+        if top < 1:
+            raise InputError(f"Cannot show {top} products. Give --top 1 or more.")
+        top, passes = min(top, len(self.index)), filters.mask(self.index)
+        if not top or (len(passes) and not passes.any()):
+            return [Shelf(request.tag, [], "no product passes the filters") for request in requests]
+
+        def answer_some(some: Sequence[Request]) -> list[Shelf]:
+            shelves = [self._shelf(request, top, raw, passes) for request in some]
+            return shelves if lazy else [Shelf(shelf.tag, shelf.matches, shelf.reason) for shelf in shelves]
+
+        if len(requests) < LARGE_BATCH:
+            return [self._shelf(request, top, raw, passes) for request in requests]
+        if gpu := self.index.neighbours.gpu:
+            nearest = gpu.search_all(np.array([request.ranker.probe.vector for request in requests]))
+            for request, rows in zip(requests, nearest, strict=True):
+                request.ranker.nearest = rows
+        shares = [requests[start : start + LARGE_BATCH // 2] for start in range(0, len(requests), LARGE_BATCH // 2)]
+        with _collector_paused(), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
+            return [shelf for shelves in threads.map(answer_some, shares) for shelf in shelves]
+
+    def _shelf(self, request: Request, top: int, raw: bool, passes: Mask) -> Shelf:
+        ranker, pins = request.ranker, request.pins
+        if raw:
+            ranking = ranker.rank(top, passes)
+        else:
+            allowed = request.allows()
+            if len(passes):
+                allowed = allowed & passes
+                pins = {row: position for row, position in pins.items() if passes[row]}
+            ranking = fill_shelf(self.index, ranker, allowed, top + len(pins))
+            ranking = place_pins(self.index, ranker.score, ranking, pins)[:top]
+        if not len(ranking):
+            known = ranker.query.vector.any()
+            return Shelf(request.tag, [], "no product fits it well enough" if known else "none of its words is known")
+        return RankedShelf(request.tag, ranker, ranking, pins)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Matches form no cycles, yet making so many would have Python walk the whole heap again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def traits_barred_by(names: Iterable[str]) -> int:
+    return reduce(or_, (int(barred_traits(normalize(name))) for name in names), 0)

@@ -1,0 +1,1 @@
+"""From a ranking to a shelf that can be published."""

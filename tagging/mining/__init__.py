@@ -1,0 +1,1 @@
+"""Finding tags: new words, candidate phrases, synonyms and themes."""

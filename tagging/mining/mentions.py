@@ -1,0 +1,35 @@
+"""Finding tags in segmented text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from ahocorasick_rs import BytesAhoCorasick
+
+from knowledge.linking.names import name_key
+
+MENTIONS = pa.schema([("row", pa.int64()), ("start", pa.int64()), ("end", pa.int64()), ("tag", pa.string())])
+
+
+def find_mentions(words: pa.ListArray | pa.ChunkedArray, tags: Sequence[str]) -> pa.Table:
+    """Return each place where `words[row][start:end]` spells a tag, in reading order. Mentions may overlap."""
+    names = {spelling: tag for tag in reversed(tags) if (spelling := name_key(tag))}
+    flat = pc.list_flatten(words)
+    if not names or not len(flat):
+        return MENTIONS.empty_table()
+    text = "".join(flat.to_pylist()).encode()
+    matcher = BytesAhoCorasick([spelling.encode() for spelling in names])
+    found = np.array(matcher.find_matches_as_indexes(text, overlapping=True), np.int64).reshape(-1, 3)
+
+    edges = np.concatenate([[0], np.cumsum(pc.binary_length(flat).to_numpy())])  # the byte where each word starts
+    spans = np.searchsorted(edges, found[:, 1:])  # (matches, 2), in words
+    whole = (edges[spans] == found[:, 1:]).all(axis=1)
+    (start, end), tag = spans[whole].T, found[whole, 0]
+
+    rows = pc.list_parent_indices(words).to_numpy()
+    inside = rows[start] == rows[end - 1]
+    start, end, tag = start[inside], end[inside], tag[inside]
+    first = np.searchsorted(rows, rows[start])
+    columns = [rows[start], start - first, end - first, pa.array(names.values()).take(tag)]
+    return pa.table(columns, schema=MENTIONS).sort_by([(name, "ascending") for name in ("row", "start", "end")])

@@ -1,0 +1,1 @@
+"""Tuning word vectors, and giving each tag its own."""

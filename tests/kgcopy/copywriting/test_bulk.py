@@ -1,0 +1,113 @@
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow as pa
+import pytest
+
+from kgcopy import InputError
+from kgcopy.copywriting import runs
+from kgcopy.runtime import bulk, dispatch, order
+
+IN_SMALL_SHARDS = """
+import sys
+from kgcopy.cli import main
+from kgcopy.runtime import bulk
+from kgcopy.runtime import dispatch
+from kgcopy.runtime import order
+from kgcopy.copywriting import runs
+dispatch.FEW, order.PART["cpu"] = 0, 4
+main(sys.argv[1:])
+"""
+
+
+@pytest.fixture
+def products(built, write_rows):
+    return write_rows("products.jsonl", built.sql("SELECT id, title FROM products ORDER BY id LIMIT 200").to_pylist())
+
+
+@pytest.fixture
+def expected(workspace, products, monkeypatch):
+    """What one process writes. After it, every request goes in small shards."""
+    rows = shown(workspace.write(input=products))
+    monkeypatch.setattr(dispatch, "FEW", 0)
+    monkeypatch.setitem(order.PART, "cpu", 4)
+    return rows
+
+
+def shown(rows):
+    return [(row.copy_id, row.id, row.title, row.copy, row.reason) for row in rows]
+
+
+def landed(workspace, is_running):
+    while not (shards := list(workspace.folder.joinpath("runs").glob("*.partial/shards/0*"))):
+        assert is_running()
+        time.sleep(0.005)
+    return shards
+
+
+def leftovers(workspace):
+    return [path.name for path in workspace.folder.joinpath("runs").iterdir() if "." in path.name]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_a_killed_request_resumes_and_is_logged_once(workspace, products, expected, caplog):
+    command = [sys.executable, "-c", IN_SMALL_SHARDS, "write", "--workspace", workspace.folder, "--input", products]
+    with subprocess.Popen(command) as job:
+        landed(workspace, lambda: job.poll() is None)
+        job.kill()
+    with caplog.at_level("INFO", "kgcopy"):
+        assert shown(workspace.write(input=products)) == expected
+    assert "Resuming" in caplog.text and not leftovers(workspace)
+    assert workspace.sql("SELECT copies FROM runs WHERE kind = 'write'")["copies"].to_pylist() == [200, 200]
+
+
+def test_a_cluster_that_loses_a_worker_writes_what_one_process_does(workspace, products, expected, cluster):
+    with ThreadPoolExecutor(1) as thread:
+        job = thread.submit(workspace.write, input=products, scheduler=cluster.address)
+        shards = landed(workspace, lambda: not job.done())
+        cluster.kill_worker()
+        assert len(shards) < 12
+        assert shown(job.result()) == expected
+    assert not leftovers(workspace)
+
+
+def test_twin_requests_at_once_are_two_runs(workspace, products, expected, monkeypatch):
+    monkeypatch.setattr("kgcopy.runtime.bulk.MOST_PROCESSES", 1)
+    with ThreadPoolExecutor(2) as threads:
+        first, second = threads.map(lambda _: workspace.write(input=products), range(2))
+    assert shown(first) == shown(second) == expected and first[0].run_id != second[0].run_id
+
+
+def test_a_gpu_gets_one_worker_and_large_shards_but_no_vetted_decoding_unless_asked(workspace, expected, monkeypatch):
+    def run_shards(folder, make, shards, order, scheduler, processes):
+        raise InputError(f"{order.device}: {processes} for {len(shards)}")
+
+    monkeypatch.setattr(bulk, "run_shards", run_shards)
+    monkeypatch.setattr(bulk, "_finds_cuda", lambda: True)
+    monkeypatch.setattr(runs, "_cores", lambda: 8)
+    ways = {"auto: 1 for 1": {"raw": True}, "cuda: 1 for 1": {"device": "cuda"}, "cpu: 16 for 10": {}}
+    for plan, controls in ways.items():
+        with pytest.raises(InputError, match=plan):
+            workspace.write(["亚麻衬衫"] * 64, **controls)
+
+
+@pytest.mark.parametrize("count", [1, 30, 403])
+def test_shards_hold_each_record_once_and_end_small(tmp_path, monkeypatch, count):
+    monkeypatch.setitem(order.PART, "cpu", 4)
+    records = pa.table({"title": [str(row) for row in range(count)]})
+    with (tmp_path / "spool").open("w+b") as file:
+        spool = bulk.Spool(file, records.schema, [records[:7], records[7:]], "cpu")
+        shards = [shard["title"] for shard in spool]
+    assert [title for shard in shards for title in shard] == records["title"].to_pylist()
+    assert spool.sizes == sorted(map(len, shards), reverse=True)
+    assert spool.sizes[0] <= 4 * bulk.MOST_PARTS["cpu"] and max(spool.sizes[-4:]) <= 4
+
+
+def test_cuda_is_refused_where_there_is_none(workspace):
+    if pytest.importorskip("torch").cuda.is_available():
+        pytest.skip("this machine has CUDA")
+    with pytest.raises(InputError, match="no CUDA"):
+        workspace.write("亚麻衬衫", device="cuda")

@@ -1,0 +1,1 @@
+"""A snapshot as DuckDB tables, for queries and for the analysts' file."""

@@ -1,0 +1,113 @@
+"""A snapshot, its history and the run log as a DuckDB database in memory, whose views read their files in place."""
+
+import glob
+import json
+import re
+import tempfile
+import uuid
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+from duckdb.func import PythonUDFType
+from duckdb.sqltypes import VARCHAR
+
+from warehouse.resources import shipped_text, shipped_toml
+from warehouse.store.changes import CHANGE_STAGES, CHANGES
+from warehouse.store.parts import part_folders
+from warehouse.store.runs import finished_runs
+from warehouse.store.snapshots import Ledger, Stages, Store
+
+Connection = duckdb.DuckDBPyConnection
+
+SNAPSHOTS = pa.schema(
+    [
+        *[(name, pa.int64()) for name in ("snapshot", "parent")],
+        ("published", pa.timestamp("us")),  # a time zone would make DuckDB's Python client ask for pytz
+        *[(name, pa.string()) for name in ("job", "state", "report")],
+    ]
+)
+
+
+def connect(
+    store: Store, ledger: Ledger, decisions: pa.Table, knowledge_now: Callable[[pa.ChunkedArray], pa.Array]
+) -> Connection:
+    """`knowledge_now` gives the digest of each title's knowledge. The caller keeps the kept snapshots from pruning."""
+    spill = Path(tempfile.gettempdir(), f"kgcopy-{uuid.uuid4().hex}")  # DuckDB makes it if need be, and removes it
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": str(spill)})
+    connection.execute("SET enable_progress_bar = false")  # it draws on standard output
+    connection.create_function("knowledge_now", knowledge_now, [VARCHAR], VARCHAR, type=PythonUDFType.ARROW)
+    stages, runs = Stages(store.root, ledger.find().stages), finished_runs(store.runs)
+
+    def stored(name: re.Match[str]) -> str:
+        if name[1] == "titles":
+            return _in_parts(stages["titles"], name[2])
+        return _parquet(runs if name[1] == "runs" else [stages[name[1]]], name[2])
+
+    connection.execute(re.sub(r"stored\.([a-z0-9_]+)\.([a-z0-9_]+)", stored, read_schema("tables.sql")))
+
+    connection.from_arrow(decisions).create("decisions")
+    connection.from_arrow(_snapshots(ledger)).create("snapshots")
+    kept = [snapshot.stages for snapshot in ledger.snapshots.values() if snapshot.kept]
+    if changes := [store.root / stages[name] for stages in kept for name in CHANGE_STAGES if name in stages]:
+        connection.execute(
+            f"CREATE VIEW changes AS SELECT * EXCLUDE (file_row_number) FROM {_parquet(changes, 'changes')}"
+        )
+    else:
+        connection.from_arrow(CHANGES.empty_table()).create("changes")
+    connection.execute(read_schema("views.sql"))
+    return connection
+
+
+def add_comments(connection: Connection) -> None:
+    comments = shipped_toml(__package__, "comments.toml")
+    views = table_names(connection, "view")
+    for name, comment in comments["tables"].items():
+        statements = [f"COMMENT ON {'VIEW' if name in views else 'TABLE'} {name} IS {literal(comment)}"]
+        for column, text in comments["columns"][name].items():
+            statements.append(f'COMMENT ON COLUMN {name}."{column}" IS {literal(text)}')
+        connection.execute(";".join(statements))
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def table_names(connection: Connection, kind: str) -> set[str]:
+    listed = f"SELECT {kind}_name FROM duckdb_{kind}s() WHERE database_name = current_database() AND NOT internal"
+    return {name for (name,) in connection.sql(listed).fetchall()}
+
+
+def _parquet(folders: list[Path], table: str) -> str:
+    paths = ", ".join(literal(glob.escape(f"{folder}/{table}.parquet")) for folder in folders)
+    return f"read_parquet([{paths}], file_row_number = true, hive_partitioning = false)"
+
+
+def _in_parts(stage: Path, table: str) -> str:
+    """`places` gives each row's part and its row there. A stage that was saved whole is its own only part."""
+    parts = part_folders(stage)
+    if table != "places":
+        return _parquet(parts or [stage], table)
+    whole = f'(SELECT 0 AS part, file_row_number AS "row", file_row_number FROM {_parquet([stage], "titles")})'
+    return _parquet([stage], table) if parts else whole
+
+
+def _snapshots(ledger: Ledger) -> pa.Table:
+    rows = [
+        {
+            "snapshot": snapshot.number,
+            "parent": snapshot.parent,
+            "published": datetime.fromisoformat(snapshot.published),
+            "job": snapshot.job,
+            "state": ledger.state(snapshot),
+            "report": json.dumps(snapshot.report, ensure_ascii=False),
+        }
+        for snapshot in ledger.snapshots.values()
+    ]
+    return pa.Table.from_pylist(rows, SNAPSHOTS)
+
+
+def read_schema(name: str) -> str:
+    return shipped_text(__package__, name)

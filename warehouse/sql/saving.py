@@ -1,0 +1,115 @@
+"""A snapshot's database as one file: written from nothing, or patched from the file of an earlier snapshot."""
+
+import hashlib
+import re
+from collections.abc import Callable, Mapping
+from importlib.metadata import version
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from warehouse.sql.database import Connection, add_comments, literal, read_schema, table_names
+from warehouse.store.comparing import PLACE, compare_catalogs
+from warehouse.store.stages import load_table
+
+# While these stages stay, so do the settled tables, and so does every row of the other large tables.
+FOUNDATIONS = ("corpus", "mined", "lexicon", "knowledge")
+SETTLED = {"pairs", "entities", "tag_mentions"}
+PATCHED = {"products", "links", "copies", "attention", "changes"}
+MOST_PATCHED = 0.25  # of the catalog; a new file is then as quick, and smaller
+ROW_GROUP = 122_880  # rows, in DuckDB
+MEMORY = "1GB"  # DuckDB would otherwise keep all that it has written
+
+
+def foundation(stages: Mapping[str, Path]) -> str:
+    """Return what two files must have in common for one to be patched into the other."""
+    facts = [version("kgcopy"), *map(read_schema, ("tables.sql", "views.sql")), *(stages[n].name for n in FOUNDATIONS)]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def save_database(connection: Connection, path: Path, on_table: Callable[[], object]) -> None:
+    """Write everything to one file that needs no other, in a format that DuckDB 1.0 opens."""
+    _attach(connection, path)
+    for name in _tables(connection):
+        try:
+            connection.execute(f"CREATE TABLE saved.{name} AS FROM {name}")
+        except duckdb.OutOfMemoryException:  # very long rows, or very many cores
+            connection.execute(f"RESET memory_limit; CREATE TABLE saved.{name} AS FROM {name}")
+        on_table()
+    connection.execute(f"USE saved; {read_schema('views.sql')}")
+    _detach(connection)
+
+
+def patch_database(connection: Connection, path: Path, held: Path, catalog: Path) -> bool:
+    """Update a file with the same `foundation` and the catalog `held`. Return false if too much has changed."""
+    differences = _differences(held, catalog) if held != catalog else {}
+    if differences is None:
+        return False
+    _attach(connection, path)
+    connection.execute("SET enable_external_file_cache = false")  # each stage is read once
+    if not is_fragmented(connection, "saved.products"):  # DuckDB would rewrite the last row groups at every patch
+        connection.execute("SET max_vacuum_tasks = 0")
+    if differences:
+        for name, table in differences.items():
+            connection.register(name, table)
+        connection.execute(read_schema("patch_catalog.sql"))
+        for name in differences:
+            connection.unregister(name)
+    _patch_log(connection, "SELECT run_id FROM {}runs", "run_id", ["copies", "attention"])
+    _patch_log(connection, "SELECT snapshot FROM {}snapshots WHERE state <> 'pruned'", "snapshot", ["changes"])
+    for name in sorted(set(_tables(connection)) - SETTLED - PATCHED):
+        connection.execute(f"CREATE OR REPLACE TABLE saved.{name} AS FROM {name}")
+    connection.execute("USE saved")
+    _detach(connection)
+    return True
+
+
+def is_fragmented(connection: Connection, table: str) -> bool:
+    """Whether deleted rows and small additions have doubled the row groups that a table needs."""
+    ((groups,),) = connection.sql(f"SELECT count(DISTINCT row_group_id) FROM pragma_storage_info('{table}')").fetchall()
+    return groups > 2 * (len(connection.sql(f"FROM {table}")) // ROW_GROUP + 1)
+
+
+def _differences(held: Path, catalog: Path) -> dict[str, pa.Table] | None:
+    found = compare_catalogs(held, catalog)
+    if max(found.is_outdated.mean(), found.is_fresh.mean()) > MOST_PATCHED:
+        return None
+    old, new = load_table(held, "products", ["id"]), load_table(catalog, "products", ["id", *PLACE])
+    return {
+        "outdated": old.filter(found.is_outdated),
+        "fresh": new.select(["id"]).filter(found.is_fresh),
+        "moved": new.filter(found.is_moved),
+    }
+
+
+def _patch_log(connection: Connection, listing: str, key: str, tables: list[str]) -> None:
+    """The rows under one key never change: they come and go together."""
+    held, wanted = ({row[0] for row in connection.sql(listing.format(side)).fetchall()} for side in ("saved.", ""))
+    for name in tables:
+        if gone := sorted(held - wanted):
+            connection.execute(f"DELETE FROM saved.{name} WHERE {key} IN ({_marks(gone)})", gone)
+        if new := sorted(wanted - held):
+            connection.execute(f"INSERT INTO saved.{name} FROM {name} WHERE {key} IN ({_marks(new)})", new)
+
+
+def _marks(values: list[object]) -> str:
+    return ", ".join("?" * len(values))
+
+
+def _tables(connection: Connection) -> list[str]:
+    views = re.findall(r"VIEW (\w+)", read_schema("views.sql"))
+    return sorted({*table_names(connection, "view"), *table_names(connection, "table")}.difference(views))
+
+
+def _attach(connection: Connection, path: Path) -> None:
+    connection.execute(
+        f"SET memory_limit = '{MEMORY}'; ATTACH {literal(str(path))} AS saved (STORAGE_VERSION 'v1.0.0')"
+    )
+
+
+def _detach(connection: Connection) -> None:
+    connection.begin()  # or each comment would wait for the disk
+    add_comments(connection)
+    connection.commit()
+    connection.execute("CHECKPOINT saved; USE memory; DETACH saved")  # detaching alone would hide a full disk
