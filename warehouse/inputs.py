@@ -11,10 +11,16 @@ PRODUCTS = pa.schema(
         *[(name, pa.string()) for name in ("id", "title")],
         ("price", pa.float64()),
         ("sales", pa.int64()),
-        *[(name, pa.string()) for name in ("category", "brand", "shop", "url", "attributes", "details")],
+        *[(name, pa.string()) for name in ("category", "brand", "shop", "url", "image", "attributes", "details")],
+        ("stock", pa.int64()),
+        # What the files say in words. `in_stock` overrides the count, as for goods that are made to order.
+        *[(name, pa.bool_()) for name in ("listed", "in_stock")],
+        ("on_sale", pa.bool_()),  # follows from the three before it, and is never null
         *_ORIGIN,
     ]
 )
+OFFER = ("price", "sales", "stock", "listed", "in_stock", "on_sale")  # these change while the product stays what it is
+OTHER = "other:"  # starts the name of each text column that a catalog has beyond `PRODUCTS`
 
 PAIRS = pa.schema(
     [

@@ -14,6 +14,7 @@ from knowledge.dumps import read_knowledge
 from knowledge.glossary import load_glossary
 from knowledge.linking.entities import compare_entities, merge_entities
 from knowledge.linking.entity_file import save_entities
+from warehouse.catalog import load_catalog
 from warehouse.inputs import ENTITIES, REJECTS, Sifted
 from warehouse.reading.catalog import read_catalog
 from warehouse.reading.options import ReadOptions
@@ -93,7 +94,8 @@ def _take_rows(
 ) -> tuple[Path, Changes]:
     new = read.rows
     with ThreadPoolExecutor(1) as beside:
-        loading = beside.submit(lambda: load_table(before, table) if before else new.schema.empty_table())
+        load = load_catalog if name == "catalog" else lambda stage: load_table(stage, table)
+        loading = beside.submit(lambda: load(before) if before else new.schema.empty_table())
         rows = _by_id(new, np.arange(len(new))) if replace else _updated(loading.result(), new)
         stored = loading.result()
     found = compare_rows(stored, rows)

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse.catalog import with_every
 from warehouse.errors import InputError
 from warehouse.inputs import PRODUCTS, Sifted
 from warehouse.reading.fields import Fields
@@ -59,7 +60,7 @@ def read_catalog(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS, store
     if pc.count_distinct(read.rows["id"]).as_py() < len(rows):
         older = superseded(read.rows["id"], _oldest_first(files, options))
         read = reject(read, older, "superseded by a later row with the same id", "catalog", "title")
-    return Sifted(read.rows.select(PRODUCTS.names).cast(PRODUCTS), read.rejects)
+    return Sifted(with_every(read.rows, PRODUCTS.names).cast(PRODUCTS), read.rejects)
 
 
 def is_footer(titles: pa.ChunkedArray) -> pa.ChunkedArray:

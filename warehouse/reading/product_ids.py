@@ -1,6 +1,7 @@
 """Give each product an id that is text and is the same in every export."""
 
 import logging
+import re
 
 import duckdb
 import numpy as np
@@ -40,6 +41,12 @@ def counts_rows(cells: pa.Array | pa.ChunkedArray) -> bool:
         return False
     numbers = cells.cast(pa.int64()).to_numpy()
     return bool(numbers[0] <= 1 and (np.diff(numbers) > 0).all() and numbers[-1] <= 2 * len(numbers))
+
+
+def same_goods(was: str, now: str) -> bool:
+    """Tell whether one title could be an edit of the other: they share a third of the shorter one's characters."""
+    one, other = (set(re.sub(r"[\W\d_]", "", title.casefold())) for title in (was, now))
+    return 3 * len(one & other) >= min(len(one), len(other))
 
 
 def renumbers(ids: pa.ChunkedArray, texts: pa.ChunkedArray, stored: pa.Table) -> bool:

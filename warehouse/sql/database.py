@@ -14,6 +14,7 @@ import pyarrow as pa
 from duckdb.func import PythonUDFType
 from duckdb.sqltypes import VARCHAR
 
+from warehouse.catalog import stored_columns
 from warehouse.resources import shipped_text, shipped_toml
 from warehouse.store.changes import CHANGE_STAGES, CHANGES
 from warehouse.store.parts import part_folders
@@ -44,6 +45,8 @@ def connect(
     def stored(name: re.Match[str]) -> str:
         if name[1] == "titles":
             return _in_parts(stages["titles"], name[2])
+        if (name[1], name[2]) == ("catalog", "products"):
+            return _catalog(stages["catalog"])
         return _parquet(runs if name[1] == "runs" else [stages[name[1]]], name[2])
 
     connection.execute(re.sub(r"stored\.([a-z0-9_]+)\.([a-z0-9_]+)", stored, read_schema("tables.sql")))
@@ -83,6 +86,14 @@ def table_names(connection: Connection, kind: str) -> set[str]:
 def _parquet(folders: list[Path], table: str) -> str:
     paths = ", ".join(literal(glob.escape(f"{folder}/{table}.parquet")) for folder in folders)
     return f"read_parquet([{paths}], file_row_number = true, hive_partitioning = false)"
+
+
+def _catalog(stage: Path) -> str:
+    """A catalog of format 1 lacks the columns that say what can be bought."""
+    added = (
+        "" if "on_sale" in stored_columns(stage) else ", NULL::BIGINT AS stock, true AS on_sale, NULL::TEXT AS image"
+    )
+    return f"(SELECT *{added} FROM {_parquet([stage], 'products')})"
 
 
 def _in_parts(stage: Path, table: str) -> str:

@@ -2,7 +2,8 @@
 -- of every logged run. comments.toml describes each column.
 
 CREATE VIEW products AS
-SELECT id, title, price, sales, category, brand, shop, url, product_type, words, attributes, details, file, line
+SELECT id, title, price, sales, stock, on_sale, category, brand, shop, url, image, product_type, words, attributes,
+    details, file, line
 FROM stored.catalog.products AS product
 JOIN stored.titles.places AS place ON place.file_row_number = product.file_row_number
 JOIN stored.titles.titles AS linked ON linked.file_index = place.part AND linked.file_row_number = place."row";

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse.store.stages import load_rows, load_table
+from warehouse.catalog import load_catalog
 
 PLACE = ("file", "line")
 ORIGIN = (*PLACE, "batch")  # a row that has only moved has not changed
@@ -38,7 +38,7 @@ _latest: dict[tuple[str, str], Comparison] = {}
 
 
 def compare_catalogs(old: Path, new: Path) -> Comparison:
-    found = _latest.get((old.name, new.name)) or compare_rows(*(load_table(stage, "products") for stage in (old, new)))
+    found = _latest.get((old.name, new.name)) or compare_rows(*(load_catalog(stage) for stage in (old, new)))
     remember(old, new, found)
     return found
 
@@ -50,7 +50,7 @@ def load_products(catalog: Path, rows: np.ndarray, columns: list[str]) -> pa.Tab
             side = names.index(catalog.name)
             if (is_held := (found.is_outdated, found.is_fresh)[side])[rows].all():
                 return found.differing[side].select(columns).take(np.searchsorted(np.flatnonzero(is_held), rows))
-    return load_rows(catalog, "products", rows, columns)
+    return load_catalog(catalog, columns, rows)
 
 
 def remember(old: Path, new: Path, found: Comparison) -> None:
