@@ -36,7 +36,8 @@ ENTITIES = pa.schema(
         *[(name, pa.string()) for name in ("id", "name", "sense", "kind", "description")],
         ("aliases", pa.list_(pa.string())),
         ("builtin", pa.bool_()),
-        ("file", pa.string()),
+        *[(name, pa.string()) for name in ("file", "parent", "canonical")],
+        *[(name, pa.list_(pa.string())) for name in ("uses", "points")],
     ]
 )
 

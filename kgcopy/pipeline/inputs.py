@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 
 from knowledge.dumps import read_knowledge
 from knowledge.glossary import load_glossary
+from knowledge.linking import entity_file
 from knowledge.linking.entities import compare_entities, merge_entities
-from knowledge.linking.entity_file import save_entities
 from warehouse.catalog import load_catalog
-from warehouse.inputs import ENTITIES, REJECTS, Sifted
+from warehouse.inputs import REJECTS, Sifted
 from warehouse.reading.catalog import read_catalog
 from warehouse.reading.options import ReadOptions
 from warehouse.reading.pairs import read_pairs
@@ -79,14 +79,14 @@ def take_knowledge(parent: Path, read: Sifted, before: Path | None, replace: boo
         return before, changes
 
     def save(folder: Path) -> None:
-        save_entities(entities, folder / "entities.parquet")
+        entity_file.save_entities(entities, folder / "entities.parquet")
         save_tables(folder, rejects=rejects)
 
     return _keep(parent, "knowledge", save, before), changes
 
 
 def load_entities(knowledge: Path) -> pa.Table:
-    return load_table(knowledge, "entities", ENTITIES.names).cast(ENTITIES)
+    return entity_file.load_entities(knowledge / "entities.parquet")
 
 
 def _take_rows(

@@ -15,9 +15,9 @@ import numpy as np
 import pyarrow as pa
 
 from knowledge.dumps.layouts import read_rows
+from knowledge.entity import NAME_AND_SENSE
 from knowledge.linking.entities import merge_entities
 from knowledge.linking.kinds import infer_kinds
-from knowledge.linking.names import NAME_AND_SENSE
 from warehouse.errors import InputError
 from warehouse.inputs import ENTITIES, REJECTS, Sifted
 from warehouse.progress import progress

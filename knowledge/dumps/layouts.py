@@ -11,7 +11,7 @@ from statistics import mean, median
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowledge.linking.names import split_sense
+from knowledge.entity import split_sense
 from warehouse.inputs import Sifted
 from warehouse.reading.blocks import Block
 from warehouse.reading.columns import HEADER_ROWS
@@ -28,6 +28,7 @@ DESCRIPTIONS = ("name", "description")
 CCKS = ("name", "facts")
 MENTIONS = ("aliases", "name")
 LAYOUTS: tuple[tuple[str, ...], ...] = (TRIPLES, DESCRIPTIONS, CCKS, MENTIONS)
+STRUCTURE = {"parent", "canonical", "uses", "points"}
 
 _QUOTED = r'"(?:[^"\t]|"")*"'
 _PROSE = re.compile(r"[，。；,;的]|一[种个款类家]|品牌$|.{13}")
@@ -38,6 +39,8 @@ def read_rows(path: Path, options: ReadOptions) -> Iterator[Sifted]:
     fields = Fields.load(Path(__file__).with_name("fields.toml"))
     named = found_fields(path, fields, options)
     layout = next((layout for layout in LAYOUTS if named.issuperset(layout)), None)
+    if layout in (None, MENTIONS) and "name" in named and named & STRUCTURE:
+        layout = DESCRIPTIONS
     head = _head(path, options)
     if layout != TRIPLES and _are_comma_triples(head, fields):
         logger.info("%s has no header, and is read as triples", path)
@@ -50,7 +53,7 @@ def read_rows(path: Path, options: ReadOptions) -> Iterator[Sifted]:
         return sift_blocks(path, _tabbed_blocks(path, layout, options), replace(fields, required=_required(layout)))
     if named == {"predicate", "value"}:  # a lone CCKS record, taken for an envelope around its facts
         layout = CCKS
-    if layout == DESCRIPTIONS and named & {"aliases", "facts"}:  # a row may then do without a description
+    if layout == DESCRIPTIONS and named & {"aliases", "facts", *STRUCTURE}:  # a row may then do without a description
         return read_batches(path, fields, options)
     return read_batches(path, replace(fields, required=_required(layout or DESCRIPTIONS)), options)
 

@@ -6,4 +6,8 @@ CASE
             .replace('&nbsp;', ' ').replace('&lt;', '<').replace('&gt;', '>').replace('&quot;', '"').replace('&amp;', '&')
             .regexp_replace('\s+', ' ', 'g').trim()
     ELSE text
-END
+END;
+
+-- The items of some cells, each of which may list several.
+CREATE MACRO items(cells, separator) AS
+[trim(item) FOR item IN regexp_split_to_array(coalesce(array_to_string(cells, '|'), ''), separator) IF trim(item) <> '']

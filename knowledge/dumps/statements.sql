@@ -3,7 +3,7 @@
 WITH cleaned AS (
     SELECT
         * REPLACE (plain(name) AS name),
-        CASE WHEN predicate IS NULL AND coalesce(description, facts) IS NOT NULL THEN line ELSE 0 END AS record
+        CASE WHEN predicate IS NULL AND coalesce(description, facts, parent, canonical, uses, points) IS NOT NULL THEN line ELSE 0 END AS record
     FROM batch
 ),
 stated AS (
@@ -16,6 +16,12 @@ stated AS (
     SELECT name, record, line, 0, NULL, 'sense', sense FROM cleaned WHERE sense IS NOT NULL
     UNION ALL  -- CCKS gives a list of types
     SELECT name, record, line, 0, NULL, 'kind', trim(kind, '[]"') FROM cleaned WHERE kind IS NOT NULL
+    UNION ALL  -- these columns say what the predicates of the same meaning do
+    SELECT name, record, line, 0, predicate, NULL, value
+    FROM (
+        UNPIVOT (SELECT name, record, line, parent AS 上位词, canonical AS 标准名, uses AS 用途, points AS 卖点 FROM cleaned)
+        ON 上位词, 标准名, 用途, 卖点 INTO NAME predicate VALUE value
+    )
     UNION ALL
     SELECT name, record, line, 0, NULL, 'aliases', unnest(aliases) FROM cleaned
     UNION ALL

@@ -1,33 +1,61 @@
-"""The built-in knowledge base: model-written descriptions of shopping words, in the .tsv files beside this one."""
+"""The built-in knowledge base: model-written descriptions of shopping words, in a .tsv file for each kind."""
 
 from __future__ import annotations
 
-from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import TYPE_CHECKING
 
-from warehouse.resources import shipped_rows
+from knowledge.entity import Entity, entity_id, split_sense
+from warehouse.resources import shipped_text
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+FILES = {
+    "product": "goods.tsv",
+    "part": "parts.tsv",
+    "material": "materials.tsv",
+    "function": "functions.tsv",
+    "style": "styles.tsv",
+    "audience": "audiences.tsv",
+    "scene": "scenes.tsv",
+    "benefit": "benefits.tsv",
+    "brand": "brands.tsv",
+    "attribute": "attributes.tsv",
+}
 
+
+@cache
+def glossary_entities(kind: str) -> dict[str, Entity]:
+    """Return the entries of one kind by label, which is the name with any sense: 连衣裙, 苹果（水果）."""
+    entities = {}
+    for row in glossary_rows(kind):
+        name, sense = split_sense(row["name"])
+        aliases, uses, points = (_split(row.get(column)) for column in ("aliases", "uses", "points"))
+        parent, canonical = row.get("parent") or None, row.get("canonical") or None
+        key = entity_id(name, sense, builtin=True)
+        entities[row["name"]] = Entity(
+            key, name, sense, kind, row["description"], aliases, True, FILES[kind], parent, canonical, uses, points
+        )
+    return entities
+
+
+def glossary_rows(kind: str) -> list[dict[str, str]]:
+    header, *lines = shipped_text(__name__, FILES[kind]).splitlines()
+    columns = header.split("\t")
+    return [dict(zip(columns, line.split("\t"), strict=False)) for line in lines]
+
+
+def _split(cell: str | None) -> tuple[str, ...]:
+    return tuple(cell.split("|")) if cell else ()
+
+
+@cache
 def load_glossary() -> pa.Table:
-    """Return the glossary as `ENTITIES`, ordered by id. Entries with the same name and sense become one."""
+    """Return the glossary as `ENTITIES`, ordered by id."""
     import pyarrow as pa
 
-    from knowledge.linking.names import entity_id, split_sense
     from warehouse.inputs import ENTITIES
 
-    entities: dict[str, dict[str, Any]] = {}
-    for file in sorted(files(__name__).iterdir(), key=lambda file: file.name):
-        if not file.name.endswith(".tsv"):
-            continue
-        for row in shipped_rows(__name__, file.name):
-            name, sense = split_sense(row["name"])
-            key = entity_id(name, sense, builtin=True)
-            first = {"id": key, "name": name, "sense": sense, "kind": row["kind"], "builtin": True, "file": file.name}
-            entity = entities.setdefault(key, first | {"description": row["description"], "aliases": []})
-            if row["description"] not in entity["description"]:
-                entity["description"] += "；" + row["description"]
-            entity["aliases"] = sorted({*entity["aliases"], *(row.get("aliases") or "").split("|")} - {"", name})
-    return pa.Table.from_pylist([entities[key] for key in sorted(entities)], ENTITIES)
+    entities = sorted(entity for kind in FILES for entity in glossary_entities(kind).values())
+    return pa.table(list(map(list, zip(*entities, strict=True))), schema=ENTITIES)

@@ -65,8 +65,8 @@ class EntityChanges:
 def compare_entities(old: pa.Table, new: pa.Table) -> EntityChanges:
     """An entity that has only moved to another file has not changed."""
     with duckdb.connect() as db:
-        db.register("earlier", old)
-        db.register("later", new)
+        db.register("earlier", old.select(ENTITIES.names))
+        db.register("later", new.select(ENTITIES.names))
         differences = db.sql(shipped_text(__package__, "differences.sql")).to_arrow_table()
     ids = differences["id"].combine_chunks()
     keys: set[str] = set()

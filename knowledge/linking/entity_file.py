@@ -28,6 +28,14 @@ def save_entities(entities: pa.Table, path: Path) -> None:
     pq.write_table(table, path, row_group_size=ROWS_PER_GROUP, use_dictionary=["kind", "file"])
 
 
+def load_entities(path: Path, rows: np.ndarray | None = None) -> pa.Table:
+    """Return the saved `ENTITIES`, or only these rows. What an older file does not say is null."""
+    stored = [name for name in ENTITIES.names if name in pq.read_schema(path).names]
+    folder, name = path.parent, path.stem
+    table = load_table(folder, name, stored) if rows is None else load_rows(folder, name, rows, stored)
+    return pa.concat_tables([ENTITIES.empty_table(), table], promote_options="default").cast(ENTITIES)
+
+
 class EntityFile:
     """Linkers for batches of titles. Of a large file, each holds only the entities that its batch could mention."""
 
@@ -44,7 +52,7 @@ class EntityFile:
 
     @cached_property
     def _whole(self) -> Linker:
-        return Linker(load_table(self._path.parent, self._path.stem, ENTITIES.names).cast(ENTITIES), self.segmenter)
+        return Linker(load_entities(self._path), self.segmenter)
 
 
 def load_mentioned(path: Path, words: pa.ListArray) -> pa.Table:
@@ -52,13 +60,13 @@ def load_mentioned(path: Path, words: pa.ListArray) -> pa.Table:
     keys = load_table(path.parent, path.stem, ["keys"])["keys"].combine_chunks()
     is_met = pc.is_in(keys.flatten(), _substrings(words)) if len(words) <= FEW_TITLES else _may_occur(keys, words)
     rows = np.unique(pc.list_parent_indices(keys).filter(is_met).to_numpy())
-    return load_rows(path.parent, path.stem, rows, ENTITIES.names).cast(ENTITIES)
+    return load_entities(path, rows)
 
 
 def load_linked(path: Path, links: pa.Table) -> pa.Table:
     ids = load_table(path.parent, path.stem, ["id"])["id"]
     rows = np.flatnonzero(pc.is_in(ids, pc.unique(links["entity_id"])).to_numpy())
-    return load_rows(path.parent, path.stem, rows, ENTITIES.names).cast(ENTITIES)
+    return load_entities(path, rows)
 
 
 def _may_occur(keys: pa.ListArray, words: pa.ListArray) -> np.ndarray:

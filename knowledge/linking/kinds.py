@@ -8,7 +8,7 @@ from warehouse.resources import shipped_toml
 SHOPPING_KINDS = ("product", "part", "material", "function", "style", "audience", "scene", "benefit", "brand")
 NEED_KINDS = ("scene", "audience", "style", "benefit")  # what a shelf can be named for
 THING_KINDS = ("product", "part", "material", "brand")
-OTHER_KINDS = ("person", "place", "work", "organization", "term", "filler")
+OTHER_KINDS = ("person", "place", "work", "organization", "term", "filler", "attribute")
 OPENING = 90  # characters of a description in which it says what its subject is
 
 

@@ -1,4 +1,4 @@
-"""How an entity is named: its name, its sense, its id and the key that titles are matched by."""
+"""The keys by which the names of entities and categories are matched."""
 
 import re
 
@@ -6,22 +6,7 @@ import pyarrow as pa
 
 from knowledge.text.normalizing import normalize
 
-# CN-DBpedia writes 苹果（水果）, OwnThink 苹果[水果] and Wikipedia 苹果 (水果). DuckDB reads this too.
-NAME_AND_SENSE = r"^(.+?) *(?:（(.+)）|\[(.+)\]|\((.+)\))$"
-BUILTIN_PREFIX = "glossary:"
 LONGEST_KEY = 40  # characters; no title holds a longer name
-
-
-def split_sense(label: str) -> tuple[str, str | None]:
-    """Split 苹果（水果） into its name and its sense."""
-    found = re.match(NAME_AND_SENSE, label)
-    return (found[1], found[2] or found[3] or found[4]) if found else (label, None)
-
-
-def entity_id(name: str, sense: str | None, builtin: bool = False) -> str:
-    """The glossary has ids of its own, so a user's song called 整装 never overwrites the glossary's 整装."""
-    label = f"{name}（{sense}）" if sense else name
-    return BUILTIN_PREFIX + label if builtin else label
 
 
 def name_key(name: str) -> str:

@@ -1,8 +1,8 @@
 import pyarrow as pa
 import pytest
 
+from knowledge.entity import Entity, entity_id, split_sense
 from knowledge.glossary import load_glossary
-from knowledge.linking.names import entity_id, split_sense
 from knowledge.text.segmenter import Segmenter
 from warehouse.inputs import ENTITIES
 
@@ -24,6 +24,6 @@ def make_entities():
     def entity(label, kind, description, *aliases):
         name, sense = split_sense(label)
         values = (entity_id(name, sense), name, sense, kind, description, list(aliases), False, "mine.csv")
-        return dict(zip(ENTITIES.names, values, strict=True))
+        return Entity(*values)._asdict()
 
     return lambda *rows: pa.Table.from_pylist([entity(*row) for row in rows], ENTITIES)

@@ -142,3 +142,17 @@ def test_a_tab_at_the_end_of_each_line_does_not_make_mentions_triples(read):
 def test_a_column_of_kinds_under_title_rows_is_not_taken_for_predicates(read):
     table = "name,kind,description\n栖禾,品牌,女装品牌。\n山屿,品牌,箱包品牌。\n"
     assert by_id(read(f"知识表,,\n,,\n{table}", "a.csv")) == by_id(read(table, "b.csv")) != {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "名称,类别,用途,卖点\n溶豆,零食,加餐、遛娃,入口即化；小手好抓\n",
+        "实体,属性,值\n溶豆,上位词,零食\n溶豆,用途,加餐、遛娃\n溶豆,卖点,入口即化\n溶豆,卖点,小手好抓\n",
+    ],
+)
+def test_a_parent_uses_and_selling_points_are_read(tmp_path, text):
+    (tmp_path / "mine.csv").write_text(text, encoding="utf-8")
+    [entity] = read_knowledge([tmp_path / "mine.csv"]).rows.to_pylist()
+    assert (entity["parent"], entity["uses"], entity["points"]) == ("零食", ["加餐", "遛娃"], ["入口即化", "小手好抓"])
+    assert "入口即化" in entity["description"]

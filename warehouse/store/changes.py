@@ -26,7 +26,7 @@ NOT_CONTENT = ("id", "file", "line")
 ITEMS = {
     "product": ("catalog", "products", "'', id, title", PRODUCTS.names),
     "pair": ("pairs", "pairs", "'', id, title", PAIRS.names),
-    "entity": ("knowledge", "entities", "'', id, name", ENTITIES.names),
+    "entity": ("knowledge", "entities", "'', id, name", ENTITIES.names[: ENTITIES.names.index("parent")]),
     "tag": ("tags", "tags", "tag, tag, tag", ["rising"]),
     "shelf": ("shelves", "shelves", "tag, id, title", ["tag"]),
 }
