@@ -71,7 +71,7 @@ def main() -> None:
     table: dict[str, list[float]] = {}
     with Workers() as workers:
         for found in sets:
-            workspace.refresh(catalog=found.save_catalog(WORK / "ranking.jsonl"), replace=True)
+            workspace.refresh(catalog=found.save_catalog(WORK / "ranking.jsonl"), replace=True, force=True)
             ours = [[match.id for match in workspace.recall(query, DEPTH, raw=True)] for query, _ in found.queries]
             peers = {} if arguments.no_peers else peer_rankings(found, workers)
             for name, rankings in {"kgcopy": ours, **peers}.items():

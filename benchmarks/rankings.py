@@ -136,7 +136,7 @@ def print_best_sellers(workspace: Workspace, data: Path) -> None:
     """This replaces the workspace's catalog with each shop file."""
     rows = [{"Catalog": "the whole"} | best_seller_figures(workspace)]
     for name in WITH_SALES:
-        workspace.refresh(catalog=data / "catalog" / "exports" / name, replace=True)
+        workspace.refresh(catalog=data / "catalog" / "exports" / name, replace=True, force=True)
         rows.append({"Catalog": name} | best_seller_figures(workspace))
     print(tabulate(rows, "keys", "github"))
 

@@ -71,7 +71,7 @@ def main() -> None:
     times = []
     for size in (count // 10, count):
         workspace = scratch_copy(arguments.workspace, "million")
-        times.append(refresh(f"replace with {size:,}", workspace, products[:size], "--replace"))
+        times.append(refresh(f"replace with {size:,}", workspace, products[:size], "--replace", "--force"))
     print(f"  10 times the products take {times[1] / times[0]:.1f} times as long")
     print("  bytes a product:", {name: size // count for name, size in disk_bytes(workspace).items()})
 
@@ -80,12 +80,12 @@ def main() -> None:
     check_recalled(workspace, changed[-1:].to_pylist()[0])
     changed, others = change(pa.concat_tables([others, changed]), products[count + step :], random)
     whole = pa.concat_tables([changed, others])  # every row is on another line than before
-    refresh(f"replace with a file in which {step:,} differ", workspace, whole, "--replace")
+    refresh(f"replace with a file in which {step:,} differ", workspace, whole, "--replace", "--force")
     check_recalled(workspace, changed[-1:].to_pylist()[0])
 
     if arguments.compare:
         afresh = scratch_copy(arguments.workspace, "afresh")
-        refresh("the same file from scratch", afresh, whole, "--replace")
+        refresh("the same file from scratch", afresh, whole, "--replace", "--force")
         print("  the stored shelves are", "the same" if afresh.sql(STORED) == workspace.sql(STORED) else "DIFFERENT")
 
 

@@ -1,15 +1,70 @@
 """The stored catalog: one row a product, sorted by id."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from warehouse.inputs import OTHER, PRODUCTS
-from warehouse.store.stages import load_rows, load_table
+from warehouse.inputs import OTHER, PRODUCTS, VARIANTS
+from warehouse.store.stages import load_rows, load_table, save_tables
+from warehouse.tall import sort_rows
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """All that later updates need. A catalog with no dated rows or no variants stores no table of them."""
+
+    products: pa.Table
+    dates: pa.Table  # a row a product, and a `DATE` column for each column that dated rows have filled
+    variants: pa.Table  # `VARIANTS`, with their own dates
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(PRODUCTS.empty_table(), pa.table({}), VARIANTS.empty_table())
+
+    @classmethod
+    def load(cls, stage: Path) -> Self:
+        held = {name: load_table(stage, name) for name in ("dates", "variants") if (stage / f"{name}.parquet").exists()}
+        return cls(load_catalog(stage), held.get("dates", pa.table({})), held.get("variants", VARIANTS.empty_table()))
+
+    def save(self, folder: Path) -> None:
+        save_tables(folder, **{name: table for name, table in vars(self).items() if len(table)})
+
+    def sorted(self) -> Self:
+        """Sort by id, so that no result depends on the order of a file."""
+        dates = self.dates
+        if dates.num_columns:
+            dates = sort_rows(dates.append_column("id", self.products["id"]), "id").drop_columns("id")
+        variants = self.variants.sort_by([("id", "ascending"), ("sku", "ascending")])
+        return type(self)(sort_rows(self.products, "id"), dates, variants)
+
+    def filter(self, is_kept: np.ndarray) -> Self:
+        products = self.products.filter(is_kept)
+        dates = self.dates.filter(is_kept) if self.dates.num_columns else self.dates
+        return type(self)(products, dates, self.variants.filter(pc.is_in(self.variants["id"], products["id"])))
+
+    def with_ids(self, rename: Callable[[pa.ChunkedArray], pa.ChunkedArray]) -> Self:
+        products, variants = (
+            table.set_column(0, "id", rename(table["id"])) for table in (self.products, self.variants)
+        )
+        return type(self)(products, self.dates, variants)
+
+    def undated(self) -> Self:
+        return type(self)(self.products, pa.table({}), self.variants)
+
+    def newer_than(self, updates: pa.Table) -> Self:
+        """Return the products that hold a value of a later date than any of their updates has."""
+        if not self.dates.num_columns:
+            return self.empty()
+        latest = updates.group_by("id").aggregate([("date", "max")])
+        given = latest["date_max"].take(pc.index_in(self.products["id"], latest["id"]))
+        is_newer = pc.greater(pc.max_element_wise(*self.dates.columns), given).fill_null(False).to_numpy()
+        return self.filter(is_newer) if is_newer.any() else self.empty()
 
 
 def catalog_columns(stage: Path) -> list[str]:

@@ -21,6 +21,20 @@ PRODUCTS = pa.schema(
 )
 OFFER = ("price", "sales", "stock", "listed", "in_stock", "on_sale")  # these change while the product stays what it is
 OTHER = "other:"  # starts the name of each text column that a catalog has beyond `PRODUCTS`
+DATE = "date:"  # starts the name of the stored column that dates another's values
+VARIANTS = pa.schema([("id", pa.string()), ("sku", pa.string()), *(PRODUCTS.field(name) for name in OFFER[:-1])])
+
+# A row of a catalog file. Here null says nothing, and leaves what is stored; a number is made unknown by `UNKNOWN`.
+UNKNOWN = -1
+UPDATES = pa.schema(
+    [
+        *[field for field in PRODUCTS if field.name not in ("in_stock", "on_sale")],
+        ("in_stock", pa.int8()),
+        *[(name, pa.string()) for name in ("parent", "sku", "option", "warehouse")],
+        ("deleted", pa.bool_()),
+        ("date", pa.timestamp("ms")),
+    ]
+)
 
 PAIRS = pa.schema(
     [

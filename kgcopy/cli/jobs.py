@@ -46,6 +46,7 @@ def _add_inputs(parser: ArgumentParser, required: bool) -> None:
     add_files(parser, "--pairs", "titles with expert copy", required)
     add_files(parser, "--catalog", "the products to fill shelves with", required)
     add_files(parser, "--knowledge", "encyclopedia dumps, or tables of names and descriptions")
+    parser.add_argument("--force", action="store_true", help="allow removing over half of an input")
     add_read_options(parser)
     add_scheduler(parser)
 
@@ -64,13 +65,18 @@ def _build(workspace: Workspace, arguments: Namespace) -> None:
     writer = WriterConfig(**training_options(arguments))
     files = (getattr(arguments, name) for name in INPUTS)
     config, options = BuildConfig(arguments.seed, writer), read_options(arguments)
-    _show_report(arguments, workspace.build(*files, config=config, options=options, scheduler=arguments.scheduler))
+    _show_report(
+        arguments,
+        workspace.build(*files, config=config, force=arguments.force, options=options, scheduler=arguments.scheduler),
+    )
 
 
 def _refresh(workspace: Workspace, arguments: Namespace) -> None:
     files = (getattr(arguments, name) for name in INPUTS)
     options = read_options(arguments)
-    report = workspace.refresh(*files, replace=arguments.replace, options=options, scheduler=arguments.scheduler)
+    report = workspace.refresh(
+        *files, replace=arguments.replace, force=arguments.force, options=options, scheduler=arguments.scheduler
+    )
     _show_report(arguments, report)
 
 

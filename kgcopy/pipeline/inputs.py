@@ -1,11 +1,11 @@
 """Taking users' files into a workspace: adding and updating by id, or replacing, and saying what changed."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any, Literal
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -14,15 +14,32 @@ from knowledge.dumps import read_knowledge
 from knowledge.glossary import load_glossary
 from knowledge.linking import entity_file
 from knowledge.linking.entities import compare_entities, merge_entities
-from warehouse.catalog import load_catalog
-from warehouse.inputs import REJECTS, Sifted
-from warehouse.reading.catalog import read_catalog
+from warehouse.catalog import Catalog
+from warehouse.errors import InputError, check_text
+from warehouse.inputs import REJECTS
+from warehouse.reading.catalog import update_catalog
 from warehouse.reading.options import ReadOptions
 from warehouse.reading.pairs import read_pairs
-from warehouse.store.comparing import PLACE, compare_rows, remember
+from warehouse.reading.sifting import with_columns
+from warehouse.store.comparing import PLACE, Comparison, compare_rows, remember
 from warehouse.store.stages import keep_input, load_table, save_tables
+from warehouse.tall import sort_rows, take_rows
+
+logger = logging.getLogger(__name__)
+
+# A build replaces too, but keeps nothing of what is stored except the ids of products.
+Mode = Literal["update", "replace", "build"]
 
 IDS_REPORTED = 100  # the `changes` table has them all
+
+
+@dataclass(frozen=True)
+class Files:
+    pairs: Sequence[Path]
+    catalog: Sequence[Path]
+    knowledge: Sequence[Path]
+    options: ReadOptions
+    force: bool = False  # the user means to lose what the files would remove or overwrite
 
 
 @dataclass(frozen=True)
@@ -44,88 +61,126 @@ class Changes:
         )
 
 
-def read_input(name: str, paths: Sequence[Path], options: ReadOptions, joined: Path | None) -> Sifted:
-    """`joined` is the stage whose rows these will be added to."""
-    if name == "pairs":
-        return read_pairs(paths, options, load_table(joined, "pairs", ["id", "copy"]) if joined else None)
-    if name == "catalog":
-        return read_catalog(paths, options, load_table(joined, "products", ["id", "title"]) if joined else None)
-    return read_knowledge(paths, options)
+@dataclass(frozen=True)
+class Intake:
+    """One input as the files would leave it, before anything is stored."""
+
+    changes: Changes
+    rejects: pa.Table
+    save: Callable[[Path], object]
+    lost: int  # of the `held` rows that the user had stored
+    held: int
+    is_redated: bool = False  # dates or variants differ, though no row may
+    comparison: Comparison | None = None
 
 
-def take_catalog(parent: Path, read: Sifted, before: Path | None, replace: bool) -> tuple[Path, Changes]:
-    return _take_rows(parent, "catalog", "products", read, before, replace)
-
-
-def take_pairs(parent: Path, read: Sifted, before: Path | None, replace: bool) -> tuple[Path, Changes]:
-    """Number the pairs by the job that first brought them, which is how undated copy shows trends."""
-    batches = pa.repeat(1, len(read.rows))
-    if before:
-        stored = load_table(before, "pairs", ["id", "batch"])
-        known = stored["batch"].take(pc.index_in(read.rows["id"], stored["id"].combine_chunks()))
-        batches = known.fill_null(pc.max(stored["batch"]).as_py() + 1)
-    numbered = Sifted(read.rows.append_column("batch", batches), read.rejects)
-    return _take_rows(parent, "pairs", "pairs", numbered, before, replace)
-
-
-def take_knowledge(parent: Path, read: Sifted, before: Path | None, replace: bool) -> tuple[Path, Changes]:
-    """The glossary stays as it was at the build, since the vectors were tuned on it."""
-    stored = load_entities(before) if before else load_glossary()
-    entities = merge_entities(stored.filter(stored["builtin"]) if replace else stored, read.rows).sort_by("id")
-    found = compare_entities(stored, entities)
-    changes = _changes(len(found.added), len(found.changed), found.removed, read, len(entities))
-    rejects = _updated_rejects(read, before, replace)
-    if before and not changes and _says_nothing_new(rejects, before):
-        return before, changes
-
-    def save(folder: Path) -> None:
-        entity_file.save_entities(entities, folder / "entities.parquet")
-        save_tables(folder, rejects=rejects)
-
-    return _keep(parent, "knowledge", save, before), changes
+def take_files(
+    home: Path, files: Files, names: Sequence[str], before: Mapping[str, Path], mode: Mode
+) -> tuple[dict[str, Path], dict[str, Any]]:
+    """Return a stage and a report for each input. Every file is read and judged before any is stored."""
+    for path in (home, *files.pairs, *files.catalog, *files.knowledge):
+        check_text(str(path))
+    intakes = {name: INPUTS[name](files, before.get(name), mode) for name in names}
+    files.options.check_used()
+    if mode != "update" and not files.force:
+        _check_losses(intakes, mode)
+    stages, report = {}, {}
+    for name in names:
+        report[name] = asdict(intakes[name].changes)
+        logger.info("%s: %s", name, intakes[name].changes)
+        stages[name] = _keep(home, name, intakes.pop(name), before.get(name), mode)
+    pa.default_memory_pool().release_unused()  # several times the files' size, which Arrow would keep
+    return stages, report
 
 
 def load_entities(knowledge: Path) -> pa.Table:
     return entity_file.load_entities(knowledge / "entities.parquet")
 
 
-def _take_rows(
-    parent: Path, name: str, table: str, read: Sifted, before: Path | None, replace: bool
-) -> tuple[Path, Changes]:
-    new = read.rows
-    with ThreadPoolExecutor(1) as beside:
-        load = load_catalog if name == "catalog" else lambda stage: load_table(stage, table)
-        loading = beside.submit(lambda: load(before) if before else new.schema.empty_table())
-        rows = _by_id(new, np.arange(len(new))) if replace else _updated(loading.result(), new)
-        stored = loading.result()
-    found = compare_rows(stored, rows)
-    removed = stored["id"].filter(found.is_gone)
-    changes = _changes(int(found.is_added.sum()), int(found.is_changed.sum()), removed, read, len(rows))
-    rejects = _updated_rejects(read, before, replace)
-    if before and not changes and _says_nothing_new(rejects, before):
-        return before, changes
-    after = _keep(parent, name, lambda folder: save_tables(folder, **{table: rows}, rejects=rejects), before)
-    if before:
-        remember(before, after, found)
-    return after, changes
+def _catalog(files: Files, before: Path | None, mode: Mode) -> Intake:
+    stored = Catalog.load(before) if before else Catalog.empty()
+    lent = stored.undated() if mode == "build" else stored
+    updated = update_catalog(lent, files.catalog, files.options, replace=mode != "update", force=files.force)
+    catalog = updated.catalog.sorted()
+    found = compare_rows(stored.products, catalog.products)
+    changes = _changes(found, stored.products, updated.rejects)
+    is_redated = not (catalog.dates.equals(stored.dates) and catalog.variants.equals(stored.variants))
+    lost = changes.removed - updated.renamed
+    return Intake(changes, updated.rejects, catalog.save, lost, len(stored.products), is_redated, found)
 
 
-def _updated(stored: pa.Table, new: pa.Table) -> pa.Table:
-    is_kept = np.append(~pc.is_in(stored["id"], new["id"]).to_numpy(), np.ones(len(new), bool))
-    return _by_id(pa.concat_tables([stored, new]), np.flatnonzero(is_kept))
+def _pairs(files: Files, before: Path | None, mode: Mode) -> Intake:
+    """Number the pairs by the job that first brought them, which is how undated copy shows trends."""
+    stored = load_table(before, "pairs") if before else None
+    read = read_pairs(
+        files.pairs, files.options, stored.select(["id", "copy"]) if stored and mode == "update" else None
+    )
+    rows = read.rows.append_column("batch", pa.repeat(1, len(read.rows)))
+    if stored and mode != "build":
+        earlier = take_rows(stored, pc.index_in(rows["id"], stored["id"]))
+        rows = with_columns(rows, batch=earlier["batch"].fill_null(pc.max(stored["batch"]).as_py() + 1))
+        if mode == "update":
+            rows = pa.table({name: pc.coalesce(rows[name], earlier[name]) for name in rows.column_names})
+            rows = pa.concat_tables([stored.filter(pc.invert(pc.is_in(stored["id"], rows["id"]))), rows])
+    rows, stored = sort_rows(rows, "id"), stored or rows[:0]
+    changes = _changes(compare_rows(stored, rows), stored, read.rejects)
+    return Intake(changes, read.rejects, lambda folder: save_tables(folder, pairs=rows), changes.removed, len(stored))
 
 
-def _by_id(rows: pa.Table, kept: np.ndarray) -> pa.Table:
-    """Sort the kept rows, so that no result depends on the order of a file."""
-    return rows.take(kept[pc.sort_indices(rows["id"].take(kept).combine_chunks()).to_numpy()])
+def _knowledge(files: Files, before: Path | None, mode: Mode) -> Intake:
+    """The glossary stays as it was at the build, since the vectors were tuned on it."""
+    read = read_knowledge(files.knowledge, files.options)
+    stored = load_entities(before) if before else load_glossary()
+    if mode == "build" and before:
+        stored = merge_entities(kept := load_glossary(), stored.filter(pc.invert(stored["builtin"])))
+    else:
+        kept = stored if mode == "update" else stored.filter(stored["builtin"])
+    entities = sort_rows(merge_entities(kept, read.rows), "id")
+    found = compare_entities(stored, entities)
+    removed_ids = found.removed[:IDS_REPORTED].to_pylist()
+    counts = len(found.added), len(found.changed), len(found.removed), len(read.rejects), len(entities)
+    own = stored["id"].filter(pc.invert(stored["builtin"]))
+    lost = pc.sum(pc.invert(pc.is_in(own, read.rows["id"])), min_count=0).as_py()
+
+    def save(folder: Path) -> None:
+        entity_file.save_entities(entities, folder / "entities.parquet")
+
+    return Intake(Changes(*counts, removed_ids), read.rejects, save, lost, len(own))
 
 
-def _keep(parent: Path, name: str, save: Callable[[Path], object], before: Path | None) -> Path:
-    """A build finds rows that have only moved among the stored ones. A refresh has compared them already."""
-    return keep_input(parent, name, save, None if before else _hold_same_rows)
+INPUTS = {"pairs": _pairs, "catalog": _catalog, "knowledge": _knowledge}
+
+
+def _check_losses(intakes: Mapping[str, Intake], mode: Mode) -> None:
+    """An export that was cut short, or the wrong file, must not empty a shop's shelves."""
+    losses = [f"{it.lost:,} of the {it.held:,} rows of {name}" for name, it in intakes.items() if 2 * it.lost > it.held]
+    if losses:
+        job, keeping = ("This build", "use `kgcopy refresh`") if mode == "build" else ("--replace", "leave it out")
+        raise InputError(
+            f"{job} would remove {' and '.join(losses)}, so nothing was changed. "
+            f"If that is meant, add --force. To add to what is stored, {keeping}."
+        )
+
+
+def _keep(home: Path, name: str, intake: Intake, before: Path | None, mode: Mode) -> Path:
+    rejects = _added_up(intake.rejects, before) if before and mode == "update" else intake.rejects
+    if before and mode != "build" and not (intake.changes or intake.is_redated) and _says_nothing_new(rejects, before):
+        return before
+
+    def save(folder: Path) -> None:
+        intake.save(folder)
+        save_tables(folder, rejects=rejects)
+
+    # A build finds rows that have only moved among the stored ones. A refresh has compared them already.
+    after = keep_input(home, name, save, _hold_same_rows if mode == "build" else None)
+    if before and intake.comparison and mode != "build":
+        remember(before, after, intake.comparison)
+    return after
 
 
 def _hold_same_rows(one: Path, other: Path) -> bool:
+    if {path.name for path in one.iterdir()} != {path.name for path in other.iterdir()}:
+        return False
     for path in one.glob("*.parquet"):
         columns = pq.read_schema(path)
         if columns != pq.read_schema(other / path.name):
@@ -136,17 +191,17 @@ def _hold_same_rows(one: Path, other: Path) -> bool:
     return True
 
 
-def _changes(added: int, changed: int, removed: pa.Array | pa.ChunkedArray, read: Sifted, total: int) -> Changes:
-    return Changes(added, changed, len(removed), len(read.rejects), total, removed[:IDS_REPORTED].to_pylist())
+def _changes(found: Comparison, stored: pa.Table, rejects: pa.Table) -> Changes:
+    removed = stored["id"].filter(found.is_gone)
+    counts = int(found.is_added.sum()), int(found.is_changed.sum()), len(removed), len(rejects), len(found.earlier)
+    return Changes(*counts, removed[:IDS_REPORTED].to_pylist())
 
 
-def _updated_rejects(read: Sifted, before: Path | None, replace: bool) -> pa.Table:
+def _added_up(rejects: pa.Table, before: Path) -> pa.Table:
     """Rejects add up, even under one file name: last week's export is gone, but its good rows are still here."""
-    if replace or not before:
-        return read.rejects
     stored = load_table(before, "rejects")
-    is_again = pc.is_in(_faults(stored, "file"), _faults(read.rejects, "file"))
-    return pa.concat_tables([stored.filter(pc.invert(is_again)), read.rejects]).cast(REJECTS)
+    is_again = pc.is_in(_faults(stored, "file"), _faults(rejects, "file"))
+    return pa.concat_tables([stored.filter(pc.invert(is_again)), rejects]).cast(REJECTS)
 
 
 def _says_nothing_new(rejects: pa.Table, before: Path) -> bool:
@@ -155,4 +210,4 @@ def _says_nothing_new(rejects: pa.Table, before: Path) -> bool:
 
 def _faults(rejects: pa.Table, *more: str) -> pa.Array:
     columns = (rejects[name].fill_null("") for name in ("reason", "text", *more))
-    return pc.binary_join_element_wise(*columns, "\x1f").combine_chunks()
+    return pc.binary_join_element_wise(*columns, "\x1f").cast(pa.large_string()).combine_chunks()

@@ -2,16 +2,12 @@
 
 import logging
 import time
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from pathlib import Path
-
-import pyarrow as pa
 
 from kgcopy.pipeline import catalog_stages, sharding, tag_stages
 from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.head_start import HeadStart
-from kgcopy.pipeline.inputs import read_input, take_catalog, take_knowledge, take_pairs
+from kgcopy.pipeline.inputs import INPUTS, Files, take_files
 from kgcopy.pipeline.learning import learn
 from kgcopy.pipeline.publishing import publish
 from kgcopy.pipeline.reuse import Reuse
@@ -19,22 +15,11 @@ from kgcopy.pipeline.title_stage import make_titles
 from kgcopy.runtime.models import OWN_FILES, Report
 from kgcopy.runtime.shards import check_scheduler
 from kgcopy.tables.database import stale_copies
-from warehouse.errors import InputError, check_text
-from warehouse.reading.options import ReadOptions
+from warehouse.errors import InputError
 from warehouse.store.snapshots import Store
 from warehouse.store.stages import count_rows, keep_input, make_stage
 
 logger = logging.getLogger(__name__)
-
-INPUTS = {"pairs": take_pairs, "catalog": take_catalog, "knowledge": take_knowledge}
-
-
-@dataclass(frozen=True)
-class Files:
-    pairs: Sequence[Path]
-    catalog: Sequence[Path]
-    knowledge: Sequence[Path]
-    options: ReadOptions
 
 
 def build(store: Store, files: Files, config: BuildConfig, job: str = "build", scheduler: str | None = None) -> Report:
@@ -43,7 +28,7 @@ def build(store: Store, files: Files, config: BuildConfig, job: str = "build", s
     check_scheduler(scheduler)
     with store.job():
         started = time.monotonic()
-        stages, report = _take_files(store, files, list(INPUTS), {}, replace=True)
+        stages, report = take_files(store.stages, files, list(INPUTS), store.current_stages(), "build")
         stages["config"] = keep_input(store.stages, "config", config.save)
         learn(store, stages, config, before={}, scheduler=scheduler)
         apply_model(store, stages, config, reuse=None, scheduler=scheduler)
@@ -60,7 +45,7 @@ def refresh(store: Store, files: Files, replace: bool, scheduler: str | None = N
     with store.job(), HeadStart(store) as early:
         started, before = time.monotonic(), store.open().stages
         config = BuildConfig.load(before["config"])
-        taken, report = _take_files(store, files, given, before, replace)
+        taken, report = take_files(store.stages, files, given, before, "replace" if replace else "update")
         stages, relinked = before | taken, 0
         if retrained := any(report.get("pairs", {}).get(way) for way in ("added", "changed", "removed")):
             learn(store, stages, config, before, scheduler=scheduler)
@@ -81,24 +66,6 @@ def refresh(store: Store, files: Files, replace: bool, scheduler: str | None = N
         if "knowledge" in given:
             report["stale"] = _count_stale(store)
         return report | {"seconds": round(time.monotonic() - started, 1)}
-
-
-def _take_files(
-    store: Store, files: Files, names: list[str], before: dict[str, Path], replace: bool
-) -> tuple[dict[str, Path], Report]:
-    """Read every file before storing any, so that a bad one stops the job at once."""
-    for path in (store.root, *files.pairs, *files.catalog, *files.knowledge):
-        check_text(str(path))
-    joined = {} if replace else before
-    read = {name: read_input(name, getattr(files, name), files.options, joined.get(name)) for name in names}
-    files.options.check_used()
-    stages, report = {}, {}
-    for name in names:
-        stages[name], changes = INPUTS[name](store.stages, read.pop(name), before.get(name), replace)
-        report[name] = asdict(changes)
-        logger.info("%s: %s", name, changes)
-    pa.default_memory_pool().release_unused()  # several times the files' size, which Arrow would keep
-    return stages, report
 
 
 def _other_models(store: Store, corpus: Path) -> dict[str, Path]:

@@ -20,16 +20,18 @@ class Jobs(Base):
         knowledge: Paths = (),
         *,
         config: BuildConfig | None = None,
+        force: bool = False,
         options: ReadOptions | None = None,
         scheduler: str | None = None,
     ) -> dict[str, Any]:
         """Train on these files alone, publish a snapshot and return a report.
 
+        Removing over half of a stored input takes `force`.
         With the address of a Dask `scheduler`, its workers link and index the catalog.
         """
         from kgcopy.pipeline import jobs
 
-        files = jobs.Files(as_paths(pairs), as_paths(catalog), as_paths(knowledge), options or ReadOptions())
+        files = jobs.Files(as_paths(pairs), as_paths(catalog), as_paths(knowledge), options or ReadOptions(), force)
         return jobs.build(self._store, files, config or BuildConfig(), scheduler=scheduler)
 
     def demo(self) -> dict[str, Any]:
@@ -39,7 +41,7 @@ class Jobs(Base):
         from kgcopy.pipeline import jobs
 
         catalog = [SAMPLE / "catalog.csv", SAMPLE / "rankings.csv"]
-        files = jobs.Files([SAMPLE / "pairs.jsonl"], catalog, [SAMPLE / "knowledge.csv"], ReadOptions())
+        files = jobs.Files([SAMPLE / "pairs.jsonl"], catalog, [SAMPLE / "knowledge.csv"], ReadOptions(), force=True)
         return jobs.build(self._store, files, BuildConfig(sample=500, tuning_steps=600), job=DEMO)
 
     def refresh(
@@ -49,13 +51,17 @@ class Jobs(Base):
         knowledge: Paths = (),
         *,
         replace: bool = False,
+        force: bool = False,
         options: ReadOptions | None = None,
         scheduler: str | None = None,
     ) -> dict[str, Any]:
-        """Add and update by id or, with `replace`, make the files the whole of their input. Only pairs retrain."""
+        """Add and update by id or, with `replace`, make the files the whole of their input. Only pairs retrain.
+
+        Removing over half of an input takes `force`, and so does overwriting products with other goods.
+        """
         from kgcopy.pipeline import jobs
 
-        files = jobs.Files(as_paths(pairs), as_paths(catalog), as_paths(knowledge), options or ReadOptions())
+        files = jobs.Files(as_paths(pairs), as_paths(catalog), as_paths(knowledge), options or ReadOptions(), force)
         return jobs.refresh(self._store, files, replace, scheduler)
 
     def history(self) -> list[Snapshot]:

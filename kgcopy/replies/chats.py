@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,7 +10,9 @@ import pyarrow.compute as pc
 
 from kgcopy.replies.patterns import patterns
 from kgcopy.replies.turns import exchanges_of
+from warehouse.reading.columns import filled_cells, prose_size
 from warehouse.reading.fields import Fields
+from warehouse.reading.grid import usual_width
 from warehouse.reading.options import ReadOptions
 from warehouse.reading.sifting import with_columns
 from warehouse.reading.table import found_fields, read_table
@@ -50,14 +53,27 @@ def _one_a_line(rows: Sequence[Sequence[str]]) -> dict[str, int]:
     return {"message": 0} if all(len(row) == 1 for row in rows) else {}
 
 
+def _guess_turns(rows: Sequence[Sequence[str]]) -> dict[str, int]:
+    """A log with no header, such as JDDC's, has a session, a flag of 0 or 1 for the agent, and one column of words."""
+    columns = [filled_cells(rows, at) for at in range(usual_width(rows))]
+    worded = [at for at, cells in enumerate(columns) if prose_size(cells)]
+    flags = [at for at, cells in enumerate(columns) if set(cells) == {"0", "1"}]
+    if len(worded) != 1 or not flags:
+        return {}
+    speaker = max(flags, key=lambda at: sum(one != other for one, other in pairwise(columns[at])))
+    is_session = 0 not in (speaker, *worded) and len(set(columns[0])) < len(columns[0])
+    return {"message": worded[0], "from_agent": speaker} | ({"session": 0} if is_session else {})
+
+
 def _said(found: set[str]) -> str:
     return "context" if "context" in found and "message" not in found else "message"
 
 
 def _read_chat(path: Path, agents: Sequence[str], options: ReadOptions) -> pa.Table:
-    found = found_fields(path, _fields(), options)
+    found = found_fields(path, replace(_fields(), guess=_guess_turns), options)
     if "reply" not in found and (who := next((name for name in ("from_agent", "speaker") if name in found), None)):
         fields = replace(_fields("message", who, "receiver", "session", "time", "date"), required=(who, "message"))
+        fields = replace(fields, guess=_guess_turns)
         return exchanges_of(_read_rows(path, fields, options), who, agents, options)
     said = _said(found)
     fields = replace(_fields("reply", "message", "context", "session"), required=(said, "reply"))

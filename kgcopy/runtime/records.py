@@ -12,11 +12,10 @@ import pyarrow.parquet as pq
 
 from kgcopy.runtime.snapshot import Current
 from warehouse.errors import InputError
-from warehouse.reading.catalog import MAX_TITLE_CHARACTERS, catalog_fields, is_footer
+from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
 from warehouse.reading.options import ReadOptions
-from warehouse.reading.product_ids import counts_rows, fill_ids, own_ids
+from warehouse.reading.product_rows import stream_products
 from warehouse.reading.sifting import with_columns
-from warehouse.reading.table import read_batches
 
 RECORDS = pa.schema([(name, pa.string()) for name in ("id", "title", "category", "brand", "attributes", "details")])
 
@@ -87,14 +86,4 @@ def _groups_that_may_hold(file: pq.ParquetFile, ids: pa.Array) -> list[int]:
 
 
 def _read(path: Path, options: ReadOptions) -> Iterator[pa.Table]:
-    """Products get the ids that the catalog would give them, though a file is never held whole."""
-    numbered = set[str]()  # the sheets whose `number` counts rows, which only their first batch shows
-    for batch in read_batches(path, catalog_fields(), options):
-        titles = batch.rows["title"]  # one without a word stays, to be declined in its place
-        rows = batch.rows.filter(pc.invert(pc.and_(is_footer(titles), pc.match_substring_regex(titles, r"\p{L}"))))
-        sheet = rows["file"][:1].to_pylist()
-        numbered.update(sheet if counts_rows(rows["number"]) else ())
-        if numbered.intersection(sheet):
-            rows = with_columns(rows, number=pa.nulls(len(rows), pa.string()))
-        rows = with_columns(rows, id=own_ids(rows))
-        yield with_columns(rows, id=fill_ids(rows)).select(RECORDS.names).cast(RECORDS)
+    return (rows.select(RECORDS.names).cast(RECORDS) for rows in stream_products(path, options))

@@ -73,8 +73,8 @@ def _are_comma_triples(head: list[str], fields: Fields) -> bool:
 
 def _names_columns(row: list[str], fields: Fields) -> bool:
     """A header may stand under title rows. A column of kinds, such as 品牌, would pass for one of predicates."""
-    first, second = [*map(fold_header, row), ""][:2]
-    return first in ("name", *fields.names["name"]) and second in ("kind", *fields.names["kind"])
+    cells = set(map(fold_header, row))
+    return all(cells & {field, *fields.names[field]} for field in ("name", "kind"))
 
 
 def _guess_layout(rows: Rows, fields: Fields) -> tuple[str, ...] | None:

@@ -32,7 +32,7 @@ def shop(built, tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop")
     (folder / "titles.txt").write_text("\n".join(TITLES), "utf-8")
     workspace = Workspace(shutil.copytree(built.folder, folder / "workspace"))
-    workspace.refresh(catalog=folder / "titles.txt", replace=True)
+    workspace.refresh(catalog=folder / "titles.txt", replace=True, force=True)
     return workspace
 
 
@@ -88,14 +88,14 @@ def test_a_title_stuffed_with_the_tag_does_not_empty_its_shelf(workspace, write_
 def test_a_category_filter_ignores_case_width_and_script(workspace, write_rows):
     categories = ["T恤", "连衣裙", None, "家居", "t恤"]
     rows = [{"id": str(at), "title": "夏季纯棉上衣", "category": name} for at, name in enumerate(categories)]
-    workspace.refresh(catalog=write_rows("categories.jsonl", rows), replace=True)
+    workspace.refresh(catalog=write_rows("categories.jsonl", rows), replace=True, force=True)
     assert workspace.recall("夏季", raw=True, categories=["ｔ恤", "連衣裙"]).ids == ["0", "1", "4"]
 
 
 def test_a_category_takes_in_those_under_it(workspace, write_rows):
     categories = {"a": "运动>露营装备>帐篷", "b": "露营装备/帐篷", "c": "非露营装备"}
     rows = [{"id": id, "title": TENTS[5 * at], "category": name} for at, (id, name) in enumerate(categories.items())]
-    workspace.refresh(catalog=write_rows("tents.jsonl", rows), replace=True)
+    workspace.refresh(catalog=write_rows("tents.jsonl", rows), replace=True, force=True)
     assert sorted(workspace.recall("户外露营", categories=["露营装备"]).ids) == ["a", "b"]
     assert workspace.recall("户外露营", categories=["运动/露营装备"]).ids == ["a"]
     workspace.ban(categories="露营装备")
@@ -107,7 +107,7 @@ def test_a_category_takes_in_those_under_it(workspace, write_rows):
 def test_a_tag_that_rules_something_out_does_not_shelve_it(workspace, write_rows):
     offered = [f"{brand}加绒卫衣女冬季保暖" for brand in BRANDS]
     rows = [{"id": str(at), "title": title} for at, title in enumerate(["不加绒卫衣女春秋", *offered])]
-    workspace.refresh(catalog=write_rows("tops.jsonl", rows), replace=True)
+    workspace.refresh(catalog=write_rows("tops.jsonl", rows), replace=True, force=True)
     assert len(workspace.recall("加绒卫衣")) > 1
     assert workspace.recall("不加绒卫衣").ids == ["0"]
     assert _ruled_out(["无添加", "酱油"]) == _ruled_out(["不同", "场合"]) == _ruled_out(["不", "显胖"]) == []

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 ABOVE_HEADER = "above the header"
+UNDER_HEADER = "continues the header"
 REPEATED_HEADER = "repeats the header"
 OTHER_SHEET = "sheet of something else"
-LAYOUT_REASONS = [ABOVE_HEADER, REPEATED_HEADER, OTHER_SHEET]  # these do not count against a file
+LAYOUT_REASONS = [ABOVE_HEADER, UNDER_HEADER, REPEATED_HEADER, OTHER_SHEET]  # these do not count against a file
 
 
 @dataclass(frozen=True)

@@ -1,104 +1,176 @@
-"""Read catalog files into one row a product."""
+"""Read catalog files as updates to products, and into one row a product."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse.catalog import with_every
+from warehouse.catalog import Catalog, other_columns
 from warehouse.errors import InputError
-from warehouse.inputs import PRODUCTS, Sifted
-from warehouse.reading.fields import Fields
-from warehouse.reading.guessing import guess_product_columns
+from warehouse.inputs import OTHER, REJECTS, UPDATES, Sifted
+from warehouse.merging import Merged, merge_updates
+from warehouse.reading.columns import MissingColumnError
+from warehouse.reading.fields import Fields, fold_header
+from warehouse.reading.identity import KNOWN, Identifier
 from warehouse.reading.options import NO_OPTIONS, ReadOptions
-from warehouse.reading.product_ids import counts_rows, fill_ids, ids_by_text, own_ids, renumbers
-from warehouse.reading.sifting import reject, split_by_file, superseded, with_columns
-from warehouse.reading.table import read_table
-from warehouse.reading.values import parse_counts, parse_prices, parse_times
+from warehouse.reading.product_rows import (
+    MAX_TITLE_CHARACTERS,
+    catalog_fields,
+    clean_titles,
+    is_footer,
+    parse_rows,
+    read_rows,
+)
+from warehouse.reading.sifting import concatenate, reject, with_columns
+from warehouse.reading.table import check_row_limit
+from warehouse.reading.variants import under_parents, variant_keys, with_product_status
+
+__all__ = ["MAX_TITLE_CHARACTERS", "Updated", "catalog_fields", "is_footer", "read_catalog", "update_catalog"]
 
 logger = logging.getLogger(__name__)
 
-MAX_TITLE_CHARACTERS = 1_000
-# What exports put under their last product, and cells without a word.
-_FOOTER = (
-    r"(?i)^((合\s*计|总\s*计|小\s*计|汇总|(grand |sub)?totals?)[:：]?|共\s*\d+\s*[条件个].{0,4}"
-    r"|(导出时间|数据来源|制表人?|备注)[:：].*|([\pP\pS\pC\pZ]|&#?\w+;)+)$"
-)
+SUPERSEDED = "superseded by a later row with the same id"
+OUTDATED = "older than what is stored"
 
 
-def catalog_fields() -> Fields:
-    return replace(Fields.load(Path(__file__).with_name("catalog.toml")), guess=guess_product_columns)
+@dataclass(frozen=True)
+class Updated:
+    catalog: Catalog
+    rejects: pa.Table
+    renamed: int = 0  # products that have a new id
 
 
-def read_catalog(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS, stored: pa.Table | None = None) -> Sifted:
-    """Return `PRODUCTS` with unique ids. Of several rows with one id the latest stays and the others are rejects.
+def read_catalog(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> Sifted:
+    """Return `PRODUCTS`, with unique ids and in the files' order, followed by the files' other columns."""
+    updated = update_catalog(Catalog.empty(), paths, options)
+    return Sifted(updated.catalog.products, updated.rejects)
 
-    `stored` has the id and title of the products that these will join.
+
+def update_catalog(
+    stored: Catalog, paths: Sequence[Path], options: ReadOptions, *, replace: bool = False, force: bool = False
+) -> Updated:
+    """Apply the files to a catalog, in order. New products come last.
+
+    With `replace`, the stored products only lend their ids, and keep what is newer than the files. `force` lets the
+    files overwrite both those and products whose ids clash with theirs.
     """
-    read = read_table(paths, catalog_fields(), options)
-    titles = read.rows["title"]
-    read = reject(read, pc.greater(pc.utf8_length(titles), MAX_TITLE_CHARACTERS), "title too long", "catalog", "title")
-    read = reject(read, is_footer(read.rows["title"]), "not a product", "catalog", "title")
-    if paths and not len(read.rows):
-        raise InputError(f"{paths[0]} has no usable title. Choose the title column with --column title=NAME.")
-    files = [
-        with_columns(
-            rows,
-            id=own_ids(rows),
-            price=parse_prices(rows, "price", options),
-            sales=parse_counts(rows, "sales", options),
-        )
-        for rows in split_by_file(read.rows)
-    ]
-    joining = files if stored is None else [_beside(rows, stored) for rows in files]
-    rows = pa.concat_tables(_without_row_numbers(joining))
-    read = Sifted(with_columns(rows, id=fill_ids(rows)), read.rejects)
-    if pc.count_distinct(read.rows["id"]).as_py() < len(rows):
-        older = superseded(read.rows["id"], _oldest_first(files, options))
-        read = reject(read, older, "superseded by a later row with the same id", "catalog", "title")
-    return Sifted(with_every(read.rows, PRODUCTS.names).cast(PRODUCTS), read.rejects)
+    known = stored.products.select(KNOWN)
+    fields = catalog_fields(known["id"])
+    sheets, complaints, rejects = _read_sheets(paths, fields, options)
+    if any(rows["title"].null_count < len(rows) for rows in sheets):
+        known = with_columns(known, title=clean_titles(known["title"]))  # format 1 kept their markup
+    identifier, variants = Identifier(known, force), stored.variants.select(["id", "sku"])
+    order = sorted(range(len(sheets)), key=lambda at: at in complaints)  # a feed may come before its products
+    for at in order:
+        rows = under_parents(sheets[at], known["id"])
+        if not replace:
+            rows = _by_other_keys(rows, stored, fields)
+        rows = with_columns(identifier.identify(rows), given_id=sheets[at]["id"])
+        sheets[at] = rows = with_product_status(with_columns(rows, sku=variant_keys(rows, variants)))
+        if at != order[-1]:
+            identifier.remember(rows)
+            variants = pa.concat_tables([variants, rows.select(["id", "sku"]).drop_null()])
+    stored = stored.with_ids(identifier.rename)
+    sheets = [with_columns(rows, id=identifier.rename(rows["id"])) for rows in sheets]
+    read = _with_products(sheets, complaints, stored.products["id"][: 0 if replace else None])
+    if replace:
+        stored = Catalog.empty() if force else stored.newer_than(read.rows)
+    merged = merge_updates(stored, read.rows)
+    if paths and not len(merged.catalog.products):
+        raise InputError(f"{paths[0]} would leave the catalog without a product. Check the file and its columns.")
+    rejects = pa.concat_tables([rejects, read.rejects, _unused(read.rows, merged)])
+    return Updated(merged.catalog, rejects, len(identifier.renamed))
 
 
-def is_footer(titles: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.match_substring_regex(titles, _FOOTER)
+def _read_sheets(
+    paths: Sequence[Path], fields: Fields, options: ReadOptions
+) -> tuple[list[pa.Table], dict[int, MissingColumnError], pa.Table]:
+    """Return the rows of each file or sheet, the complaints about those that have no titles, and the rejects."""
+    sheets: list[pa.Table] = []
+    complaints: dict[int, MissingColumnError] = {}
+    rejects = [REJECTS.empty_table()]
+    for path in paths:
+        read, complaint = read_rows(path, fields, options)
+        parsed, rejected = parse_rows(read, options)
+        if not parsed:
+            raise InputError(f"{path} has no usable title. Choose the title column with --column title=NAME.")
+        if complaint:
+            complaints |= dict.fromkeys(range(len(sheets), len(sheets) + len(parsed)), complaint)
+        sheets += parsed
+        rejects.append(rejected)
+        check_row_limit(sum(map(len, sheets)), fields)
+    return sheets, complaints, pa.concat_tables(rejects)
 
 
-def _beside(rows: pa.Table, stored: pa.Table) -> pa.Table:
-    """Row numbers must not overwrite another file's products. A title that is stored keeps the id that it has."""
-    if not renumbers(rows["id"], rows["title"], stored):
+def _by_other_keys(rows: pa.Table, stored: Catalog, fields: Fields) -> pa.Table:
+    """A row may name a stored product by one of its SKUs, and a feed by a code in another column, like 货号."""
+    names = {fold_header(name) for name in fields.names["id"]}
+    codes = [name for name in other_columns(stored.products.column_names) if fold_header(name[len(OTHER) :]) in names]
+    if rows["title"].null_count < len(rows):
+        codes = []
+    if not codes and not len(stored.variants):
         return rows
-    logger.warning(
-        "%s: its ids are row numbers that other products have, so links or titles give the ids", rows["file"][0]
+    keys = pc.if_else(pc.is_in(rows["id"], stored.products["id"]), None, rows["id"])
+    owners = _only_owners(keys, stored.variants["sku"], stored.variants["id"])
+    rows = with_columns(rows, sku=pc.if_else(owners.is_valid(), keys, rows["sku"]))
+    coded = [_only_owners(keys, stored.products[name], stored.products["id"]) for name in codes]
+    return with_columns(rows, id=pc.coalesce(owners, *coded, rows["id"]))
+
+
+def _only_owners(keys: pa.ChunkedArray, codes: pa.ChunkedArray, ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return the id that has each key as its code, unless several have."""
+    held = pa.table({"code": codes, "id": ids}).filter(pc.is_in(codes, keys, skip_nulls=True))
+    owners = held.group_by("code").aggregate([("id", "min"), ("id", "count")]).filter(pc.field("id_count") == 1)
+    return owners["id_min"].take(pc.index_in(keys, owners["code"]))
+
+
+def _with_products(
+    sheets: list[pa.Table], complaints: dict[int, MissingColumnError], stored: pa.ChunkedArray
+) -> Sifted:
+    """Join the sheets, rejecting each row that has no title for a product that has none elsewhere."""
+    titled = [chunk for rows in sheets for chunk in rows["id"].filter(rows["title"].is_valid()).chunks]
+    named = pa.chunked_array([*stored.chunks, *titled], pa.string())
+    parts = [Sifted(UPDATES.empty_table(), REJECTS.empty_table())]
+    for at, rows in enumerate(sheets):
+        read = Sifted(rows, REJECTS.empty_table())
+        if rows["title"].null_count:
+            reason = "no product has this id" if at in complaints else "no title"
+            is_shared = pc.and_(rows["id"].is_null(), rows["given_id"].is_valid())
+            read = reject(read, is_shared, "several shops have this id: give the shop", "catalog", "given_id")
+            read = reject(read, pc.invert(pc.is_in(read.rows["id"], named)), reason, "catalog", "given_id")
+            _check_usable(rows, read, complaints.get(at), len(named))
+        parts.append(Sifted(read.rows.drop_columns("given_id"), read.rejects))
+    return concatenate(parts)
+
+
+def _check_usable(rows: pa.Table, read: Sifted, complaint: MissingColumnError | None, products: int) -> None:
+    """A feed may cover more than the catalog does, and may delete again what it has deleted."""
+    if not len(read.rejects) or pc.all(rows["deleted"]).as_py():
+        return
+    first = read.rejects[:1].to_pylist()[0]
+    fault = f"{len(read.rejects):,} of {len(rows):,} rows are bad ({first['reason']}, first at line {first['line']})"
+    if complaint and not len(read.rows):
+        raise InputError(f"{complaint} As an update by id, {fault}." if products else str(complaint))
+    if not complaint and len(read.rejects) > len(read.rows):
+        raise InputError(
+            f"{first['file']} is mostly unusable: {fault}. Correct it, or choose its columns with --column."
+        )
+    logger.log(logging.WARNING if complaint else logging.INFO, "%s: %s", first["file"], fault)
+
+
+def _unused(rows: pa.Table, merged: Merged) -> pa.Table:
+    if count := np.count_nonzero(merged.is_outdated):
+        at = int(np.argmax(merged.is_outdated))
+        logger.warning(
+            "%s rows are older than what is stored, which stays. The first is line %s of %s.",
+            *(f"{count:,}", rows["line"][at], rows["file"][at]),
+        )
+    read = Sifted(rows.select(["id", "title", "file", "line"]), REJECTS.empty_table())
+    masks = {OUTDATED: merged.is_outdated, SUPERSEDED: merged.is_superseded & ~merged.is_outdated}
+    return pa.concat_tables(
+        reject(read, pa.array(mask), reason, "catalog", "title", "id").rejects for reason, mask in masks.items()
     )
-    return with_columns(rows, id=ids_by_text(rows["title"], stored))
-
-
-def _without_row_numbers(files: list[pa.Table]) -> list[pa.Table]:
-    """Drop ids that start at 1 in several files and stand for other titles in each, which would collide."""
-    numbered = [at for at, rows in enumerate(files) if len(files) > 1 and counts_rows(rows["id"])]
-    if len(numbered) < 2:
-        return files
-    rows = pa.concat_tables(files[at] for at in numbered)
-    by_id = rows.group_by("id").aggregate([("title", "count"), ("title", "count_distinct")])
-    shared, clashing = (
-        np.count_nonzero(by_id[name].to_numpy() > 1) for name in ("title_count", "title_count_distinct")
-    )
-    if clashing <= shared / 2:
-        return files
-    logger.info(
-        "catalog: the ids of %d files or sheets are row numbers, so links or titles give the ids", len(numbered)
-    )
-    return [with_columns(f, id=pa.nulls(len(f), pa.string())) if at in numbered else f for at, f in enumerate(files)]
-
-
-def _oldest_first(files: list[pa.Table], options: ReadOptions) -> np.ndarray:
-    """Order rows by date, then as given. If a file has no dates, the order of the files comes before the dates."""
-    times = [parse_times(rows, "date", options) for rows in files]
-    all_dated = all(column.null_count < len(column) for column in times)
-    file_ranks = np.repeat(np.zeros(len(files)) if all_dated else np.arange(len(files)), [len(rows) for rows in files])
-    seconds = np.concatenate([column.cast(pa.int64()).fill_null(-(2**62)).to_numpy() for column in times])
-    return np.lexsort((seconds, file_ranks))

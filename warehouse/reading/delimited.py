@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 
 from warehouse.reading.blocks import Block
-from warehouse.reading.columns import HEADER_ROWS, ColumnChooser, holds_values
-from warehouse.reading.grid import SAMPLE_ROWS, NumberedRow, NumberedRows, grid_blocks, is_filled, usual_width
+from warehouse.reading.columns import HEADER_ROWS, SAMPLE_ROWS, ColumnChooser, holds_values
+from warehouse.reading.grid import NumberedRow, NumberedRows, grid_blocks, is_filled, usual_width
 from warehouse.reading.regular import split_regular
 from warehouse.reading.streams import MAX_LINE_CHARACTERS, open_text, plain_suffix, read_ahead, read_chunks
 

@@ -1,18 +1,19 @@
 """Turn rows of cells, from delimited text or a sheet, into blocks."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, groupby, islice
 from typing import cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse.reading.blocks import ABOVE_HEADER, REPEATED_HEADER, Block
-from warehouse.reading.columns import ColumnChooser, holds_values, value_columns
+from warehouse.inputs import OTHER
+from warehouse.reading.blocks import ABOVE_HEADER, REPEATED_HEADER, UNDER_HEADER, Block
+from warehouse.reading.columns import SAMPLE_ROWS, ColumnChooser, holds_values, value_columns
 from warehouse.reading.fields import Rows
+from warehouse.reading.headers import whole_header
 
-SAMPLE_ROWS = 500
 BLOCK_ROWS = 5_000
 
 NumberedRow = tuple[int, list[str]]
@@ -28,8 +29,16 @@ def is_filled(row: list[str]) -> bool:
     return bool("".join(row).strip())
 
 
-def grid_blocks(file: str, rows: Iterator[NumberedRow | NumberedRows], chooser: ColumnChooser) -> Iterator[Block]:
-    """Find the header among `rows`, none of which is blank, and yield them all but the header itself."""
+def grid_blocks(
+    file: str,
+    rows: Iterator[NumberedRow | NumberedRows],
+    chooser: ColumnChooser,
+    links: Mapping[tuple[int, int], str] | None = None,
+) -> Iterator[Block]:
+    """Find the header among `rows`, none of which is blank, and yield them all but the header itself.
+
+    `links` has the target of each hyperlink, by its line and position.
+    """
     head = cast(list[NumberedRow], list(islice(rows, SAMPLE_ROWS)))
     if not head:
         return
@@ -39,16 +48,41 @@ def grid_blocks(file: str, rows: Iterator[NumberedRow | NumberedRows], chooser: 
     at = chooser.find_header(sample)
     if at is None and _is_unknown_header(sample[0], width, numeric):
         at = 0
-    header_line, header = (0, []) if at is None else head.pop(at)
-    chosen = chooser.choose(file, header) if header else chooser.choose_without_header(file, sample, width)
+    if at is None:
+        header_line, last_line, header = 0, 0, list[str]()
+        chosen = chooser.choose_without_header(file, sample, width)
+    else:
+        names, last = whole_header(sample, at, chooser)
+        chosen = chooser.choose(file, names, sample[last + 1 :])
+        last_line, (header_line, header) = head[last][0], head.pop(at)
+        width = len(names)
     for lines, cells in _batches(chain(head, rows)) if head else [_as_arrays([])]:
         faults = pc.coalesce(
             pc.if_else(pc.less(lines, header_line), ABOVE_HEADER, None),
+            pc.if_else(pc.less_equal(lines, last_line), UNDER_HEADER, None),
             pc.if_else(_repeats_header(cells, header, chosen), REPEATED_HEADER, None),
-            pc.if_else(_overflows(cells, len(header) or width, numeric), "more cells than columns", None),
+            pc.if_else(_overflows(cells, width, numeric), "more cells than columns", None),
         )
         columns = {field: _column(cells, position) for field, position in chosen.items()}
+        if links:
+            columns |= dict(_targets(lines.to_pylist(), columns, chosen, links, chooser))
         yield Block(file, lines, columns, pc.binary_join(cells, "\t"), faults)
+
+
+def _targets(
+    lines: list[int],
+    columns: dict[str, pa.Array],
+    chosen: dict[str, int],
+    links: Mapping[tuple[int, int], str],
+    chooser: ColumnChooser,
+) -> Iterator[tuple[str, pa.Array]]:
+    """A record with no column for its first kind of link may have it behind its name, or behind its id."""
+    for field in chooser.fields.links:
+        is_behind = field not in chosen and field == chooser.fields.links[0]
+        places = [chosen[name] for name in (("title", "id") if is_behind else (field,)) if name in chosen]
+        targets = [pa.array([links.get((line, at)) for line in lines], pa.string()) for at in places]
+        if targets:
+            yield field, pc.coalesce(*targets, *([] if is_behind else [columns[field]]))
 
 
 def _batches(rows: Iterator[NumberedRow | NumberedRows]) -> Iterator[NumberedRows]:
@@ -69,8 +103,9 @@ def _is_unknown_header(row: list[str], width: int, numeric: list[int]) -> bool:
 
 
 def _repeats_header(cells: pa.ListArray, header: list[str], chosen: dict[str, int]) -> pa.Array:
-    repeats = pa.repeat(bool(header and chosen), len(cells))
-    for at in chosen.values() if header else ():
+    named = [at for field, at in chosen.items() if at < len(header) and not field.startswith(OTHER)]
+    repeats = pa.repeat(bool(named), len(cells))
+    for at in named:
         names = pc.utf8_trim(_column(cells, at), ' "\ufeff')  # files joined end to end keep their byte-order marks
         repeats = pc.and_(repeats, pc.equal(names, header[at].strip()))
         if not repeats.true_count:

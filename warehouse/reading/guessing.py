@@ -3,7 +3,7 @@
 import re
 from statistics import fmean
 
-from warehouse.reading.columns import holds_values
+from warehouse.reading.columns import holds_values, prose_size
 from warehouse.reading.fields import Rows
 from warehouse.reading.grid import usual_width
 
@@ -34,11 +34,7 @@ def guess_product_columns(rows: Rows) -> dict[str, int]:
             guessed[field] = matching[0]
     if "id" in guessed and not _identifies(rows, guessed["id"]):
         del guessed["id"]
-    text = {
-        at: sum(len(cell) for cell in set(cells) if re.search("[一-鿿]|[A-Za-z] [A-Za-z]", cell))
-        for at, cells in columns.items()
-        if at not in guessed.values()
-    }
+    text = {at: prose_size(cells) for at, cells in columns.items() if at not in guessed.values()}
     best, runner_up, *_ = [*sorted(text.values(), reverse=True), 0, 0]
     if best > _TITLE_LEAD * runner_up:
         guessed["title"] = max(text, key=text.__getitem__)

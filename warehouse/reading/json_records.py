@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -12,7 +13,8 @@ import pyarrow.compute as pc
 
 from warehouse.errors import InputError
 from warehouse.reading.blocks import Block
-from warehouse.reading.columns import ColumnChooser
+from warehouse.reading.columns import MAX_COLUMNS, SAMPLE_ROWS, ColumnChooser
+from warehouse.reading.fields import Rows
 from warehouse.reading.streams import line_batches, open_text, plain_suffix, read_ahead
 
 MAX_DOCUMENT_CHARACTERS = 1 << 28
@@ -40,7 +42,7 @@ def json_blocks(head: str, chooser: ColumnChooser) -> Iterator[Block]:
             # A key may first show deep in the file. It can add a field, but never changes an earlier choice.
             keys = list(dict.fromkeys([*header, *(key for (key,) in db.sql(_KEYS).fetchall())]))
             if len(keys) > len(header):
-                header, chosen = keys, chooser.choose(file, keys, earlier=chosen)
+                header, chosen = keys, chooser.choose(file, keys, _sample(objects, keys), earlier=chosen)
             cells = {}
             if chosen:
                 pointers = ["/" + header[at].replace("~", "~0").replace("/", "~1") for at in chosen.values()]
@@ -49,6 +51,16 @@ def json_blocks(head: str, chooser: ColumnChooser) -> Iterator[Block]:
                 cells = {field: pc.list_element(values, at) for at, field in enumerate(chosen)}
             faults = pc.if_else(objects["text"].combine_chunks().is_null(), "not a JSON object", None)
             yield Block(file, batch["line"].combine_chunks(), cells, batch["text"].combine_chunks(), faults)
+
+
+def _sample(objects: pa.Table, keys: list[str]) -> Rows:
+    """Return the first records as rows of cells."""
+    rows = []
+    for text in objects["text"][:SAMPLE_ROWS].drop_null().to_pylist():
+        with suppress(ValueError, RecursionError):  # DuckDB accepts more than Python does
+            record = json.loads(text)
+            rows.append(["" if record.get(key) in (None, [], {}) else str(record[key]) for key in keys[:MAX_COLUMNS]])
+    return rows
 
 
 def _is_document(head: str, chooser: ColumnChooser) -> bool:

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from warehouse.inputs import PAIRS, Sifted
 from warehouse.reading.fields import Fields
+from warehouse.reading.identity import trusted_numbers
 from warehouse.reading.options import NO_OPTIONS, ReadOptions
-from warehouse.reading.product_ids import ids_by_text, renumbers, stable_hash
+from warehouse.reading.product_ids import counts_rows, stable_hash
 from warehouse.reading.sifting import reject, split_by_file, superseded, with_columns
 from warehouse.reading.streams import plain_suffix
 from warehouse.reading.table import collect, read_batches, sift_blocks
@@ -54,8 +55,8 @@ def _batches(path: Path, fields: Fields, options: ReadOptions) -> Iterator[Sifte
 
 def _own_ids(rows: pa.Table, stored: pa.Table | None) -> pa.ChunkedArray:
     """Row numbers must not overwrite another file's pairs."""
-    if stored is not None and renumbers(rows["pair_id"], rows["copy"], stored):
-        return ids_by_text(rows["copy"], stored)
+    if stored is not None and counts_rows(rows["pair_id"]):
+        return trusted_numbers(rows["pair_id"], rows["copy"], stored)
     return rows["pair_id"]
 
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from warehouse.reading.blocks import Block
-from warehouse.reading.columns import ColumnChooser
+from warehouse.reading.columns import SAMPLE_ROWS, ColumnChooser
 from warehouse.reading.streams import open_bytes
 
 
@@ -18,7 +18,10 @@ def parquet_blocks(chooser: ColumnChooser) -> Iterator[Block]:
     with open_bytes(chooser.path) as stream:
         parquet = pq.ParquetFile(stream)
         header = parquet.schema_arrow.names
-        names = {field: header[at] for field, at in chooser.choose(file, header).items()}
+        first_rows = next(parquet.iter_batches(SAMPLE_ROWS), None)
+        columns = [_as_text(column).fill_null("").to_pylist() for column in first_rows.columns] if first_rows else []
+        chosen = chooser.choose(file, header, list(zip(*columns, strict=True)))
+        names = {field: header[at] for field, at in chosen.items()}
         for batch in parquet.iter_batches(columns=sorted(set(names.values()))) if names else ():
             cells = {field: _as_text(batch[name]) for field, name in names.items()}
             text = pc.binary_join_element_wise(*cells.values(), "\t", null_handling="replace")
@@ -31,6 +34,8 @@ def _as_text(column: pa.Array) -> pa.Array:
     if pa.types.is_nested(column.type):
         values = column.to_pylist()
         return pa.array([json.dumps(v, ensure_ascii=False, default=str) if v else None for v in values], pa.string())
+    if column.type in (pa.binary(), pa.large_binary()):  # text of an old writer, or a picture
+        return pa.array([value and value.decode(errors="replace") for value in column.to_pylist()], pa.string())
     if pa.types.is_floating(column.type):  # whole numbers with gaps are often saved as floats
         whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
         digits = pc.if_else(whole, column, None).cast(pa.int64()).cast(pa.string())

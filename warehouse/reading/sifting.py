@@ -13,15 +13,16 @@ from warehouse.inputs import REJECTS, Sifted
 logger = logging.getLogger(__name__)
 
 
-def reject(sifted: Sifted, mask: pa.Array | pa.ChunkedArray, reason: str, input: str, text_column: str) -> Sifted:
-    """Reject the rows where `mask` is true."""
+def reject(sifted: Sifted, mask: pa.Array | pa.ChunkedArray, reason: str, input: str, *text_columns: str) -> Sifted:
+    """Reject the rows where `mask` is true. Each is shown by the first of the `text_columns` that it has."""
     mask = mask.fill_null(False)
     dropped = sifted.rows.filter(mask)
     if not len(dropped):
         return sifted
     logger.info("%s: skipped %s rows: %s", input, f"{len(dropped):,}", reason)
     inputs, reasons = pa.repeat(input, len(dropped)), pa.repeat(reason, len(dropped))
-    rejects = pa.table([inputs, dropped["file"], dropped["line"], reasons, dropped[text_column]], schema=REJECTS)
+    texts = pc.coalesce(*(dropped[name] for name in text_columns))
+    rejects = pa.table([inputs, dropped["file"], dropped["line"], reasons, texts], schema=REJECTS)
     return Sifted(sifted.rows.filter(pc.invert(mask)), pa.concat_tables([sifted.rejects, rejects]))
 
 
@@ -35,7 +36,8 @@ def superseded(ids: pa.ChunkedArray, oldest_first: np.ndarray) -> pa.Array:
 
 
 def concatenate(parts: Sequence[Sifted]) -> Sifted:
-    return Sifted(pa.concat_tables(part.rows for part in parts), pa.concat_tables(part.rejects for part in parts))
+    rows = pa.concat_tables((part.rows for part in parts), promote_options="default")  # files differ in other columns
+    return Sifted(rows, pa.concat_tables(part.rejects for part in parts))
 
 
 def with_columns(rows: pa.Table, **columns: pa.Array | pa.ChunkedArray) -> pa.Table:
@@ -45,5 +47,5 @@ def with_columns(rows: pa.Table, **columns: pa.Array | pa.ChunkedArray) -> pa.Ta
 
 def split_by_file(rows: pa.Table) -> list[pa.Table]:
     """Return the rows of each file or sheet, since each has its own way of writing values."""
-    ends = [0, *pc.run_end_encode(rows["file"].combine_chunks()).run_ends.to_pylist()]
-    return [rows.slice(start, end - start) for start, end in pairwise(ends)] or [rows]
+    changes = np.flatnonzero(pc.not_equal(rows["file"][1:], rows["file"][:-1]).to_numpy()) + 1
+    return [rows.slice(start, end - start) for start, end in pairwise([0, *changes.tolist(), len(rows)])]

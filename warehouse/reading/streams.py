@@ -12,7 +12,6 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, Literal, TextIO, TypeVar, cast
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -26,6 +25,7 @@ ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030"]  # GB18030 includes GBK
 HEAD_BYTES = 1 << 18
 BATCH_CHARACTERS = 1 << 22
 MAX_LINE_CHARACTERS = 1 << 24
+_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def plain_suffix(path: Path) -> str:
@@ -65,7 +65,8 @@ def file_format(path: Path) -> Literal["workbook", "parquet", "text"]:
 def open_text(path: Path, options: ReadOptions = NO_OPTIONS) -> TextIO:
     """Open a file as text with `\\n` line ends and no byte-order mark. Undecodable bytes become U+FFFD."""
     with report_damage(path):
-        stream = io.TextIOWrapper(open_bytes(path), _encoding(path, options), errors="replace")
+        codecs.register_error("kgcopy", _replace_undecodable)
+        stream = io.TextIOWrapper(open_bytes(path), _encoding(path, options), errors="kgcopy")
         if stream.read(1) != "\ufeff":
             stream.seek(0)
     return stream
@@ -105,15 +106,20 @@ def read_ahead(items: Iterator[T]) -> Iterator[T]:
             yield item
 
 
+def _replace_undecodable(error: UnicodeError) -> tuple[str, int]:
+    """Windows' GBK has a one-byte €, which Python's lacks."""
+    assert isinstance(error, UnicodeDecodeError)
+    is_euro = error.encoding.startswith("gb") and error.object[error.start] == 0x80
+    return ("€", error.start + 1) if is_euro else ("\ufffd", error.end)
+
+
 def _encoding(path: Path, options: ReadOptions) -> str:
     sample = _sample(path)
     # The user's encoding ranks below Unicode, so that it cannot garble the other files of a command.
     candidates = [*ENCODINGS[:-1], _codec(options.encoding)] if options.encoding else ENCODINGS
     if sample.count(0) > len(sample) / 10:  # wide characters, or not text at all
         candidates = [name for name in candidates if name not in ("utf_8", "gb18030")]
-    matches = charset_normalizer.from_bytes(sample, cp_isolation=candidates, threshold=100, preemptive_behaviour=False)
-    possible = {name for match in matches for name in match.could_be_from_charset}
-    encoding = next((name for name in candidates if name in possible), options.encoding)
+    encoding = next((name for name in candidates if _decodes(sample, name)), options.encoding)
     if encoding is None:
         raise InputError(
             f"{path} is not a table or text in UTF-8, GBK or UTF-16. If it is text, name its encoding, "
@@ -122,11 +128,17 @@ def _encoding(path: Path, options: ReadOptions) -> str:
     return encoding
 
 
+def _decodes(sample: bytes, encoding: str) -> bool:
+    if encoding in ("utf_16", "utf_32"):  # without a mark, any bytes would pass
+        return sample in _MARKS and (encoding == "utf_32") == (len(sample) == 4)
+    return sample.decode(encoding, "kgcopy").count("\ufffd") == sample.decode(encoding, "ignore").count("\ufffd")
+
+
 def _sample(path: Path) -> bytes:
     """Return the first stretch of a file that is not plain ASCII, ending between two characters."""
     with open_bytes(path) as file:
         sample = file.read(HEAD_BYTES)
-        for mark in (codecs.BOM_UTF32_LE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        for mark in _MARKS:
             if sample.startswith(mark):
                 return mark
         while sample.isascii() and (more := file.read(HEAD_BYTES)):
@@ -140,4 +152,4 @@ def _codec(encoding: str) -> str:
         b"\0\0\0\0".decode(encoding, "replace")
     except LookupError:
         raise InputError(f"--encoding {encoding} is not an encoding. Try utf-8, gbk, big5 or utf-16-le.") from None
-    return charset_normalizer.utils.iana_name(encoding.lower(), strict=False)
+    return encoding

@@ -23,7 +23,7 @@ from warehouse.reading.parquet import parquet_blocks
 from warehouse.reading.sifting import concatenate
 from warehouse.reading.sohu import is_sohu, sohu_blocks
 from warehouse.reading.streams import HEAD_BYTES, file_format, open_text, plain_suffix, report_damage
-from warehouse.reading.values import clean_cells
+from warehouse.reading.values import clean_cells, with_unit
 from warehouse.reading.workbook import workbook_blocks
 
 logger = logging.getLogger(__name__)
@@ -39,7 +39,8 @@ def read_table(paths: Sequence[Path], fields: Fields, options: ReadOptions = NO_
 
 def read_batches(path: Path, fields: Fields, options: ReadOptions = NO_OPTIONS) -> Iterator[Sifted]:
     """Stream what `read_table` returns. A file that is empty or mostly bad raises after its last batch."""
-    return sift_blocks(path, _blocks(ColumnChooser(Path(path), fields, options)), fields)
+    chooser = ColumnChooser(Path(path), fields, options)
+    return sift_blocks(path, (_with_units(block, chooser) for block in _blocks(chooser)), fields)
 
 
 def found_fields(path: Path, fields: Fields, options: ReadOptions = NO_OPTIONS) -> set[str]:
@@ -58,9 +59,13 @@ def collect(batches: Iterable[Sifted], fields: Fields) -> Sifted:
             parts.append(batch)
             bar.update(len(batch.rows))
             count += len(batch.rows) + len(batch.rejects)
-            if count > MAX_ROWS:
-                raise InputError(f"The {fields.input} files hold over {MAX_ROWS:,} rows. Give fewer at a time.")
+            check_row_limit(count, fields)
     return concatenate(parts)
+
+
+def check_row_limit(count: int, fields: Fields) -> None:
+    if count > MAX_ROWS:
+        raise InputError(f"The {fields.input} files hold over {MAX_ROWS:,} rows. Give fewer at a time.")
 
 
 def sift_blocks(path: Path, blocks: Iterable[Block], fields: Fields) -> Iterator[Sifted]:
@@ -105,10 +110,16 @@ def _blocks(chooser: ColumnChooser) -> Iterator[Block]:
                     yield from (json_blocks if is_json(head, plain_suffix(path)) else delimited_blocks)(head, chooser)
 
 
+def _with_units(block: Block, chooser: ColumnChooser) -> Block:
+    measured = block.cells.keys() & chooser.fields.measured
+    return replace(block, cells=block.cells | {f: with_unit(block.cells[f], chooser.headers[f]) for f in measured})
+
+
 def _sift(block: Block, fields: Fields) -> Sifted:
     size = len(block.lines)
     blank = pa.nulls(size, pa.string())
-    columns = {field: clean_cells(block.cells[field]) if field in block.cells else blank for field in fields.names}
+    columns = dict.fromkeys(fields.names, blank) | {field: clean_cells(cells) for field, cells in block.cells.items()}
+    columns |= {field: columns[field].fill_null(text) for field, text in fields.blanks.items() if field in block.cells}
     faults = block.faults
     for field in fields.required:
         missing = blank if field in fields.sparse else pc.if_else(columns[field].is_null(), f"no {field}", None)

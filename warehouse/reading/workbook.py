@@ -3,7 +3,8 @@
 import io
 import logging
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
+from zipfile import BadZipFile
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -13,6 +14,7 @@ from warehouse.reading.blocks import OTHER_SHEET, Block
 from warehouse.reading.columns import HEADER_ROWS, ColumnChooser, MissingColumnError
 from warehouse.reading.grid import NumberedRow, grid_blocks, is_filled
 from warehouse.reading.streams import open_bytes
+from warehouse.reading.xlsx import Notes, Place, inspect_xlsx
 
 logger = logging.getLogger(__name__)
 
@@ -21,8 +23,8 @@ _EXACT_DIGITS = 15  # Excel rounds longer numbers
 
 
 def workbook_blocks(chooser: ColumnChooser) -> Iterator[Block]:
-    sheets = _load_sheets(chooser)
-    heads = {name: [row for _, row in islice(_rows(sheet), HEADER_ROWS)] for name, sheet in sheets.items()}
+    sheets, notes = _load_sheets(chooser)
+    heads = {name: [row for _, row in islice(_rows(sheet, {}), HEADER_ROWS)] for name, sheet in sheets.items()}
     filled = [name for name, head in heads.items() if head]
     # Once a sheet has the header, sheets without it hold something else and no columns are guessed for them.
     headed = [n for n in filled if (at := chooser.find_header(heads[n])) is not None and chooser.fits(heads[n][at])]
@@ -33,7 +35,7 @@ def workbook_blocks(chooser: ColumnChooser) -> Iterator[Block]:
         file = f"{chooser.path}#{name}" if len(filled) > 1 else str(chooser.path)
         try:
             if name in candidates:
-                yield from grid_blocks(file, _rows(sheets[name]), chooser)
+                yield from grid_blocks(file, _rows(sheets[name], notes[name].shown), chooser, notes[name].links)
                 continue
         except MissingColumnError as error:
             errors.append(error)
@@ -43,32 +45,48 @@ def workbook_blocks(chooser: ColumnChooser) -> Iterator[Block]:
         raise errors[0]
 
 
-def _load_sheets(chooser: ColumnChooser) -> dict[str, CalamineSheet]:
-    path, wanted = chooser.path, chooser.options.sheet
+def _load_sheets(chooser: ColumnChooser) -> tuple[dict[str, CalamineSheet], dict[str, Notes]]:
+    path = chooser.path
     with open_bytes(path) as file:
         content = file.read(MAX_WORKBOOK_BYTES + 1)
     if len(content) > MAX_WORKBOOK_BYTES:
         raise InputError(f"{path} is a workbook of over {MAX_WORKBOOK_BYTES >> 20} MB. Save it as CSV.")
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        if wanted is not None and wanted in book.sheet_names:
-            chooser.options.mark_used("sheet", wanted)
-            return {wanted: book.get_sheet_by_name(wanted, load_merged_cells=True)}
-        names = []
-        for sheet in book.sheets_metadata:
-            if sheet.visible != SheetVisibleEnum.Visible:
-                logger.info("%s: left out the hidden sheet %s; --sheet reads it", path, sheet.name)
-            elif sheet.typ == SheetTypeEnum.WorkSheet:
-                names.append(sheet.name)
-        return {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in names}
-    except CalamineError as error:
+        is_xlsx = b"xl/workbook.xml" in content  # the names in a zip archive are not compressed
+        notes = inspect_xlsx(content, path) if is_xlsx else {}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=True, load_hyperlinks=is_xlsx)
+            for name in _sheet_names(book, chooser)
+        }
+    except (CalamineError, BadZipFile) as error:
         raise InputError(
             f"{path} does not open as a workbook ({error}). Unpack it if it is a zip archive, "
             "or save it again as xlsx or CSV with no password."
         ) from error
+    for name, sheet in sheets.items():
+        links = notes.setdefault(name, Notes()).links
+        for link in sheet.hyperlinks if is_xlsx else ():
+            (top, left), (bottom, right) = link.range
+            lines = range(top + 1, min(bottom, sheet.total_height) + 2)
+            if link.target:
+                links.update(dict.fromkeys(product(lines, range(left, min(right, sheet.total_width) + 1)), link.target))
+    return sheets, notes
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[NumberedRow]:
+def _sheet_names(book: CalamineWorkbook, chooser: ColumnChooser) -> Iterator[str]:
+    if (wanted := chooser.options.sheet) is not None and wanted in book.sheet_names:
+        chooser.options.mark_used("sheet", wanted)
+        yield wanted
+        return
+    for sheet in book.sheets_metadata:
+        if sheet.visible != SheetVisibleEnum.Visible:
+            logger.info("%s: left out the hidden sheet %s; --sheet reads it", chooser.path, sheet.name)
+        elif sheet.typ == SheetTypeEnum.WorkSheet:
+            yield sheet.name
+
+
+def _rows(sheet: CalamineSheet, shown: dict[Place, str]) -> Iterator[NumberedRow]:
     if not sheet.height:
         return
     # Cells merged down a column, such as one title beside several copies, hold their value in every row.
@@ -77,6 +95,8 @@ def _rows(sheet: CalamineSheet) -> Iterator[NumberedRow]:
     carried: dict[int, tuple[int, str]] = {}
     for index, values in enumerate(sheet.iter_rows()):
         row = [value if type(value) is str else _as_text(value) for value in values]
+        if shown:
+            row = [shown.get((index + 1, left + at), cell) for at, cell in enumerate(row)]
         filled = is_filled(row)
         for at in range(len(row)) if spans else ():
             if (index, left + at) in spans:

@@ -79,7 +79,7 @@ def _differences(held: Path, catalog: Path) -> dict[str, pa.Table] | None:
     return {
         "outdated": old.filter(found.is_outdated),
         "fresh": new.select(["id"]).filter(found.is_fresh),
-        "moved": new.filter(found.is_moved),
+        "moved": new.filter(found.differs_in(PLACE) & ~found.is_changed),
     }
 
 

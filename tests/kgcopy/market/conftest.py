@@ -29,7 +29,7 @@ def restock(workspace, planted, built):
     rows = [{"id": id, **row} for id, row in planted.items()] + others.to_pylist()
     catalog = workspace.folder.with_name("catalog.jsonl")
     catalog.write_text("\n".join(map(json.dumps, rows)), "utf-8")
-    workspace.refresh(catalog=catalog, replace=True)
+    workspace.refresh(catalog=catalog, replace=True, force=True)
     return workspace
 
 

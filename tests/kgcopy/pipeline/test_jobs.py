@@ -107,7 +107,9 @@ def test_a_new_product_is_recalled_without_retraining(workspace, write_rows):
 
 def test_replace_reports_what_it_removed_and_rollback_restores_it(workspace, write_rows, cli):
     ids = workspace.sql("select id from products order by id")["id"].to_pylist()
-    (report,) = cli(workspace, "refresh", "--catalog", write_rows("new.jsonl", [TENT]), "--replace", "--json").rows
+    (report,) = cli(
+        workspace, "refresh", "--catalog", write_rows("new.jsonl", [TENT]), "--replace", "--force", "--json"
+    ).rows
     assert (report["ok"], report["catalog"]["removed"], report["catalog"]["removed_ids"]) == (True, len(ids), ids[:100])
     removed = "select id from changes where item = 'product' and change = 'removed' order by id"
     assert workspace.sql(removed)["id"].to_pylist() == ids
@@ -175,11 +177,11 @@ def test_any_refreshes_equal_processing_all_their_inputs_afresh(workspace, write
     steps = [({catalog, knowledge}, True), ({knowledge}, True), ({catalog, knowledge}, False)]
     for makers, replace in steps:
         files = {make.__name__: make() for make in (catalog, knowledge) if make in makers}
-        assert workspace.refresh(**files, replace=replace)["published"]
+        assert workspace.refresh(**files, replace=replace, force=True)["published"]
         given |= {name: [path] if replace else [*given[name], path] for name, path in files.items()}
 
     fresh, stages = Store(tmp_path / "afresh"), workspace.current.stages
-    taken, _ = jobs._take_files(fresh, jobs.Files([], **given, options=ReadOptions()), list(given), {}, True)
+    taken, _ = jobs.take_files(fresh.stages, jobs.Files([], **given, options=ReadOptions()), list(given), {}, "build")
     afresh = stages | taken
     jobs.apply_model(fresh, afresh, inputs["config"], reuse=None)
     assert LinkedTitles.load(afresh["titles"]) == LinkedTitles.load(stages["titles"])

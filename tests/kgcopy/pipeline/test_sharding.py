@@ -28,7 +28,7 @@ def renamed(products, write_rows):
 @pytest.fixture
 def in_one_piece(built, renamed, tmp_path):
     other = Workspace(shutil.copytree(built.folder, tmp_path / "one piece"))
-    other.refresh(catalog=renamed, replace=True)
+    other.refresh(catalog=renamed, replace=True, force=True)
     return contents(other)
 
 
@@ -58,9 +58,9 @@ def test_an_interrupted_refresh_makes_no_shard_twice(workspace, renamed, in_one_
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(catalog_stages, "assemble_index", interrupt)
-        workspace.refresh(catalog=renamed, replace=True)
+        workspace.refresh(catalog=renamed, replace=True, force=True)
     assert (len(workspace.history()), len(submitted)) == (1, 6)
-    workspace.refresh(catalog=renamed, replace=True)
+    workspace.refresh(catalog=renamed, replace=True, force=True)
     assert len(submitted) == 6
     assert contents(workspace) == in_one_piece
 
@@ -80,7 +80,7 @@ def test_a_cluster_that_loses_a_worker_gives_what_one_process_does(
 
     killer = threading.Thread(target=kill_mid_run)
     killer.start()
-    result = cli(workspace, "refresh", "--catalog", renamed, "--replace", "--scheduler", cluster.address)
+    result = cli(workspace, "refresh", "--catalog", renamed, "--replace", "--force", "--scheduler", cluster.address)
     ended.set()
     killer.join()
     assert result.code == 0, result.err
@@ -108,11 +108,11 @@ def test_many_small_refreshes_leave_few_parts_and_equal_one_refresh(
     assert len(part_folders(workspace.current.stages["titles"])) <= 3
     del catalog[products[0]["id"]]
     whole = write_rows("whole.jsonl", catalog.values())
-    assert workspace.refresh(catalog=whole, replace=True)["relinked"] == 0
+    assert workspace.refresh(catalog=whole, replace=True, force=True)["relinked"] == 0
 
     monkeypatch.undo()
     monkeypatch.setattr(catalog_stages, "is_index_current", lambda stages: False)
     monkeypatch.setattr(jobs, "Reuse", None)
     afresh = Workspace(shutil.copytree(built.folder, tmp_path / "afresh"))
-    assert afresh.refresh(catalog=whole, replace=True)["relinked"] == len(catalog)
+    assert afresh.refresh(catalog=whole, replace=True, force=True)["relinked"] == len(catalog)
     assert contents(workspace) == contents(afresh)

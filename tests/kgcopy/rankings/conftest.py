@@ -34,7 +34,7 @@ def stock(built, tmp_path_factory):
         folder = tmp_path_factory.mktemp("rankings")
         (folder / "catalog.jsonl").write_text("\n".join(map(json.dumps, rows)), "utf-8")
         workspace = Workspace(shutil.copytree(built.folder, folder / "店铺 [榜单]"))
-        workspace.refresh(catalog=folder / "catalog.jsonl", replace=True)
+        workspace.refresh(catalog=folder / "catalog.jsonl", replace=True, force=True)
         return workspace
 
     return make

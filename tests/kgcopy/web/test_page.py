@@ -88,7 +88,7 @@ def test_the_weekly_job(page, serve, workspace, stocked, write_rows):
     arrivals = [{"id": "GOOD", "title": f"{second.title} 2"}, {"id": "BAD", "title": f"{first.title} 2"}]
     gone = {first.id, second.id, third.id}
     rows = [*(row for row in catalog if row["id"] not in gone), *arrivals]
-    workspace.refresh(catalog=write_rows("week.jsonl", rows), replace=True)
+    workspace.refresh(catalog=write_rows("week.jsonl", rows), replace=True, force=True)
 
     changes, notices = (page.get_by_role("region", name=name) for name in ("Shelf changes", "Needs attention"))
     expect(notices).to_contain_text(third.title)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 import xlsxwriter
 
@@ -24,3 +26,9 @@ def save_workbook(tmp_path):
         return path
 
     return save_workbook
+
+
+@pytest.fixture
+def case():
+    """Model-written files, most in the shape of a platform's export."""
+    return Path(__file__).with_name("cases").joinpath

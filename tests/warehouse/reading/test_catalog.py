@@ -103,4 +103,4 @@ def test_footers_and_overlong_titles_are_not_products(save):
 
 def test_a_title_without_a_word_is_no_product(save):
     path = save("a.txt", "实木茶几\n&nbsp;\n\u200d！\n碎花&amp;裙\n")
-    assert column([path], "title") == ["实木茶几", "碎花&amp;裙"]
+    assert column([path], "title") == ["实木茶几", "碎花&裙"]

@@ -192,7 +192,7 @@ def test_a_named_encoding_spares_utf8_files(save, encoding):
         ("a.csv", "名称,说明\n", "has no rows"),
         ("a.csv", "名称,说明\n,甲\n,乙\n棉,丙\n", "2 of 3 rows are bad"),
         ("a.csv", "词,说明\n棉,软\n", "has no name column. Its columns are 词, 说明. Name one with --column name=词"),
-        ("a.csv", "行,词,说明\n1,棉,软\n", "--column name=HEADER"),
+        ("a.csv", "行,词,说明\n1,棉,软\n", "--column name=词"),
         ("a.csv", "棉,软\n麻,凉\n", "--column terms.name=1"),
         ("a.json", '[\n{"name": "棉"},\n{"name": "麻"}', "not valid JSON at line 3"),
         ("a.csv.gz", gzip.compress(PLAIN.encode())[:-12], "cut short"),
