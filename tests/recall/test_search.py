@@ -139,7 +139,7 @@ def test_a_gpu_serves_a_batch_under_any_filter_and_length(warm, with_gpu, top, m
     shelves = with_gpu.answer(requests, top, True, filters)
     assert all(len(request.ranker.nearest) == exact.MOST_ON_GPU for request in requests)
     on_cpu = [warm.recall(tag, top, True, filters).scores for tag in NAMES[:LARGE_BATCH]]
-    assert np.mean(np.array([shelf.scores for shelf in shelves]) >= np.array(on_cpu)) > 0.98
+    assert np.mean(np.concatenate([shelf.scores for shelf in shelves]) >= np.concatenate(on_cpu)) > 0.98
 
 
 def test_one_query_uploads_nothing(with_gpu, monkeypatch):
