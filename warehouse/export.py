@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, datetime
 from itertools import chain, islice
 from pathlib import Path
@@ -34,8 +34,13 @@ _CONVERTED = re.compile(r"\d{12,}|0\d+|\d+\.\d*0|[\d.]+[eE][+-]?\d+|\d{1,4}([-/:
 def export_table(table: pa.Table | Stream, path: Path) -> None:
     """Write `table` in the format that the suffix names. The file is replaced whole or not at all."""
     check_export_path(path)
+    save_table(table, path)
+
+
+def save_table(table: pa.Table | Stream, path: Path) -> None:
+    """`export_table` for a file that the workspace itself keeps."""
     stream = table.to_reader(ROWS_AT_ONCE) if isinstance(table, pa.Table) else table
-    write_whole(path, lambda draft: _WRITERS[path.suffix.lower()](stream, draft))
+    _replace(path, lambda draft: _WRITERS[path.suffix.lower()](stream, draft))
 
 
 def export_sheets(sheets: Mapping[str, pa.Table], path: Path) -> None:
@@ -48,12 +53,14 @@ def export_sheets(sheets: Mapping[str, pa.Table], path: Path) -> None:
     write_whole(path, lambda draft: _write_workbook(streams, draft))
 
 
-def check_export_path(path: Path) -> None:
-    """Refuse a path that no table can be written to, so that a command can fail before its long work."""
+def check_export_path(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a path that no table can be written to, or one of the `inputs`, before a command's long work."""
     if path.suffix.lower() not in _WRITERS:
         raise InputError(f"Cannot tell what format to write {path} in. End its name in {', '.join(_WRITERS)}.")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file to write.")
+    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+        raise InputError(f"{path} is also an input, and would be lost. Name another file with --out.")
     _check_not_stored(path.resolve())
 
 
@@ -64,8 +71,12 @@ def _check_not_stored(target: Path) -> None:
 
 def write_whole(path: Path, write: Callable[[Path], None]) -> None:
     """Have `write` fill a draft, which then replaces `path`."""
+    _check_not_stored(path.resolve())
+    _replace(path, write)
+
+
+def _replace(path: Path, write: Callable[[Path], None]) -> None:
     target = path.resolve()  # write through a link
-    _check_not_stored(target)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with replacing(target) as draft:

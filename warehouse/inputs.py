@@ -20,6 +20,7 @@ PRODUCTS = pa.schema(
     ]
 )
 OFFER = ("price", "sales", "stock", "listed", "in_stock", "on_sale")  # these change while the product stays what it is
+DESCRIBING = ("title", "category", "brand", "attributes", "details")  # all that is derived follows from these
 OTHER = "other:"  # starts the name of each text column that a catalog has beyond `PRODUCTS`
 DATE = "date:"  # starts the name of the stored column that dates another's values
 VARIANTS = pa.schema([("id", pa.string()), ("sku", pa.string()), *(PRODUCTS.field(name) for name in OFFER[:-1])])

@@ -58,3 +58,8 @@ def distinct_names(names: Sequence[str]) -> list[str]:
             candidate = f"{name}_{number}"
         distinct[candidate.casefold()] = candidate
     return list(distinct.values())
+
+
+def quoted(name: str) -> str:
+    """Return any text as the name of a column in SQL."""
+    return '"' + name.replace('"', '""') + '"'

@@ -19,16 +19,24 @@ def add_commands(commands: Commands) -> None:
 
 
 def _sql(workspace: Workspace, arguments: Namespace) -> None:
+    if arguments.out:
+        _export(workspace, arguments.query, Path(arguments.out).expanduser())
+        return
     with workspace.stream_sql(arguments.query) as result:
-        if arguments.out:
-            from warehouse.export import export_table
-
-            export_table(result, Path(arguments.out).expanduser())
-        elif arguments.json:
+        if arguments.json:
             names = distinct_names(result.schema.names)
             show(arguments, (dict(zip(names, row, strict=True)) for row in rows_of(result)), names)
         elif not show_table(rows_of(result), result.schema.names):
             note("The query gave no rows.")
+
+
+def _export(workspace: Workspace, query: str, target: Path) -> None:
+    from warehouse.export import check_export_path, export_table
+    from warehouse.sql.user_files import named_files
+
+    check_export_path(target, named_files(query))
+    with workspace.stream_sql(query) as result:
+        export_table(result, target)
 
 
 def _warehouse(workspace: Workspace, arguments: Namespace) -> None:

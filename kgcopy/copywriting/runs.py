@@ -1,14 +1,11 @@
 """A request from start to end: its products go to workers, and what comes back is logged as a run."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from loky import cpu_count
 
 from kgcopy.copywriting.controls import checked, writers
@@ -20,13 +17,11 @@ from kgcopy.runtime.order import Order
 from kgcopy.runtime.records import Products
 from kgcopy.runtime.snapshot import Current
 from kgcopy.writer.config import DEVICES
-from warehouse.errors import InputError
-from warehouse.store.runs import COPIES, logged_copies
+from warehouse.store.runs import COPIES, logged_copies, logged_copy
 
 TOLD = ["id", "title", "copy", "reason"]
 SHOWN = [*TOLD, "run_id", "copy_id"]
 
-_RUN_ID = re.compile(r"[a-z0-9-]{1,100}")
 _cores = cache(cpu_count)  # it reads the limits of the process's container
 
 
@@ -65,13 +60,5 @@ def export_run(run: Path, path: Path) -> None:
 
 
 def read_attention(runs: Path, run_id: str, copy_id: int) -> Attention:
-    run = runs / run_id
-    if not (_RUN_ID.fullmatch(run_id) and run.is_dir()):
-        raise InputError(f"There is no run {run_id!r}. The table `runs` lists them.")
-    with (run / "copies.parquet").open("rb") as file:
-        columns, wanted = ["title_words", "words", "attention"], pc.field("copy_id") == copy_id
-        rows = pq.read_table(file, columns=columns, filters=wanted).to_pylist()
-    if not rows:
-        raise InputError(f"Run {run_id} has no copy {copy_id}. The table `copies` lists them.")
-    title_words, words, weights = rows[0].values()
+    title_words, words, weights = logged_copy(runs, run_id, copy_id, ["title_words", "words", "attention"]).values()
     return Attention(title_words, words, np.reshape(weights, (len(words), len(title_words))).tolist())

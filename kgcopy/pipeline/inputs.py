@@ -179,7 +179,7 @@ def _keep(home: Path, name: str, intake: Intake, before: Path | None, mode: Mode
 
 
 def _hold_same_rows(one: Path, other: Path) -> bool:
-    if {path.name for path in one.iterdir()} != {path.name for path in other.iterdir()}:
+    if {path.name for path in one.glob("*.parquet")} != {path.name for path in other.glob("*.parquet")}:
         return False
     for path in one.glob("*.parquet"):
         columns = pq.read_schema(path)

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from kgcopy.replies.canonical import TONES, gist, reply_id, tone
 from kgcopy.replies.suggested import SET_FILE, Reply
 from warehouse.errors import InputError
-from warehouse.export import export_table
+from warehouse.export import save_table
 from warehouse.reading.catalog import is_footer
 from warehouse.reading.fields import Fields
 from warehouse.reading.table import read_table
@@ -52,7 +52,7 @@ class SetFile:
         places = {intent: place for place, intent in enumerate(dict.fromkeys(reply.intent for reply in replies))}
         replies.sort(key=lambda reply: (not reply.use, places[reply.intent]))
         rows = [asdict(reply) | {"use": "yes" if reply.use else "no"} for reply in replies]
-        export_table(pa.Table.from_pylist(rows), self.path)
+        save_table(pa.Table.from_pylist(rows), self.path)
         with replacing(self._offered) as draft, draft.open("wb") as file:
             pq.write_table(as_table(offered.values()), file)
 

@@ -15,7 +15,7 @@ from loky import ProcessPoolExecutor, cpu_count
 
 from kgcopy.runtime.lifeline import DIED, Lifeline, interrupts_held
 from warehouse.errors import JobError
-from warehouse.store.stages import Inputs, make_stage, stage_folder
+from warehouse.store.stages import Inputs, is_made, make_stage, stage_folder
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class Workers:
 
     def make(self, parent: Path, name: str, make: Callable[[Path, *Inputs], object], *inputs: *Inputs) -> Future[Path]:
         """`make_stage`, in a worker. A stage that is already made starts none."""
-        if (folder := stage_folder(parent, name, *inputs)).exists():
+        if is_made(folder := stage_folder(parent, name, *inputs)):
             made = Future[Path]()
             made.set_result(folder)
             return made

@@ -19,7 +19,7 @@ from warehouse.sql.analysts_file import AnalystsFile
 from warehouse.sql.database import Connection, connect
 from warehouse.sql.drafts import Draft
 from warehouse.sql.queries import run_query
-from warehouse.store.runs import finished_runs
+from warehouse.store.packing import Log
 from warehouse.store.snapshots import Ledger, Stages, Store, report_full_disk
 
 logger = logging.getLogger(__name__)
@@ -80,7 +80,7 @@ def _connect(store: Store, ledger: Ledger, decisions: pa.Table) -> Connection:
 
 
 def _contents(store: Store, ledger: Ledger, decisions: pa.Table) -> str:
-    state = (ledger.current, max(ledger.snapshots), len(finished_runs(store.runs)), decisions.to_pydict())
+    state = (ledger.current, max(ledger.snapshots), len(Log(store.runs)), decisions.to_pydict())
     return hashlib.sha256(repr(state).encode()).hexdigest()
 
 

@@ -12,6 +12,7 @@ from knowledge.linking.mentions import Mask, Titles, name_finder
 from knowledge.linking.names import entity_keys
 from warehouse.inputs import ENTITIES
 from warehouse.resources import shipped_text
+from warehouse.tall import take_rows
 
 
 def merge_entities(stored: pa.Table, new: pa.Table) -> pa.Table:
@@ -23,7 +24,7 @@ def merge_entities(stored: pa.Table, new: pa.Table) -> pa.Table:
     named = stored.filter(is_named)
     position = pc.index_in(new["id"], named["id"].combine_chunks())
     is_update = pc.is_valid(position)
-    before, after = named.take(position.drop_null()), new.filter(is_update)
+    before, after = take_rows(named, position.drop_null()), new.filter(is_update)
     is_described = pc.is_valid(after["description"])
     updated = {name: pc.if_else(is_described, after[name], before[name]) for name in ENTITIES.names}
     updated["aliases"] = _union(before["aliases"], after["aliases"])

@@ -168,3 +168,33 @@ def test_results_are_exported(built, cli, tmp_path):
     assert (tmp_path / "out.csv").read_text("utf-8-sig").split() == ['"a","a"', '"露营",2']
     assert pq.read_table(tmp_path / "out.parquet").to_pylist() == [{"a": "露营", "a_2": 2}]
     assert list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values) == [("a", "a"), ("露营", 2)]
+
+
+def test_an_export_never_overwrites_what_the_query_reads_or_the_replies(workspace, cli, tmp_path):
+    mine, replies = tmp_path / "mine.csv", workspace.folder / "replies.csv"
+    for file, query in ((mine, f"from '{tmp_path}/m*.csv'"), (replies, "select 1")):
+        file.write_text("a\n1\n2\n")
+        assert cli(workspace, "sql", query, "--out", file).code == 2
+        assert file.read_text() == "a\n1\n2\n"
+
+
+def test_a_users_own_columns_are_columns_of_products(workspace, write_rows):
+    workspace.refresh(catalog=write_rows("new.jsonl", [TENT | {'颜色 "x"': "绿", "Words": "mine"}]))
+    query = """select "颜色 ""x\"\"", words_2 from products where id = 'new-1'"""
+    assert rows(workspace, query) == [("绿", "mine")]
+    with duckdb.connect(workspace.folder / "warehouse.duckdb", read_only=True) as analyst:
+        assert analyst.sql(query).fetchall() == [("绿", "mine")]
+
+
+def test_an_analysts_tables_are_kept_where_links_are_not_allowed(workspace, write_rows, monkeypatch):
+    def refuse(*_):
+        raise OSError("A required privilege is not held by the client")
+
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    file = workspace.write_warehouse()
+    in_another_process(file, "create table mine as select 7; from mine")
+    for price in (1, 2, 3):
+        workspace.refresh(catalog=write_rows("new.jsonl", [TENT | {"price": price}]))
+    assert in_another_process(file, "select price from products where id = 'new-1'") == b"3.0"
+    query = "select count(*) from duckdb_tables() where table_name = 'mine'"
+    assert [in_another_process(kept, query) for kept in workspace.folder.glob("warehouses/*/*.duckdb")].count(b"1") == 1

@@ -6,7 +6,8 @@ import pytest
 from kgcopy.tables.database import write_warehouse
 from warehouse.sql import drafts
 from warehouse.sql.saving import ROW_GROUP, is_fragmented
-from warehouse.store.runs import finished_runs, save_run
+from warehouse.store.packing import Log
+from warehouse.store.runs import save_run
 from warehouse.store.stages import load_table
 
 TENT = {"id": "new-1", "title": "全自动速开帐篷户外防雨加厚双人"}
@@ -40,7 +41,7 @@ def test_patches_follow_refreshes_runs_pruning_and_rollbacks(workspace, write_ro
     runs = workspace.current.store.runs
     for turn in range(3):
         (runs / f"write-{turn}").mkdir()
-        save_run(runs / f"write-{turn}", "write", "default", {}, [load_table(finished_runs(runs)[0], "copies")[:3]])
+        save_run(runs / f"write-{turn}", "write", "default", {}, [load_table(Log(runs).folders()[0], "copies")[:3]])
         shutil.rmtree(runs / f"write-{turn - 1}", ignore_errors=True)
         changed = [products[turn] | {"price": 0.5}, products[9] | {"title": f"羊毛大衣{turn}"}, TENT]
         workspace.refresh(catalog=write_rows("all.jsonl", [*changed, *products[10 + turn :]]), replace=True)
@@ -48,6 +49,18 @@ def test_patches_follow_refreshes_runs_pruning_and_rollbacks(workspace, write_ro
     workspace.rollback()
     assert len(rewrites) == 1
     assert_as_if_written_anew(workspace)
+
+
+def test_a_feed_for_every_product_is_a_patch(workspace, write_rows, rewrites, monkeypatch):
+    monkeypatch.setattr("warehouse.store.changes.ROWS_AT_ONCE", 100)
+    write_warehouse(workspace.current.store)
+    ids = workspace.sql("select id from products")["id"].to_pylist()
+    feed = [{"id": id, "price": 0.5, "stock": at % 2, "产地": "杭州"} for at, id in enumerate(ids)]
+    workspace.refresh(catalog=write_rows("feed.jsonl", [*feed, TENT]))
+    assert len(rewrites) == 1
+    assert_as_if_written_anew(workspace)
+    listed = "select count(*) n, count(*) filter ((became ->> 'price') = '0.5') m from changes where item = 'product'"
+    assert workspace.sql(listed).to_pylist() == [{"n": len(ids) + 1, "m": len(ids)}]
 
 
 @pytest.mark.parametrize("mishap", ["edited", "being edited", "cut short", "garbled"])

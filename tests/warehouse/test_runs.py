@@ -6,7 +6,8 @@ from types import SimpleNamespace
 import pyarrow as pa
 import pytest
 
-from warehouse.store.runs import COPIES, finished_runs, logged_copies, new_run, save_run
+from warehouse.store.packing import Log
+from warehouse.store.runs import COPIES, logged_copies, new_run, save_run
 from warehouse.store.stages import load_table
 
 ONE_COPY = pa.Table.from_pylist([{"title": "亚麻衬衫", "copy": "透气。"}], COPIES)
@@ -18,13 +19,13 @@ def test_all_of_a_run_is_on_disk_before_it_has_its_name(tmp_path, monkeypatch, e
     synced = {}
 
     def fsync(descriptor):
-        if not finished_runs(tmp_path):
+        if not Log(tmp_path).folders():
             synced[os.fstat(descriptor).st_ino] = os.fstat(descriptor).st_mtime_ns, os.fstat(descriptor).st_size
 
     monkeypatch.setattr(os, "fsync", fsync)
     with new_run(tmp_path, "write") as folder:
         save_run(folder, "write", "default", {}, [ONE_COPY, ONE_COPY], expected)
-    (run,) = finished_runs(tmp_path)
+    (run,) = Log(tmp_path).folders()
     statuses = [path.stat() for path in (run, *run.iterdir())]
     assert synced == {status.st_ino: (status.st_mtime_ns, status.st_size) for status in statuses}
     assert load_table(run, "run")["copies"].to_pylist() == [2]

@@ -119,7 +119,7 @@ class ColumnChooser:
             )
         self.headers = {field: f"column {at + 1}" for field, at in chosen.items()}
         self._accept(f"{label} (no header)", self.headers, keys)
-        return chosen
+        return chosen if self.fields.names else self._others(label, [f"column{at}" for at in range(width)], {})
 
     def _likely(self, missing: list[str], rows: Rows, free: list[int]) -> dict[str, int]:
         """Propose the wordiest of the free columns for the missing texts, or nothing where they are too few."""

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from warehouse.inputs import OTHER
 from warehouse.reading.blocks import ABOVE_HEADER, REPEATED_HEADER, UNDER_HEADER, Block
-from warehouse.reading.columns import SAMPLE_ROWS, ColumnChooser, holds_values, value_columns
+from warehouse.reading.columns import HEADER_ROWS, SAMPLE_ROWS, ColumnChooser, holds_values, value_columns
 from warehouse.reading.fields import Rows
 from warehouse.reading.headers import whole_header
 
@@ -46,7 +46,9 @@ def grid_blocks(
     width = usual_width(sample)
     numeric = value_columns(sample[1:], width)
     at = chooser.find_header(sample)
-    if at is None and _is_unknown_header(sample[0], width, numeric):
+    if not chooser.fields.names:
+        at = _plain_header(sample, numeric)
+    elif at is None and _is_unknown_header(sample[0], width, numeric):
         at = 0
     if at is None:
         header_line, last_line, header = 0, 0, list[str]()
@@ -102,8 +104,17 @@ def _is_unknown_header(row: list[str], width: int, numeric: list[int]) -> bool:
     return len(row) == width and not holds_values(row) and any(row[at].strip() for at in numeric)
 
 
+def _plain_header(rows: Rows, numeric: list[int]) -> int | None:
+    """With no names to look for, the header is the first row that is mostly filled, unless it is like the rest."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows[:HEADER_ROWS]]
+    at = next(at for at, count in enumerate(filled) if 2 * count > max(filled))
+    cells = [rows[at][column] for column in numeric if column < len(rows[at])]
+    return None if cells and all(holds_values([cell]) for cell in cells) else at
+
+
 def _repeats_header(cells: pa.ListArray, header: list[str], chosen: dict[str, int]) -> pa.Array:
     named = [at for field, at in chosen.items() if at < len(header) and not field.startswith(OTHER)]
+    named = named or [at for at in chosen.values() if at < len(header)]
     repeats = pa.repeat(bool(named), len(cells))
     for at in named:
         names = pc.utf8_trim(_column(cells, at), ' "\ufeff')  # files joined end to end keep their byte-order marks

@@ -2,6 +2,7 @@
 
 import glob
 import json
+import logging
 import re
 import tempfile
 import uuid
@@ -14,12 +15,18 @@ import pyarrow as pa
 from duckdb.func import PythonUDFType
 from duckdb.sqltypes import VARCHAR
 
-from warehouse.catalog import stored_columns
+from warehouse.catalog import other_columns, stored_columns
+from warehouse.inputs import OTHER
+from warehouse.plain import distinct_names, quoted
 from warehouse.resources import shipped_text, shipped_toml
 from warehouse.store.changes import CHANGE_STAGES, CHANGES
+from warehouse.store.damage import find_damage
+from warehouse.store.packing import FEWEST_PACKED, Log, pack_runs
 from warehouse.store.parts import part_folders
-from warehouse.store.runs import finished_runs
+from warehouse.store.runs import COPIES, RUNS
 from warehouse.store.snapshots import Ledger, Stages, Store
+
+logger = logging.getLogger(__name__)
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -40,13 +47,17 @@ def connect(
     connection = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": str(spill)})
     connection.execute("SET enable_progress_bar = false")  # it draws on standard output
     connection.create_function("knowledge_now", knowledge_now, [VARCHAR], VARCHAR, type=PythonUDFType.ARROW)
-    stages, runs = Stages(store.root, ledger.find().stages), finished_runs(store.runs)
+    stages, runs = Stages(store.root, ledger.find().stages), _logged(store.runs)
 
     def stored(name: re.Match[str]) -> str:
         if name[1] == "titles":
             return _in_parts(stages["titles"], name[2])
+        if (name[1], name[2]) == ("catalog", "other_columns"):
+            return _other_columns(stages["catalog"])
         if (name[1], name[2]) == ("catalog", "products"):
             return _catalog(stages["catalog"])
+        if name[1] == "runs" and not runs:
+            return _no_rows(connection, {"run": RUNS, "copies": COPIES}[name[2]])
         return _parquet(runs if name[1] == "runs" else [stages[name[1]]], name[2])
 
     connection.execute(re.sub(r"stored\.([a-z0-9_]+)\.([a-z0-9_]+)", stored, read_schema("tables.sql")))
@@ -54,7 +65,11 @@ def connect(
     connection.from_arrow(decisions).create("decisions")
     connection.from_arrow(_snapshots(ledger)).create("snapshots")
     kept = [snapshot.stages for snapshot in ledger.snapshots.values() if snapshot.kept]
-    if changes := [store.root / stages[name] for stages in kept for name in CHANGE_STAGES if name in stages]:
+    listed = [store.root / stages[name] for stages in kept for name in CHANGE_STAGES if name in stages]
+    damaged = {folder: damage for folder in listed if (damage := find_damage(folder))}
+    for damage in damaged.values():
+        logger.warning("%s. The table `changes` goes without it.", damage)
+    if changes := [folder for folder in listed if folder not in damaged]:
         connection.execute(
             f"CREATE VIEW changes AS SELECT * EXCLUDE (file_row_number) FROM {_parquet(changes, 'changes')}"
         )
@@ -64,13 +79,26 @@ def connect(
     return connection
 
 
+def _logged(runs: Path) -> list[Path]:
+    """Requests pack the log as they go, so only an older workspace has many runs that are still loose."""
+    if len((log := Log(runs)).short_runs()) > 8 * FEWEST_PACKED:
+        pack_runs(runs)
+        log = Log(runs)
+    for damage in log.damaged:
+        logger.warning("%s. Its run is left out: restore it from a backup, or delete its folder.", damage)
+    return log.folders()
+
+
 def add_comments(connection: Connection) -> None:
     comments = shipped_toml(__package__, "comments.toml")
     views = table_names(connection, "view")
     for name, comment in comments["tables"].items():
         statements = [f"COMMENT ON {'VIEW' if name in views else 'TABLE'} {name} IS {literal(comment)}"]
-        for column, text in comments["columns"][name].items():
-            statements.append(f'COMMENT ON COLUMN {name}."{column}" IS {literal(text)}')
+        theirs = connection.sql("FROM products").columns if name == "products" else []
+        for column, text in (
+            dict.fromkeys(theirs, "From your own files, as text.") | comments["columns"][name]
+        ).items():
+            statements.append(f"COMMENT ON COLUMN {name}.{quoted(column)} IS {literal(text)}")
         connection.execute(";".join(statements))
 
 
@@ -88,12 +116,28 @@ def _parquet(folders: list[Path], table: str) -> str:
     return f"read_parquet([{paths}], file_row_number = true, hive_partitioning = false)"
 
 
+def _no_rows(connection: Connection, schema: pa.Schema) -> str:
+    blank = connection.from_arrow(schema.empty_table())
+    columns = (f"NULL::{kind} AS {quoted(name)}" for name, kind in zip(blank.columns, blank.types, strict=True))
+    return f"(SELECT {', '.join(columns)}, 0::BIGINT AS file_row_number LIMIT 0)"
+
+
 def _catalog(stage: Path) -> str:
     """A catalog of format 1 lacks the columns that say what can be bought."""
     added = (
         "" if "on_sale" in stored_columns(stage) else ", NULL::BIGINT AS stock, true AS on_sale, NULL::TEXT AS image"
     )
     return f"(SELECT *{added} FROM {_parquet([stage], 'products')})"
+
+
+def _other_columns(stage: Path) -> str:
+    """Select the user's own columns under their headers. One that has a name of kgcopy's gets a number."""
+    ours, theirs = (
+        list(shipped_toml(__package__, "comments.toml")["columns"]["products"]),
+        other_columns(stored_columns(stage)),
+    )
+    names = distinct_names([*ours, *(name.removeprefix(OTHER) for name in theirs)])[len(ours) :]
+    return "".join(f", {quoted(stored)} AS {quoted(name)}" for stored, name in zip(theirs, names, strict=True))
 
 
 def _in_parts(stage: Path, table: str) -> str:

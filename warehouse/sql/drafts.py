@@ -14,6 +14,7 @@ from warehouse.progress import progress
 from warehouse.sql.database import Connection
 from warehouse.sql.saving import foundation, patch_database, save_database
 from warehouse.store.atomic import sync
+from warehouse.store.damage import find_damage
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +55,7 @@ class Draft:
         for folder in self._earlier:
             stamp, source, copy = read_stamp(folder), folder / FILE, self.folder / FILE
             with suppress(OSError):  # Windows has it locked, or it has just been deleted
-                is_fit = stamp.get("foundation") == wanted and (stages / stamp["catalog"]).exists()
+                is_fit = stamp.get("foundation") == wanted and not find_damage(stages / stamp["catalog"])
                 if is_fit and not was_edited(folder):
                     self._empty()
                     shutil.copyfile(source, copy)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import duckdb
@@ -12,6 +14,7 @@ from duckdb import StatementType
 
 from warehouse.errors import InputError
 from warehouse.sql.database import Connection, add_comments
+from warehouse.sql.user_files import with_files_read
 
 T = TypeVar("T")
 
@@ -25,7 +28,8 @@ _ASKS_ABOUT_TABLES = re.compile(r"duckdb_|information_schema|pg_|\b(describe|sho
 @contextmanager
 def run_query(connection: Connection, sql: str) -> Iterator[pa.RecordBatchReader]:
     """Yield the result as a stream. A query that fails, at once or part of the way through, is an `InputError`."""
-    with ThreadPoolExecutor(1) as thread:
+    with TemporaryDirectory(prefix="kgcopy-") as scratch, ThreadPoolExecutor(1) as thread:
+        sql = with_files_read(sql, Path(scratch))
 
         def wait_for(work: Callable[[], T]) -> T:
             """A stream does not notice Ctrl-C while it works, so it works in another thread."""

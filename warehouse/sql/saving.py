@@ -7,17 +7,19 @@ from importlib.metadata import version
 from pathlib import Path
 
 import duckdb
-import pyarrow as pa
+import numpy as np
 
+from warehouse.catalog import load_catalog, other_columns, stored_columns
+from warehouse.inputs import DESCRIBING, PRODUCTS
+from warehouse.plain import quoted
 from warehouse.sql.database import Connection, add_comments, literal, read_schema, table_names
-from warehouse.store.comparing import PLACE, compare_catalogs
-from warehouse.store.stages import load_table
+from warehouse.store.comparing import Comparison, compare_catalogs
 
 # While these stages stay, so do the settled tables, and so does every row of the other large tables.
 FOUNDATIONS = ("corpus", "mined", "lexicon", "knowledge")
 SETTLED = {"pairs", "entities", "tag_mentions"}
 PATCHED = {"products", "links", "copies", "attention", "changes"}
-MOST_PATCHED = 0.25  # of the catalog; a new file is then as quick, and smaller
+MOST_PATCHED = 0.25  # of the catalog, described anew; a new file is then as quick, and smaller
 ROW_GROUP = 122_880  # rows, in DuckDB
 MEMORY = "1GB"  # DuckDB would otherwise keep all that it has written
 
@@ -43,19 +45,22 @@ def save_database(connection: Connection, path: Path, on_table: Callable[[], obj
 
 def patch_database(connection: Connection, path: Path, held: Path, catalog: Path) -> bool:
     """Update a file with the same `foundation` and the catalog `held`. Return false if too much has changed."""
-    differences = _differences(held, catalog) if held != catalog else {}
-    if differences is None:
-        return False
+    found = compare_catalogs(held, catalog)
+    is_fresh = found.is_added | found.differs_in(DESCRIBING)
+    is_outdated = found.is_left_by(~is_fresh)
     _attach(connection, path)
+    if max(is_outdated.mean(), is_fresh.mean()) > MOST_PATCHED or not _add_columns(connection):
+        connection.execute("DETACH saved")
+        return False
     connection.execute("SET enable_external_file_cache = false")  # each stage is read once
     if not is_fragmented(connection, "saved.products"):  # DuckDB would rewrite the last row groups at every patch
         connection.execute("SET max_vacuum_tasks = 0")
-    if differences:
-        for name, table in differences.items():
-            connection.register(name, table)
+    _update_products(connection, catalog, found, ~is_fresh)
+    if is_outdated.any() or is_fresh.any():
+        connection.register("outdated", load_catalog(held, ["id"]).filter(is_outdated))
+        connection.register("fresh", load_catalog(catalog, ["id"]).filter(is_fresh))
         connection.execute(read_schema("patch_catalog.sql"))
-        for name in differences:
-            connection.unregister(name)
+        connection.unregister("outdated").unregister("fresh")
     _patch_log(connection, "SELECT run_id FROM {}runs", "run_id", ["copies", "attention"])
     _patch_log(connection, "SELECT snapshot FROM {}snapshots WHERE state <> 'pruned'", "snapshot", ["changes"])
     for name in sorted(set(_tables(connection)) - SETTLED - PATCHED):
@@ -71,16 +76,28 @@ def is_fragmented(connection: Connection, table: str) -> bool:
     return groups > 2 * (len(connection.sql(f"FROM {table}")) // ROW_GROUP + 1)
 
 
-def _differences(held: Path, catalog: Path) -> dict[str, pa.Table] | None:
-    found = compare_catalogs(held, catalog)
-    if max(found.is_outdated.mean(), found.is_fresh.mean()) > MOST_PATCHED:
-        return None
-    old, new = load_table(held, "products", ["id"]), load_table(catalog, "products", ["id", *PLACE])
-    return {
-        "outdated": old.filter(found.is_outdated),
-        "fresh": new.select(["id"]).filter(found.is_fresh),
-        "moved": new.filter(found.differs_in(PLACE) & ~found.is_changed),
-    }
+def _add_columns(connection: Connection) -> bool:
+    """Add the user's new columns. Return false if the file's own are not the first of those that are wanted."""
+    held, wanted = (connection.sql(f"FROM {table}").columns for table in ("saved.products", "products"))
+    if held != wanted[: len(held)]:
+        return False
+    for name in wanted[len(held) :]:
+        connection.execute(f"ALTER TABLE saved.products ADD COLUMN {quoted(name)} VARCHAR")
+    return True
+
+
+def _update_products(connection: Connection, catalog: Path, found: Comparison, is_kept: np.ndarray) -> None:
+    """Write only the columns that have changed, such as prices and stock, of products that are described as before."""
+    shown, others = connection.sql("FROM products").columns, other_columns(stored_columns(catalog))
+    names = {name: name for name in PRODUCTS.names if name in shown and name not in DESCRIBING}
+    names |= dict(zip(others, shown[len(shown) - len(others) :], strict=True))
+    if changed := [name for name in names if name in found.differs]:
+        connection.register(
+            "given", load_catalog(catalog, ["id", *changed]).filter(is_kept & found.differs_in(changed))
+        )
+        values = ", ".join(f"{quoted(names[name])} = given.{quoted(name)}" for name in changed)
+        connection.execute(f"UPDATE saved.products SET {values} FROM given WHERE products.id = given.id")
+        connection.unregister("given")
 
 
 def _patch_log(connection: Connection, listing: str, key: str, tables: list[str]) -> None:

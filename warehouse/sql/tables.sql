@@ -1,9 +1,9 @@
 -- The tables. `stored.STAGE.TABLE` stands for that Parquet file of the snapshot, and `stored.runs.TABLE` for the file
--- of every logged run. comments.toml describes each column.
+-- of every logged run. `other_columns` stands for the user's own. comments.toml describes each column.
 
 CREATE VIEW products AS
 SELECT id, title, price, sales, stock, on_sale, category, brand, shop, url, image, product_type, words, attributes,
-    details, file, line
+    details, file, line stored.catalog.other_columns
 FROM stored.catalog.products AS product
 JOIN stored.titles.places AS place ON place.file_row_number = product.file_row_number
 JOIN stored.titles.titles AS linked ON linked.file_index = place.part AND linked.file_row_number = place."row";

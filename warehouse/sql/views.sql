@@ -34,7 +34,8 @@ WHERE copies_before + copies_since > 0;
 CREATE VIEW unreached_products AS
 SELECT id, title, category, product_type, sales,
     id IN (SELECT id FROM (SELECT id, unnest(words) AS keyword FROM products) SEMI JOIN tag2tag USING (keyword)) AS has_keyword
-FROM products ANTI JOIN shelves USING (id);
+FROM products ANTI JOIN shelves USING (id)
+WHERE on_sale;
 
 CREATE VIEW unknown_words AS
 WITH

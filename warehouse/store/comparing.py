@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.catalog import load_catalog, with_every
+from warehouse.store.stages import count_rows
+from warehouse.tall import take_rows
 
 PLACE = ("file", "line")
 ORIGIN = (*PLACE, "batch")  # a row that has only moved has not changed
@@ -61,6 +63,9 @@ _latest: dict[tuple[str, str], Comparison] = {}
 
 
 def compare_catalogs(old: Path, new: Path) -> Comparison:
+    if old == new:
+        size = count_rows(old, "products")
+        return Comparison(np.arange(size), size, {})
     found = _latest.get((old.name, new.name)) or compare_rows(load_catalog(old), load_catalog(new))
     remember(old, new, found)
     return found
@@ -72,7 +77,9 @@ def load_products(catalog: Path, rows: np.ndarray, columns: list[str]) -> pa.Tab
         if found.differing and catalog.name in names:
             side = names.index(catalog.name)
             if (is_held := found.is_fresh if side else found.is_outdated)[rows].all():
-                return with_every(found.differing[side], columns).take(np.searchsorted(np.flatnonzero(is_held), rows))
+                return take_rows(
+                    with_every(found.differing[side], columns), np.searchsorted(np.flatnonzero(is_held), rows)
+                )
     return load_catalog(catalog, columns, rows)
 
 

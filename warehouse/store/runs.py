@@ -1,20 +1,26 @@
 """The log of generation runs: each run is a folder with its settings, its copies and their attention."""
 
 import json
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from warehouse.errors import InputError
 from warehouse.store.atomic import sync, sync_folder, sync_open
+from warehouse.store.damage import DamageError, find_damage
+from warehouse.store.packing import FEWEST_PACKED, ROWS_A_GROUP, Log, pack_runs
 from warehouse.store.stages import PARTIAL, save_tables
 
-ROWS_A_GROUP = 4_096
+_RUN_ID = re.compile(r"[a-z0-9-]{1,100}")
 WORDS = pa.list_(pa.string())
 RUNS = pa.schema(
     [
@@ -50,6 +56,8 @@ def new_run(runs: Path, kind: str, within: Path | None = None) -> Iterator[Path]
     except BaseException:
         shutil.rmtree(partial, ignore_errors=True)
         raise
+    if not secrets.randbelow(FEWEST_PACKED):  # looking at the log costs more than a short request does
+        pack_runs(runs)
 
 
 def save_run(
@@ -108,6 +116,15 @@ def regrouped(tables: Iterable[pa.Table], rows: int) -> Iterator[pa.Table]:
         yield pa.concat_tables(held)
 
 
-def finished_runs(runs: Path) -> list[Path]:
-    """A name with a dot belongs to a run that is under way, or to shards that are being deleted."""
-    return sorted(folder for folder in runs.glob("*") if "." not in folder.name and folder.is_dir())
+def logged_copy(runs: Path, run_id: str, copy_id: int, columns: list[str]) -> dict[str, Any]:
+    is_loose = _RUN_ID.fullmatch(run_id) and (runs / run_id).is_dir()
+    if (folder := runs / run_id if is_loose else Log(runs).folder_of(run_id)) is None:
+        raise InputError(f"There is no run {run_id!r}. The table `runs` lists them.")
+    if damage := find_damage(folder):
+        raise DamageError(f"{damage}. Restore it from a backup, or delete its folder.")
+    with (folder / "copies.parquet").open("rb") as file:
+        wanted = (pc.field("run_id") == run_id) & (pc.field("copy_id") == copy_id)
+        rows = pq.read_table(file, columns=columns, filters=wanted).to_pylist()
+    if not rows:
+        raise InputError(f"Run {run_id} has no copy {copy_id}. The table `copies` lists them.")
+    return rows[0]

@@ -19,10 +19,12 @@ from filelock import FileLock, Timeout
 
 from warehouse.errors import BusyError, InputError, JobError
 from warehouse.store.atomic import file_version, replacing
+from warehouse.store.damage import check_stage
 from warehouse.store.leases import Lease
 
 FORMAT = 1
 LEDGER = "workspace.json"
+OWN_NAMES = (LEDGER, "stages", "runs", "curation", "replies.csv", ".replies.parquet")
 SNAPSHOTS_KEPT = 5
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -82,7 +84,13 @@ class Stages(dict[str, Path]):
 
     def __init__(self, root: Path, folders: Mapping[str, str]) -> None:
         super().__init__({name: root / folder for name, folder in folders.items()})
-        self._root = root
+        self._root, self._checked = root, set[Path]()
+
+    def __getitem__(self, name: str) -> Path:
+        if (folder := super().__getitem__(name)) not in self._checked:
+            check_stage(name, folder)
+            self._checked.add(folder)
+        return folder
 
     def __missing__(self, name: str) -> Path:
         raise _not_built(self._root)
@@ -198,7 +206,7 @@ class Store:
 
 def holds_state(path: Path) -> bool:
     """Tell whether this is a file or folder that a workspace cannot do without."""
-    return path.name in (LEDGER, "stages", "runs", "curation") and path.with_name(LEDGER).exists()
+    return path.name.casefold() in OWN_NAMES and path.with_name(LEDGER).exists()
 
 
 def _not_built(root: Path) -> InputError:

@@ -18,6 +18,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from warehouse.store.atomic import sync, sync_folder
+from warehouse.store.damage import find_damage, record_sizes
+from warehouse.tall import take_rows
 
 Inputs = TypeVarTuple("Inputs")
 
@@ -49,7 +51,7 @@ def load_rows(folder: Path, name: str, rows: np.ndarray, columns: list[str]) -> 
     with pq.ParquetFile(folder / f"{name}.parquet") as file:
         firsts = np.cumsum([0, *(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))])
         groups = enumerate(np.split(rows, np.searchsorted(rows, firsts[1:-1])))
-        parts = [file.read_row_group(at, columns).take(some - firsts[at]) for at, some in groups if len(some)]
+        parts = [take_rows(file.read_row_group(at, columns), some - firsts[at]) for at, some in groups if len(some)]
         return pa.concat_tables([file.schema_arrow.empty_table().select(columns), *parts])
 
 
@@ -59,16 +61,17 @@ def stage_folder(parent: Path, name: str, *inputs: object) -> Path:
 
 
 def make_stage(parent: Path, name: str, make: Callable[[Path, *Inputs], object], *inputs: *Inputs) -> Path:
-    """Return the folder that `make(folder, *inputs)` fills, calling it only if that folder is missing.
+    """Return the folder that `make(folder, *inputs)` fills, calling it only if that folder is missing or damaged.
 
     The inputs are earlier stages, configs and plain values. After an interruption `make` gets the same folder again,
     with whatever it had put there.
     """
     folder = stage_folder(parent, name, *inputs)
-    if not folder.exists():
+    if not is_made(folder):
         partial = folder.with_name(folder.name + PARTIAL)
         partial.mkdir(parents=True, exist_ok=True)
         make(partial, *inputs)
+        record_sizes(partial)
         land(partial, folder)
     return folder
 
@@ -89,9 +92,11 @@ def keep_input(
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     folder = parent / f"{name}-{digest.hexdigest()[:KEY_LENGTH]}"
+    record_sizes(partial)
     if are_alike and not folder.exists():
-        folder = next((stored for stored in sorted(parent.glob(f"{name}-*")) if are_alike(stored, partial)), folder)
-    if folder.exists():
+        whole = (stored for stored in sorted(parent.glob(f"{name}-*")) if not find_damage(stored))
+        folder = next((stored for stored in whole if are_alike(stored, partial)), folder)
+    if is_made(folder):
         shutil.rmtree(partial)
     else:
         land(partial, folder)
@@ -109,6 +114,15 @@ def training_input(parent: Path, name: str, **tables: pa.Table) -> Iterator[Path
         yield folder
     finally:
         shutil.rmtree(folder.rename(parent / f"{name}{PARTIAL}"))  # half deleted in place, it would pass for whole
+
+
+def is_made(folder: Path) -> bool:
+    """A damaged stage is deleted, to be made again."""
+    if folder.exists() and find_damage(folder):
+        doomed = folder.with_name(f"{folder.name}.damaged")  # half deleted in place, it could pass for whole
+        shutil.rmtree(doomed, ignore_errors=True)
+        shutil.rmtree(folder.rename(doomed), ignore_errors=True)
+    return folder.exists()
 
 
 def land(partial: Path, folder: Path) -> None:

@@ -11,7 +11,7 @@ from kgcopy.runtime.resuming import resumable
 from kgcopy.runtime.shards import AHEAD, check_scheduler, run_shards
 from warehouse.errors import InputError, JobError
 from warehouse.store.atomic import draft_beside
-from warehouse.store.runs import finished_runs
+from warehouse.store.packing import Log
 
 
 @pytest.fixture(autouse=True)
@@ -94,7 +94,7 @@ def test_shards_that_nobody_came_back_for_are_deleted(tmp_path):
 
 def test_a_job_that_fails_at_once_or_is_killed_as_it_tidies_up_leaves_no_run(tmp_path):
     draft_beside(tmp_path / "job").mkdir()
-    assert finished_runs(tmp_path) == []
+    assert Log(tmp_path).folders() == []
     with pytest.raises(InputError), resumable(tmp_path, "job", 1):
         raise InputError
     assert not any(tmp_path.iterdir())
