@@ -141,9 +141,7 @@ def report_recall(workspace: Workspace, queries: Queries, filters: dict[str, dic
     """Exact search gives every product its full score. A product that ties with its hundredth is as good as it."""
     recaller = workspace.current.recaller
     every = np.arange(len(recaller.index))
-    passing = {
-        name: every[Filters(**given).mask(recaller.index)] if given else every for name, given in filters.items()
-    }
+    passing = {name: every[Filters(**given).mask(recaller.index)] for name, given in filters.items()}
     columns = {"share of products": [len(rows) / len(every) for rows in passing.values()]}
     for kind, texts in queries.items():
         shares = []

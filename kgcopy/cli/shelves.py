@@ -8,8 +8,6 @@ from kgcopy.market.service import SHELF_LENGTH
 from kgcopy.workspace import Workspace
 from warehouse.errors import InputError
 
-FEW_TAGS = 12  # NumPy answers so many before the compiled search would have loaded
-
 
 def add_commands(commands: Commands) -> None:
     tags = commands.add("tags", "list the tags, the proposed merges, the themes or a product's tags", _tags)
@@ -69,8 +67,6 @@ def _recall(workspace: Workspace, arguments: Namespace) -> None:
     if not (arguments.tags or arguments.like):
         raise InputError("Name a tag, or example products with --like ID.")
     filters = {"categories": arguments.category, "min_price": arguments.min_price, "max_price": arguments.max_price}
-    if len(arguments.tags) <= FEW_TAGS:
-        workspace.current.recaller.index.stay_cold()
     shelves = workspace.recall_all(
         arguments.tags or [""], arguments.top, like=arguments.like, raw=arguments.raw, **filters
     )

@@ -12,7 +12,8 @@ from kgcopy.pipeline.reuse import Reuse
 from kgcopy.pipeline.sharding import in_shards
 from kgcopy.runtime.snapshot import open_recaller
 from recall.index.index import FORMAT
-from recall.index.indexing import SHOWN, assemble_index
+from recall.index.indexing import NAMING, OFFERED, assemble_index, replace_offers
+from warehouse.catalog import load_catalog
 from warehouse.store.stages import count_rows, load_table, make_stage, save_tables, stage_folder
 
 STORED_SHELF = 50  # products
@@ -52,6 +53,9 @@ def _index(
     reuse: Reuse | None,
     scheduler: str | None,
 ) -> None:
+    if reuse and _is_unmoved(reuse, catalog):
+        replace_offers(reuse.index, load_catalog(catalog, OFFERED), folder)
+        return
     if reuse and (reuse.rows >= 0).any():
         earlier, sources, kept = [reuse.index], reuse.rows.copy(), count_rows(reuse.catalog, "products")
     else:
@@ -61,7 +65,12 @@ def _index(
     inputs = (catalog, titles, lexicon, knowledge, encoder)
     with in_shards(folder, "Indexing", entries, fresh, *inputs, scheduler=scheduler) as shards:
         open_model.cache_clear()
-        assemble_index(partial(load_table, catalog, "products", SHOWN), [*earlier, *shards.folders], sources, folder)
+        assemble_index(load_catalog(catalog, NAMING + OFFERED), [*earlier, *shards.folders], sources, folder)
+
+
+def _is_unmoved(reuse: Reuse, catalog: Path) -> bool:
+    is_in_place = np.array_equal(reuse.rows, np.arange(count_rows(reuse.catalog, "products")))
+    return is_in_place and load_catalog(catalog, ["id"]).equals(load_catalog(reuse.catalog, ["id"]))
 
 
 def shelves(folder: Path, tags: Path, lexicon: Path, encoder: Path, tag_vectors: Path, index: Path, most: int) -> None:

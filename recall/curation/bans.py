@@ -11,10 +11,9 @@ import pyarrow.compute as pc
 from knowledge.linking.names import name_key
 from knowledge.text.normalizing import normalize
 from recall.curation.decisions import Decision
+from recall.index.arrays import Mask, Rows
+from recall.index.grams import gram_code
 from recall.index.index import Index
-from recall.index.neighbours import Rows
-from recall.search.lexical import holders
-from recall.search.primitives import Mask
 from recall.search.query import Query
 from recall.search.ranking import Ranker, Ranking
 from recall.search.recaller import Recaller
@@ -97,7 +96,7 @@ class BanReader:
         rows = np.arange(len(self._index))
         for character in set(key):
             if "\u4e00" <= character <= "\u9fff":
-                rows = rows[np.isin(rows, holders(self._index.entries.postings, character), kind="table")]
+                rows = rows[np.isin(rows, self._index.title_grams.holders(gram_code(character)), kind="table")]
         titles = self._index.products["title"].take(rows).to_pylist()
         return rows[np.array([key in title or key in name_key(title) for title in titles], bool)]
 

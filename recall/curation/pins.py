@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from recall.index.arrays import Rows
 from recall.index.index import Index
-from recall.index.neighbours import Rows
 from recall.search.ranking import Ranking, Scores
 from recall.shelves.variants import first_variants
 

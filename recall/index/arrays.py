@@ -1,15 +1,40 @@
 """Arrays on disk that open at once, whatever their size."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-Record = TypeVar("Record", bound=NamedTuple)
+Rows = NDArray[np.integer]
+Mask = NDArray[np.bool_]
 
-BUFFER = 2**21  # bytes
+
+class Lists(NamedTuple):
+    """A list of numbers for each row: that of row i is `items[edges[i] : edges[i + 1]]`."""
+
+    edges: Rows
+    items: Rows
+
+    @classmethod
+    def of(cls, column: pa.ChunkedArray) -> Self:
+        lists = one_chunk(column)
+        return cls(lists.offsets.to_numpy(), lists.values.to_numpy())
+
+    def take(self, rows: Rows) -> "Lists":
+        starts = self.edges[rows]
+        counts = self.edges[rows + 1] - starts
+        edges = np.zeros(len(rows) + 1, np.int64)
+        np.cumsum(counts, out=edges[1:])
+        return Lists(edges, self.items.take(np.arange(edges[-1]) + np.repeat(starts - edges[:-1], counts)))
+
+    def owners(self) -> Rows:
+        """Return the row of each item."""
+        return np.repeat(np.arange(len(self.edges) - 1), np.diff(self.edges))
+
+    def to_arrow(self) -> pa.ListArray:
+        return pa.ListArray.from_arrays(self.edges.astype(np.int32, copy=False), self.items)
 
 
 def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
@@ -17,38 +42,8 @@ def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
         np.save(folder / f"{name}.npy", array)
 
 
-def save_pieces(folder: Path, name: str, like: np.ndarray, pieces: Iterable[np.ndarray]) -> None:
-    """Save what joining the pieces would give, without holding it. They have the type and width of `like`."""
-    header, length = np.lib.format.header_data_from_array_1_0(like[:0]), 0
-    with (folder / f"{name}.npy").open("wb", BUFFER) as file:
-        np.lib.format.write_array_header_1_0(file, header)  # it leaves room for any length
-        for piece in pieces:
-            file.write(piece.data)
-            length += len(piece)
-        file.seek(0)
-        np.lib.format.write_array_header_1_0(file, header | {"shape": (length, *like.shape[1:])})
-
-
 def load_arrays(folder: Path, *names: str) -> list[np.ndarray]:
     return [np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in names]
-
-
-def save_record(folder: Path, name: str, record: NamedTuple) -> None:
-    """Save a named tuple of arrays, and of other such tuples."""
-    for field, value in record._asdict().items():
-        if isinstance(value, np.ndarray):
-            save_arrays(folder, **{f"{name}_{field}": value})
-        else:
-            save_record(folder, f"{name}_{field}", value)
-
-
-def load_record(folder: Path, name: str, kind: type[Record]) -> Record:
-    return kind._make(
-        load_record(folder, f"{name}_{field}", part)
-        if hasattr(part, "_fields")
-        else load_arrays(folder, f"{name}_{field}")[0]
-        for field, part in kind.__annotations__.items()
-    )
 
 
 def save_columns(folder: Path, name: str, table: pa.Table) -> None:
@@ -57,4 +52,19 @@ def save_columns(folder: Path, name: str, table: pa.Table) -> None:
 
 
 def load_columns(folder: Path, name: str) -> pa.Table:
-    return pa.ipc.open_file(pa.memory_map(str(folder / f"{name}.arrow"))).read_all()
+    """The table stays mapped into memory, and holds no file open."""
+    with pa.memory_map(str(folder / f"{name}.arrow")) as file:
+        return pa.ipc.open_file(file).read_all()
+
+
+def one_chunk(column: pa.ChunkedArray) -> pa.Array:
+    """`combine_chunks` would copy even a single chunk."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def to_column(matrix: np.ndarray) -> pa.FixedSizeListArray:
+    return pa.FixedSizeListArray.from_arrays(matrix.ravel(), matrix.shape[1])
+
+
+def to_matrix(column: pa.ChunkedArray) -> np.ndarray:
+    return one_chunk(column).values.to_numpy().reshape(len(column), column.type.list_size)

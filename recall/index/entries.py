@@ -5,64 +5,48 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array
 
 from knowledge.linking.titles import LinkedTitles
 from knowledge.text.segmenter import Segmenter
-from knowledge.vectors.bags import incidence, singletons, vocabulary_of
+from knowledge.vectors.bags import incidence, vocabulary_of
 from knowledge.vectors.encoder import Encoder
 from knowledge.vectors.terms import find_terms
-from knowledge.vectors.word_vectors import Matrix, unit
-from recall.index.arrays import save_arrays, save_columns
-from recall.search.lexical import gram_codes, joints, length_factors
-from recall.search.primitives import to_fixed, to_short
+from knowledge.vectors.word_vectors import unit
+from recall.index.arrays import Lists, save_columns, to_column
+from recall.index.grams import spanning_pairs, word_grams
+from recall.index.neighbours import to_bytes
 from recall.shelves.restrictions import product_traits
 from recall.shelves.variants import variant_keys
-
-CELLS_AT_ONCE = 2**10
 
 
 def save_entries(
     products: pa.Table, titles: LinkedTitles, entities: pa.Table, encoder: Encoder, segmenter: Segmenter, folder: Path
 ) -> None:
-    """Write an entry for each product, in any order. Of `products` it reads the title, category and brand."""
+    """Write an entry for each product, and the terms that they refer to.
+
+    Of `products` it reads the title, category and brand.
+    """
     terms = find_terms(titles, entities, segmenter)
     vocabulary = terms.vocabulary()
     term_vectors = terms.word_weights(vocabulary) @ encoder.encode(vocabulary.to_pylist())
-    descriptions = pc.binary_join(terms.descriptions, " ")
-    vectors, directions = unit(terms.of_title @ term_vectors), unit(term_vectors)
-    is_linked = pc.binary_length(descriptions).to_numpy() > 0
-    codes, grams, term_grams = _grams(titles, terms.words)
-    save_columns(folder, "terms", pa.table({"word": terms.words, "description": descriptions}))
-    save_columns(folder, "labels", pa.table({"type": titles.types, "brand": _brands(products, titles)}))
-    save_arrays(
-        folder,
-        traits=product_traits(products, titles),
-        variants=variant_keys(products, titles),
-        vectors=to_fixed(vectors),
-        term_directions=to_short(directions),
-        term_lengths=np.linalg.norm(term_vectors, axis=1),
-        title_edges=terms.of_title.indptr.astype(np.int64),
-        title_terms=terms.of_title.indices.astype(np.int32),
-        title_weights=terms.of_title.data.astype(np.float16),
-        title_affinities=_affinities(terms.of_title, is_linked, vectors, directions),
-        grams_codes=codes,
-        grams_edges=grams.indptr,
-        grams_rows=grams.indices,
-        grams_factors=length_factors(np.ones(len(codes), np.int32) @ grams),
-        term_grams_codes=codes,
-        term_grams_edges=term_grams.indptr,
-        term_grams_rows=term_grams.indices,
-    )
-
-
-def _affinities(of_title: csr_array, is_linked: np.ndarray, vectors: Matrix, directions: Matrix) -> np.ndarray:
-    """Return how like its title each linked term of a title is, from 0 to 255."""
-    titles, terms = of_title.tocoo(copy=False).coords
-    affinities, links = np.zeros(len(terms), np.float32), np.flatnonzero(is_linked[terms])
-    for cells in np.array_split(links, len(links) // CELLS_AT_ONCE + 1):
-        affinities[cells] = np.einsum("ij,ij->i", vectors[titles[cells]], directions[terms[cells]])
-    return (255 * affinities.clip(0, 1)).astype(np.uint8)
+    of_terms = {
+        "word": terms.words,
+        "description": pc.binary_join(terms.descriptions, " "),
+        "vector": to_column(term_vectors),
+        "grams": _word_grams(terms.words),
+    }
+    terms.of_title.sort_indices()
+    entries = {
+        "vector": to_column(to_bytes(unit(terms.of_title @ term_vectors))),
+        "terms": Lists(terms.of_title.indptr, terms.of_title.indices.astype(np.int32)).to_arrow(),
+        "grams": _title_grams(titles.words),
+        "type": titles.types,
+        "brand": _brands(products, titles),
+        "traits": product_traits(products, titles),
+        "variant": variant_keys(products, titles),
+    }
+    save_columns(folder, "terms", pa.table(of_terms))
+    save_columns(folder, "entries", pa.table(entries))
 
 
 def _brands(products: pa.Table, titles: LinkedTitles) -> pa.Array:
@@ -72,21 +56,24 @@ def _brands(products: pa.Table, titles: LinkedTitles) -> pa.Array:
     return pc.coalesce(pc.utf8_lower(products["brand"]), leading)
 
 
-def _grams(titles: LinkedTitles, terms: pa.Array) -> tuple[np.ndarray, csr_array, csr_array]:
-    """Return the codes of the grams, and the titles and the terms that hold each."""
-    vocabulary = vocabulary_of(titles.words, singletons(terms))
-    grams = pa.array([list(gram_codes(word)) for word in vocabulary.to_pylist()], pa.list_(pa.uint32()))
-    word = pc.index_in(titles.words.flatten(), vocabulary).fill_null(-1).to_numpy()
-    title = pc.list_parent_indices(titles.words).to_numpy()
+def _word_grams(words: pa.Array) -> pa.ListArray:
+    return pa.array(map(word_grams, words.to_pylist()), pa.list_(pa.int32()))
+
+
+def _title_grams(titles: pa.ListArray) -> pa.ListArray:
+    """Return the distinct grams of each title: those of its words, and the pairs that span two."""
+    vocabulary = vocabulary_of(titles)
+    grams = _word_grams(vocabulary)
+    word = pc.index_in(titles.flatten(), vocabulary).fill_null(-1).to_numpy()
+    title = pc.list_parent_indices(titles).to_numpy()
     left = np.flatnonzero((title[:-1] == title[1:]) & (word[:-1] >= 0) & (word[1:] >= 0))
-    is_joined, joint_codes = joints(vocabulary.to_pylist(), word[left], word[left + 1])
-    codes = np.union1d(grams.flatten().to_numpy(), joint_codes)
+    is_joined, spanning = spanning_pairs(vocabulary.to_pylist(), word[left], word[left + 1])
+    codes = np.union1d(grams.flatten().to_numpy(), spanning)
 
     inner = np.searchsorted(codes, grams.flatten().to_numpy())
-    words_of_gram = incidence(inner, pc.list_parent_indices(grams).to_numpy(), (len(codes), len(vocabulary)))
-    titles_of_word = incidence(word[word >= 0], title[word >= 0], (len(vocabulary), len(titles)))
-    joined = incidence(np.searchsorted(codes, joint_codes), title[left[is_joined]], (len(codes), len(titles)))
-    of_word = words_of_gram.T.tocsr()
-    of_title = titles_of_word.T.tocsr() @ of_word + joined.T.tocsr()
-    of_term = of_word[pc.index_in(terms, vocabulary).to_numpy()]
-    return codes, of_title.T.tocsr(), of_term.T.tocsr()  # turning it over sorts each gram's rows
+    of_word = incidence(pc.list_parent_indices(grams).to_numpy(), inner, (len(vocabulary), len(codes)))
+    words_of_title = incidence(title[word >= 0], word[word >= 0], (len(titles), len(vocabulary)))
+    joined = incidence(title[left[is_joined]], np.searchsorted(codes, spanning), (len(titles), len(codes)))
+    of_title = words_of_title @ of_word + joined
+    of_title.sort_indices()
+    return Lists(of_title.indptr, codes[of_title.indices]).to_arrow()

@@ -7,19 +7,16 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from knowledge.linking.names import category_levels
-from recall.index.arrays import load_arrays, load_columns, load_record
+from recall.index.arrays import Lists, Mask, load_columns, one_chunk, to_matrix
 from recall.index.neighbours import Neighbours
-from recall.search.credit import Wording
-from recall.search.engine import Engine
-from recall.search.primitives import Lists, Mask, Postings
-from recall.search.search import Entries
+from recall.index.postings import Postings
 from warehouse.errors import InputError
 
 MOST_LEVELS = 8  # of a category
-FORMAT = 3  # of the files in an index's folder
-COMPILED_FROM = 5_000  # products
+FORMAT = 4  # of the files in an index's folder
 MASKS_KEPT = 16  # tags bar few sets of traits between them
 
 
@@ -28,9 +25,9 @@ def is_current(folder: Path) -> bool:
     return (folder / f"format-{FORMAT}").exists()
 
 
-def _lacking(traits: np.ndarray, barred: int) -> Mask:
-    """Mark the products that have none of the barred traits."""
-    return traits & barred == 0
+def _lacking(traits: np.ndarray, on_sale: Mask, barred: int) -> Mask:
+    """Mark the products that are on sale and have none of the barred traits."""
+    return (traits & barred == 0) & on_sale
 
 
 class Index:
@@ -41,37 +38,32 @@ class Index:
                 "Run `kgcopy refresh --catalog FILE` to make it anew; nothing is retrained."
             )
         self.folder = folder
-        self.products = load_columns(folder, "products")
-        self.traits, self.variants, self.types, self.families, self.brands, self.shops = load_arrays(
-            folder, "traits", "variants", "types", "families", "brands", "shops"
+        entries, terms, names, offers, codes = (
+            load_columns(folder, name) for name in ("entries", "terms", "names", "offers", "codes")
         )
-        self.categories, self.prices = load_arrays(folder, "categories", "prices")
-        self.lacking = lru_cache(MASKS_KEPT)(partial(_lacking, self.traits))
-        self.neighbours = Neighbours(folder)
-        self.term_words = load_columns(folder, "terms")["word"]
+        shown = offers.drop_columns(["shops", "on_sale"]).append_column("product_type", entries["type"])
+        self.products = pa.table([*names.columns, *shown.columns], [*names.column_names, *shown.column_names])
+        self.traits, self.variants = entries["traits"].to_numpy(), entries["variant"].to_numpy()
+        # Products of one type, brand and so on share a number, and unknown is -1.
+        self.types, self.families, self.brands, self.categories = (
+            codes[name].to_numpy() for name in ("types", "families", "brands", "categories")
+        )
+        self.shops, self.on_sale = offers["shops"].to_numpy(), offers["on_sale"].to_numpy()
+        self.lacking = lru_cache(MASKS_KEPT)(partial(_lacking, self.traits, self.on_sale))
 
-        directions, lengths, factors = load_arrays(folder, "term_directions", "term_lengths", "grams_factors")
-        edges, terms, weights = load_arrays(folder, "title_edges", "title_terms", "title_weights")
-        links, holders = (load_record(folder, name, Lists) for name in ("links", "holders"))
-        of_titles, of_terms = (load_record(folder, name, Postings) for name in ("grams", "term_grams"))
-        linked = directions[: len(holders.edges) - 1]
-        self.entries = Entries(self.neighbours.fixed, linked, links, holders, of_titles, factors)
-        self.wording = Wording(Lists(edges, terms), weights.view(np.uint16), directions, lengths, of_terms)
+        self.neighbours = Neighbours(folder, to_matrix(entries["vector"]))
+        self.title_grams, self.term_grams = Postings(folder, "title_grams"), Postings(folder, "term_grams")
+        self.gram_edges = Lists.of(entries["grams"]).edges
+        self.title_terms = Lists.of(entries["terms"])
+        self.term_words, self.term_vectors = one_chunk(terms["word"]), to_matrix(terms["vector"])
 
     def __len__(self) -> int:
         return len(self.traits)
 
     @cached_property
-    def engine(self) -> Engine:
-        if len(self) < COMPILED_FROM:
-            return Engine()
-        from recall.search.compiled import compiled_engine
-
-        return compiled_engine()
-
-    def stay_cold(self) -> None:
-        """Search with NumPy. The results are the same, and a few come sooner than the compiled code would load."""
-        self.engine = Engine()
+    def prices(self) -> np.ndarray:
+        """An unknown price is NaN."""
+        return self.products["price"].to_numpy()
 
     @cached_property
     def category_codes(self) -> dict[str, list[int]]:

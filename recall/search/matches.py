@@ -27,6 +27,7 @@ class Match:
     shop: str | None
     url: str | None
     status: str = MATCHED
+    image: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow.compute as pc
 
-from recall.search.lexical import holders
-from recall.search.primitives import Mask
+from recall.index.arrays import Mask
+from recall.index.grams import gram_code
 from recall.search.ranking import Ranker
 
 NEGATION = "不含|不带|不要|没有|[不无非]"
@@ -29,7 +29,7 @@ def heeding_negation(ranker: Ranker, allowed: Mask) -> Mask:
         denial = rf"(?:{NEGATION}|[免零防抗]|(?:^|\D)0)(?:添?加)?{re.escape(unwanted)}"
         best = titles.take(ranker.rank(SAMPLE, allowed).rows).to_pylist()
         if sum(unwanted in title and not re.search(denial, title) for title in best) > MISLED * len(best):
-            rows = holders(ranker.index.entries.postings, unwanted[0])
+            rows = ranker.index.title_grams.holders(gram_code(unwanted[0]))
             denying = np.zeros(len(allowed), bool)
             denying[rows] = pc.match_substring_regex(titles.take(rows), denial).to_numpy()
             allowed = allowed & denying

@@ -1,16 +1,12 @@
 """Reading a typed phrase: its vector, and how literally it is meant."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from knowledge.text.segmenter import Segmenter
 from knowledge.vectors.encoder import Encoder
 from knowledge.vectors.word_vectors import Matrix, WordVectors, unit
-from recall.search import primitives
-from recall.search.primitives import SHORT_UNIT, UNIT, Ints, to_fixed, to_short
 from warehouse.errors import InputError
 
 LONGEST_TAG = 200  # characters
@@ -33,7 +29,7 @@ class QueryReader:
     tags: WordVectors
     literalness: np.ndarray  # for each of the encoder's words
 
-    def read(self, phrase: str, dots: Callable[..., Ints] = primitives.dots) -> Query:
+    def read(self, phrase: str) -> Query:
         if not phrase.strip() or len(phrase) > LONGEST_TAG:
             raise InputError(f"A tag has 1 to {LONGEST_TAG} characters, and {phrase[:20]!r} has {len(phrase.strip())}.")
         words = [word for word in self.segmenter.cut(phrase) if any(map(str.isalnum, word))]
@@ -41,22 +37,17 @@ class QueryReader:
         if row is not None:
             return Query(words, self.tags.matrix[row], 0.0, is_mined=True)
         vector = unit(self.encoder.encode(list(dict.fromkeys(words))).sum(axis=0))
-        return Query(words, vector, self._literalness(words, vector, dots) if words else 0.0)
+        return Query(words, vector, self._literalness(words, vector) if words else 0.0)
 
-    def _literalness(self, words: list[str], vector: Matrix, dots: Callable[..., Ints]) -> float:
+    def _literalness(self, words: list[str], vector: Matrix) -> float:
         """A phrase is a search if it names a thing, or is long, has words from titles and is like no known tag."""
         of_words = [self._word_literalness(word) for word in words]
         if of_words == [1] or not np.count_nonzero(vector):
             return 1.0
         evidence = max(of_words) + 0.4 * min(sum(map(len, words)), 8)
         if evidence - KINSHIP_WEIGHT < DOUBT[1]:  # else no tag could be like it enough
-            kinship = int(dots(self._short_tags, None, to_fixed(vector)).max(initial=0)) / (UNIT * SHORT_UNIT)
-            evidence -= KINSHIP_WEIGHT * kinship
+            evidence -= KINSHIP_WEIGHT * float((self.tags.matrix @ vector).max(initial=0))
         return min(max((evidence - DOUBT[0]) / (DOUBT[1] - DOUBT[0]), 0.0), 1.0)
-
-    @cached_property
-    def _short_tags(self) -> np.ndarray:
-        return to_short(self.tags.matrix)
 
     def _word_literalness(self, word: str) -> float:
         row = self.encoder.words.rows.get(word)

@@ -1,26 +1,24 @@
-"""Ranking products for a query: the nearest, holders of the nearest terms and literal matches are each scored."""
+"""Ranking products for a query: FAISS and the literal match propose candidates, and each is scored in full."""
 
-import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from recall.index.arrays import Mask, Rows
 from recall.index.index import Index
-from recall.index.neighbours import Rows
-from recall.search.lexical import query_grams
-from recall.search.primitives import EVERY, Ints, Mask, to_fixed
+from recall.search.literal import LiteralMatch
 from recall.search.query import Query
-from recall.search.search import Probe
 
 Scores = NDArray[np.floating]
 
-# Each pair holds the value for a need and for a search.
-LETTER_WEIGHT = (0.02, 3.0)  # beside the meaning
-NEAR, HELD, LITERAL = (3, 4), (2, 0.5), (0, 7)  # candidates of each kind, for each product that is asked for
+CUT_OFF = 0.53  # from this score up a product fits, whatever the query
+ENOUGH_LETTER = 0.5  # of a search: a title with more of it gains, and one with less loses
+LETTER_WEIGHT = (0.02, 3.0)  # beside the meaning, for a need and for a search
+CANDIDATES = 4  # of each source, for each product that is asked for
 LEAST_ASKED = 100
-LEAST_NEAR_FILTERED = 1000  # the products of one category can be too alike for their short codes to tell apart
 
 
 @dataclass(frozen=True)
@@ -43,35 +41,22 @@ class Ranker:
 
     def __init__(self, index: Index, query: Query) -> None:
         self.index, self.query = index, query
-        self.probe = Probe(
-            to_fixed(query.vector),
-            *query_grams(query.words),
-            query.literalness,
-            _between(LETTER_WEIGHT, query.literalness),
-        )
-        self.nearest: Ints | None = None  # the first rows by similarity, where a batch has found them
+        self.letter_weight = LETTER_WEIGHT[0] + query.literalness * (LETTER_WEIGHT[1] - LETTER_WEIGHT[0])
 
-    def rank(self, count: int, allowed: Mask = EVERY) -> Ranking:
-        """Return up to `count` allowed products, best first."""
-        index, asked = self.index, max(count, LEAST_ASKED)
-        leaning = math.sqrt(self.query.literalness)  # the letter soon outweighs the meaning
-        near, held, literal = np.empty(0, np.int32), 0, int(asked * _between(LITERAL, leaning))
-        if np.count_nonzero(self.probe.vector):
-            near, held = self._near(int(asked * _between(NEAR, leaning)), allowed), int(asked * _between(HELD, leaning))
-        return Ranking(*index.engine.rank(index.entries, self.probe, near, held, literal, count, allowed))
+    @cached_property
+    def literal(self) -> LiteralMatch:
+        return LiteralMatch(self.index, self.query.words)
+
+    def rank(self, count: int, allowed: Mask | None = None) -> Ranking:
+        """Return up to `count` allowed products, best first. By default all that are on sale are allowed."""
+        allowed, asked = self.index.on_sale if allowed is None else allowed, CANDIDATES * max(count, LEAST_ASKED)
+        found = self.index.neighbours.search(self.query.vector[None], asked * bool(self.query.vector.any()), allowed)
+        if self.query.literalness:
+            found.append(self.literal.best(asked, allowed))
+        rows = np.unique(np.concatenate(found))
+        return Ranking(rows, self.score(rows)).best_first()[:count]
 
     def score(self, rows: Rows) -> Scores:
-        return self.index.engine.score(self.index.entries, self.probe, rows.astype(np.int32))
-
-    def _near(self, count: int, allowed: Mask) -> Ints:
-        if len(allowed):
-            count = max(count, LEAST_NEAR_FILTERED)
-        if self.nearest is not None:
-            rows = self.nearest[allowed[self.nearest]] if len(allowed) else self.nearest
-            if len(rows) >= count:
-                return rows[:count]
-        return self.index.neighbours.search(self.index.engine, self.probe.vector, count, allowed)
-
-
-def _between(ends: tuple[float, float], share: float) -> float:
-    return ends[0] + share * (ends[1] - ends[0])
+        meaning = self.index.neighbours.vectors(rows) @ self.query.vector
+        letter = self.literal.score(rows) ** 2 - self.query.literalness * ENOUGH_LETTER**2
+        return CUT_OFF + (meaning - CUT_OFF + self.letter_weight * letter) / (1 + self.letter_weight)

@@ -2,17 +2,33 @@
 
 import numpy as np
 
+from knowledge.ragged import places
 from knowledge.text.normalizing import spelling
-from recall.index.neighbours import Rows
+from recall.index.arrays import Rows
 from recall.search.ranking import Ranker
+
+REASONS = 3
+WEAKEST_REASON = 0.35  # against the strongest
 
 
 def because(ranker: Ranker, rows: Rows, titles: list[str]) -> list[list[str]]:
-    """Return the reasons for each row, as its title spells them."""
+    """Return the reasons for each row, as its title spells them.
+
+    A word counts by its pull on the title's vector, and by the share of the query that it spells out.
+    """
     index = ranker.index
-    places, terms = index.engine.credit(index.entries, index.wording, ranker.probe, rows.astype(np.int32))
+    held = index.title_terms.take(rows)
+    title, (terms, term) = held.owners(), np.unique(held.items, return_inverse=True)
+    pulls = np.maximum(index.term_vectors.take(terms, axis=0) @ ranker.query.vector, 0)[term]
+    parts = pulls / np.maximum(np.bincount(title, pulls, len(rows)), 1e-9)[title]
+    parts += 2 * ranker.letter_weight * ranker.literal.score_terms(terms)[term]
+
+    order = np.lexsort((-parts, title))
+    parts, term = parts[order], term[order]
+    is_telling = (places(title) < REASONS) & (parts > WEAKEST_REASON * parts[held.edges[title]])
     reasons: list[list[str]] = [[] for _ in titles]
-    for at, word in zip(places.tolist(), index.term_words.take(terms).to_pylist(), strict=True):
+    words = index.term_words.take(terms[term[is_telling]]).to_pylist()
+    for at, word in zip(title[is_telling].tolist(), words, strict=True):
         if (spelt := spelling(word, titles[at])) not in reasons[at]:
             reasons[at].append(spelt)
     return reasons

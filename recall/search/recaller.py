@@ -9,13 +9,11 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import and_, or_
 
-import numpy as np
-
 from knowledge.text.normalizing import normalize
 from recall.curation.pins import place_pins
+from recall.index.arrays import Mask
 from recall.index.index import Index
 from recall.search.matches import RankedShelf, Shelf
-from recall.search.primitives import Mask
 from recall.search.query import Query, QueryReader
 from recall.search.ranking import Ranker
 from recall.shelves.restrictions import NEVER_SHELVED, barred_traits
@@ -23,7 +21,7 @@ from recall.shelves.shelves import Filters, fill_shelf
 from warehouse.errors import InputError
 
 NO_FILTERS = Filters()
-LARGE_BATCH = 32  # requests; so many are worth the threads, the GPU and loading the compiled search
+LARGE_BATCH = 32  # requests; so many are worth the threads
 MOST_THREADS = 4  # a quarter of a search holds the interpreter's lock
 
 
@@ -56,7 +54,7 @@ class Recaller:
         return Request(tag, Ranker(self.index, self.read(tag)), [tag])
 
     def read(self, phrase: str) -> Query:
-        return self.reader.read(phrase, self.index.engine.dots)
+        return self.reader.read(phrase)
 
     def answer(
         self,
@@ -70,7 +68,7 @@ class Recaller:
         if top < 1:
             raise InputError(f"Cannot show {top} products. Give --top 1 or more.")
         top, passes = min(top, len(self.index)), filters.mask(self.index)
-        if not top or (len(passes) and not passes.any()):
+        if not top or not passes.any():
             return [Shelf(request.tag, [], "no product passes the filters") for request in requests]
 
         def answer_some(some: Sequence[Request]) -> list[Shelf]:
@@ -79,10 +77,6 @@ class Recaller:
 
         if len(requests) < LARGE_BATCH:
             return [self._shelf(request, top, raw, passes) for request in requests]
-        if gpu := self.index.neighbours.gpu:
-            nearest = gpu.search_all(np.array([request.ranker.probe.vector for request in requests]))
-            for request, rows in zip(requests, nearest, strict=True):
-                request.ranker.nearest = rows
         shares = [requests[start : start + LARGE_BATCH // 2] for start in range(0, len(requests), LARGE_BATCH // 2)]
         with _collector_paused(), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
             return [shelf for shelves in threads.map(answer_some, shares) for shelf in shelves]
@@ -92,10 +86,8 @@ class Recaller:
         if raw:
             ranking = ranker.rank(top, passes)
         else:
-            allowed = request.allows()
-            if len(passes):
-                allowed = allowed & passes
-                pins = {row: position for row, position in pins.items() if passes[row]}
+            allowed = request.allows() & passes
+            pins = {row: position for row, position in pins.items() if passes[row]}
             ranking = fill_shelf(self.index, ranker, allowed, top + len(pins))
             ranking = place_pins(self.index, ranker.score, ranking, pins)[:top]
         if not len(ranking):

@@ -10,8 +10,8 @@ from recall.curation.curation import REJECTED, CuratedTag
 from recall.curation.curator import Curator
 from recall.search.matches import MATCHED, PINNED
 from recall.search.negation import heeding_negation
+from recall.search.ranking import CUT_OFF
 from recall.search.reasons import because
-from recall.search.search import CUT_OFF
 from recall.shelves.shelves import least_score
 from warehouse.errors import InputError
 
@@ -34,6 +34,8 @@ def find_tags(curator: Curator, product: str, top: int) -> list[Fit]:
         raise InputError(f"Cannot show {top} tags. Give --top 1 or more.")
     row = curator.row(product)
     rows, listing = np.array([row]), curator.index.products.slice(row, 1).to_pylist()[0]
+    if not curator.index.on_sale[row]:
+        return []
     fits = []
     for tag in _candidates(curator, row, NEAREST_TAGS + top):
         request = curator.request(tag.name)

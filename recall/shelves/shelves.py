@@ -8,11 +8,10 @@ import numpy as np
 
 from knowledge.linking.names import category_path
 from knowledge.ragged import places
+from recall.index.arrays import Mask
 from recall.index.index import Index
 from recall.search.negation import heeding_negation
-from recall.search.primitives import EVERY, Mask
-from recall.search.ranking import Ranker, Ranking
-from recall.search.search import CUT_OFF
+from recall.search.ranking import CUT_OFF, Ranker, Ranking
 from recall.shelves.variants import first_variants
 from warehouse.errors import InputError
 
@@ -40,8 +39,8 @@ class Filters:
             raise InputError(f"No price is at least {self.min_price:g} and at most {self.max_price:g}.")
 
     def mask(self, index: Index) -> Mask:
-        """Mark the products that pass, or return `EVERY` if there is no filter."""
-        masks = []
+        """Mark the products that are on sale and pass. The mask may be shared, and must not be changed."""
+        masks = [index.on_sale]
         if self.categories:
             codes = [code for name in self.categories for code in index.category_codes.get(category_path(name), ())]
             masks.append(_is_among(index.categories, codes))
@@ -49,7 +48,7 @@ class Filters:
             masks.append(index.prices >= self.min_price)
         if self.max_price is not None:
             masks.append(index.prices <= self.max_price)
-        return reduce(np.logical_and, masks) if masks else EVERY
+        return reduce(np.logical_and, masks)
 
 
 def fill_shelf(index: Index, ranker: Ranker, allowed: Mask, top: int) -> Ranking:

@@ -17,7 +17,7 @@ def read_products():
 
     def read(titles, **columns):
         blank = {name: [None] * len(titles) for name in PRODUCTS.names}
-        products = pa.table(blank | {"title": titles} | columns, schema=PRODUCTS)
+        products = pa.table(blank | {"title": titles, "on_sale": [True] * len(titles)} | columns, schema=PRODUCTS)
         return products, LinkedTitles.read(titles, segmenter, linker)
 
     return read

@@ -127,7 +127,8 @@ def test_tags_do_not_bar_what_they_ask_for(tags, traits):
 
 
 def test_the_rules_that_run_on_each_query_import_no_heavy_library():
-    code = "import sys, recall.restrictions, recall.variants; print({'pyarrow', 'scipy'} & set(sys.modules))"
+    modules = "recall.shelves.restrictions, recall.shelves.variants"
+    code = f"import sys, {modules}; print({{'pyarrow', 'scipy'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

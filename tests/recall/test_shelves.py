@@ -111,3 +111,12 @@ def test_a_tag_that_rules_something_out_does_not_shelve_it(workspace, write_rows
     assert len(workspace.recall("加绒卫衣")) > 1
     assert workspace.recall("不加绒卫衣").ids == ["0"]
     assert _ruled_out(["无添加", "酱油"]) == _ruled_out(["不同", "场合"]) == _ruled_out(["不", "显胖"]) == []
+
+
+def test_nothing_off_sale_is_recalled(workspace, write_rows):
+    rows = [{"id": str(at), "title": title, "stock": at} for at, title in enumerate(OTHERS)]
+    workspace.refresh(catalog=write_rows("stock.jsonl", rows), replace=True, force=True)
+    workspace.pin("户外露营", "0")
+    for raw in (True, False):
+        assert sorted(workspace.recall("户外露营", raw=raw).ids) == ["1", "2"]
+    assert not workspace.tags_of("0")

@@ -57,11 +57,11 @@ class Parts:
         is_used = self.uses() > 0
         part = (np.cumsum(is_used) - 1)[self.part]
         for number, old in enumerate(np.flatnonzero(is_used).tolist()):
-            shutil.copytree(self.folders[old], stage / PARTS / f"{number:06}", copy_function=_share)
+            shutil.copytree(self.folders[old], stage / PARTS / f"{number:06}", copy_function=share_file)
         save_tables(stage, places=pa.table({"part": part.astype(np.int32), "row": self.row.astype(np.int32)}))
 
 
-def _share(source: str, target: str) -> None:
+def share_file(source: str | Path, target: str | Path) -> None:
     try:
         os.link(source, target)
     except OSError:  # a disk without links
