@@ -24,7 +24,7 @@ from tabulate import tabulate
 from benchmarks import arguments as shared
 from benchmarks.labelled import read_lines
 from kgcopy import Workspace
-from kgcopy.copywriting.written import Written
+from kgcopy.copywriting.request import Written
 
 CLAIM_TYPES = ("1", "11", "12", "材质")  # JD's brand, function and material, and MEPAVE's material
 LEAST_SPANS = 2

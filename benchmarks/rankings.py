@@ -23,7 +23,7 @@ from kgcopy import Workspace
 from kgcopy.guard.law import Law
 from kgcopy.rankings.arranging import unstated
 from kgcopy.rankings.keywords import rules
-from kgcopy.rankings.lengths import BEST_SELLERS, LIST_LENGTH, LONGEST_LIST
+from kgcopy.rankings.request import BEST_SELLERS, LIST_LENGTH, LONGEST_LIST
 from kgcopy.rankings.submarkets import MOST_OF_A_TYPE
 from knowledge.linking.titles import LinkedTitles
 from knowledge.text.normalizing import normalize

@@ -17,8 +17,8 @@ from kgcopy.replies.chats import read_chats
 from kgcopy.replies.context import lines_of
 from kgcopy.replies.mining import answers_of
 from kgcopy.replies.ngrams import ngrams
+from kgcopy.replies.request import MODEL, WRITER, Reply, Suggested
 from kgcopy.replies.set_file import load_mined
-from kgcopy.replies.suggested import MODEL, WRITER, Reply, Suggested
 from kgcopy.replies.suggester import BEAM, Suggester
 
 VALIDATION_SHARE = 0.2

@@ -13,7 +13,7 @@ from kgcopy.cli.arguments import add_training_options, training_options
 from kgcopy.guard.law import Law
 from kgcopy.runtime.workers import Workers
 from kgcopy.summaries.pointing import DECODING
-from kgcopy.summaries.records import METHODS
+from kgcopy.summaries.request import METHODS
 from kgcopy.summaries.scores import score_summaries
 from kgcopy.summaries.summarizer import Summarizer
 from kgcopy.summaries.training import choose_pairs, split_pairs, study, suited, writer_texts

@@ -1,5 +1,6 @@
 """Knowledge-based copywriting, tag mining and product recall for Chinese e-commerce."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,9 @@ if TYPE_CHECKING:
     from kgcopy.writer.config import WriterConfig
     from warehouse.errors import BusyError, InputError, JobError
     from warehouse.reading.options import ReadOptions
+
+# Nothing leaves the machine. These libraries read their switch as they are imported, and workers inherit it.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 __all__ = ["BuildConfig", "BusyError", "InputError", "JobError", "ReadOptions", "Workspace", "WriterConfig"]
 

@@ -1,15 +1,133 @@
 """The Python API. The command line and the server do everything through it."""
 
+import os
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
 from kgcopy.ads.service import Ads
-from kgcopy.copywriting.service import Writing
-from kgcopy.evaluation.service import Training
-from kgcopy.market.service import Market
-from kgcopy.pipeline.service import Jobs
+from kgcopy.copywriting.service import Copywriting
+from kgcopy.evaluation.service import Evaluating
+from kgcopy.market.service import Curating, Market, Shelves
+from kgcopy.pipeline.service import Jobs, add_stages, migrate
 from kgcopy.rankings.service import Rankings
 from kgcopy.replies.service import Replies
+from kgcopy.runtime.open_workspace import OpenWorkspace
+from kgcopy.runtime.snapshot import Current
 from kgcopy.summaries.service import Summaries
 from kgcopy.tables.service import Tables
 
+if TYPE_CHECKING:
+    from recall.curation.decision_file import DecisionFile
 
-class Workspace(Ads, Rankings, Replies, Summaries, Jobs, Market, Tables, Training, Writing):
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _verb(method: Callable[Concatenate[Any, P], T]) -> Callable[Concatenate["Workspace", P], T]:
+    """Offer a feature's method, with its signature and its docstring, as the workspace's own."""
+    feature = method.__qualname__.partition(".")[0]
+
+    @wraps(method)
+    def verb(workspace: "Workspace", /, *arguments: P.args, **named: P.kwargs) -> T:
+        return method(workspace._features[feature], *arguments, **named)
+
+    return verb
+
+
+class Workspace:
     """A folder of snapshots. Every call sees the snapshot that is current when it starts."""
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        # Features do not import each other. What one needs of another, it is given here.
+        self._open = workspace = OpenWorkspace(folder, migrate)
+        self._shelves = shelves = Shelves(workspace)
+        tables, ads = Tables(workspace), Ads(workspace, add_stages)
+        copywriting = Copywriting(workspace, tables.stale_copies)
+        rankings = Rankings(shelves, copywriting.highlights)
+        features = (
+            *(shelves, tables, ads, copywriting, rankings),
+            Jobs(workspace, ads.train_ads),
+            Curating(shelves, rankings.made_titles),
+            Market(shelves, copywriting.highlights),
+            Evaluating(workspace, copywriting.write, copywriting.controls),
+            Summaries(workspace, add_stages),
+            Replies(workspace, add_stages),
+        )
+        self._features = {type(feature).__name__: feature for feature in features}
+
+    @property
+    def folder(self) -> Path:
+        return self._open.folder
+
+    @property
+    def current(self) -> Current:
+        return self._open.current
+
+    @property
+    def decision_file(self) -> "DecisionFile":
+        return self._shelves.decision_file
+
+    build = _verb(Jobs.build)
+    demo = _verb(Jobs.demo)
+    refresh = _verb(Jobs.refresh)
+    train = _verb(Jobs.train)
+    history = _verb(Jobs.history)
+    rollback = _verb(Jobs.rollback)
+
+    tags = _verb(Shelves.tags)
+    proposals = _verb(Shelves.proposals)
+    themes = _verb(Shelves.themes)
+    recall = _verb(Shelves.recall)
+    recall_all = _verb(Shelves.recall_all)
+    tags_of = _verb(Shelves.tags_of)
+
+    approve = _verb(Curating.approve)
+    reject = _verb(Curating.reject)
+    rename = _verb(Curating.rename)
+    merge = _verb(Curating.merge)
+    define = _verb(Curating.define)
+    pin = _verb(Curating.pin)
+    ban = _verb(Curating.ban)
+    undo = _verb(Curating.undo)
+    decisions = _verb(Curating.decisions)
+    notices = _verb(Curating.notices)
+
+    review = _verb(Market.review)
+    market = _verb(Market.market)
+    export_market = _verb(Market.export_market)
+
+    rankings = _verb(Rankings.rankings)
+    ranking = _verb(Rankings.ranking)
+    ranking_titles = _verb(Rankings.ranking_titles)
+    left_out = _verb(Rankings.left_out)
+
+    link = _verb(Copywriting.link)
+    write = _verb(Copywriting.write)
+    write_each = _verb(Copywriting.write_each)
+    controls = _verb(Copywriting.controls)
+    attention = _verb(Copywriting.attention)
+
+    evaluate = _verb(Evaluating.evaluate)
+
+    summarize = _verb(Summaries.summarize)
+    summarize_each = _verb(Summaries.summarize_each)
+    train_summaries = _verb(Summaries.train_summaries)
+
+    train_ads = _verb(Ads.train_ads)
+    train_clicks = _verb(Ads.train_clicks)
+    tune = _verb(Ads.tune)
+    write_ads = _verb(Ads.write_ads)
+    write_ads_each = _verb(Ads.write_ads_each)
+    score_ads = _verb(Ads.score_ads)
+    demo_ads = _verb(Ads.demo_ads)
+
+    train_replies = _verb(Replies.train_replies)
+    demo_replies = _verb(Replies.demo_replies)
+    suggest_replies = _verb(Replies.suggest_replies)
+    response_set = _verb(Replies.response_set)
+
+    sql = _verb(Tables.sql)
+    stream_sql = _verb(Tables.stream_sql)
+    write_warehouse = _verb(Tables.write_warehouse)

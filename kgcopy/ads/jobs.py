@@ -1,4 +1,4 @@
-"""The jobs that publish an ad writer, a click model or a tuned writer. None needs a build."""
+"""The stages that add an ad writer, a click model or a tuned writer. None needs a build."""
 
 import json
 import logging
@@ -11,8 +11,7 @@ from kgcopy.ads.examples import COLUMNS, ad_texts, read_examples
 from kgcopy.ads.impressions import read_impressions
 from kgcopy.ads.kit import CLICKS_STAGE, Kit, find_clicks
 from kgcopy.guard.law import Law
-from kgcopy.pipeline.publishing import add_stages
-from kgcopy.runtime.models import Report, writer_stage
+from kgcopy.runtime.models import MakeStages, Report, writer_stage
 from kgcopy.runtime.workers import Workers
 from kgcopy.writer.config import WriterConfig
 from kgcopy.writer.training.from_texts import shop_segmenter
@@ -28,9 +27,7 @@ REPORT_FILE = "report.json"
 LEAST_ACCURACY = 0.53
 
 
-def train(
-    store: Store, name: str, files: Sequence[Path], options: ReadOptions, config: WriterConfig, job: str = "ads train"
-) -> Report:
+def train(store: Store, name: str, files: Sequence[Path], options: ReadOptions, config: WriterConfig) -> MakeStages:
     given = read_examples(files, options) if files else None
     options.check_used()
 
@@ -45,10 +42,10 @@ def train(
         counts = {"titles": titles, "bodies": len(texts) - titles}
         return {stage: writer}, {"writer": name, "preset": config.preset, **counts}
 
-    return add_stages(store, job, make)
+    return make
 
 
-def train_clicks(store: Store, files: Sequence[Path], options: ReadOptions, job: str = "ads clicks") -> Report:
+def train_clicks(store: Store, files: Sequence[Path], options: ReadOptions) -> MakeStages:
     read = read_impressions(files, options)
     options.check_used()
 
@@ -60,10 +57,10 @@ def train_clicks(store: Store, files: Sequence[Path], options: ReadOptions, job:
             logger.warning("The model does no better than chance on ads it has not seen. Do not tune toward it yet.")
         return {CLICKS_STAGE: model}, report
 
-    return add_stages(store, job, make)
+    return make
 
 
-def tune(store: Store, writer: str, name: str, config: TuningConfig, job: str = "ads tune") -> Report:
+def tune(store: Store, writer: str, name: str, config: TuningConfig) -> MakeStages:
     def make(before: Stages) -> tuple[dict[str, Path], Report]:
         kit, clicks = Kit.find(before, writer), find_clicks(before)
         stage = writer_stage(before, name, own_files=kit.lexicon == kit.writer)
@@ -74,7 +71,7 @@ def tune(store: Store, writer: str, name: str, config: TuningConfig, job: str = 
             logger.warning("Tuning won no sound gain in clicks. Keep to %s, or try other --epochs or --gamma.", writer)
         return {stage: tuned}, report
 
-    return add_stages(store, job, make)
+    return make
 
 
 def _ad_writer(folder: Path, texts: Path, lexicon: Path | None, config: WriterConfig) -> None:

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgcopy.ads.config import ADS_WRITER, TITLE_KIND
-from kgcopy.copywriting.controls import writers
-from kgcopy.copywriting.request import check_known
 from kgcopy.runtime.models import DEFAULT_WRITER, OWN_FILES, Folders
+from kgcopy.runtime.options import check_known
+from kgcopy.writer.names import writers
 from knowledge.text.segmenter import SEGMENTER_FILE, open_segmenter
 from warehouse.errors import InputError
 from warehouse.reading.sifting import with_columns

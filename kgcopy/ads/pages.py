@@ -9,9 +9,10 @@ from typing import Any, Self
 from kgcopy.ads.config import TITLE_KIND
 from kgcopy.guard.checks import PAUSES
 from kgcopy.guard.claims import Claim, Record
-from kgcopy.summaries.records import MOST_CHARACTERS
 from kgcopy.writer.brief import Brief
 from knowledge.text.markup import without_markup
+
+MOST_CHARACTERS = 100_000  # of a page
 
 BODY_CHARACTERS = 5_000
 

@@ -7,12 +7,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from kgcopy.ads.kit import CLICKS_STAGE, Kit
-from kgcopy.ads.records import Ad, AdRequest
+from kgcopy.ads.request import Ad, AdControls, AdRequest
 from kgcopy.guard.law import Law
-from kgcopy.runtime.dispatch import log_order
-from kgcopy.runtime.order import Records
+from kgcopy.runtime.records import Records
 from kgcopy.runtime.snapshot import Current
-from kgcopy.runtime.workers import collecting_after
+from kgcopy.runtime.tasks import log_task
 from warehouse.export import export_table
 from warehouse.store.runs import logged_copies, regrouped
 
@@ -28,28 +27,26 @@ ADS = pa.schema(
 
 
 @dataclass(frozen=True)
-class AdOrder:
+class AdTask:
     kit: Kit
     law: Law
     clicks: Path | None
-    request: AdRequest
+    controls: AdControls
     device: str
 
-    def fill(self, records: Records) -> pa.Table:
-        with collecting_after():
-            from kgcopy.ads.desk import write_records
+    def run(self, records: Records) -> pa.Table:
+        from kgcopy.ads.writing import write_records
 
-            return write_records(self.kit, self.law, self.clicks, self.request, self.device, records)
+        return write_records(self.kit, self.law, self.clicks, self.controls, self.device, records)
 
 
-def ads_run(
-    current: Current, pages: Iterator[pa.Table], request: AdRequest, device: str, scheduler: str | None
-) -> Path:
+def ads_run(current: Current, pages: Iterator[pa.Table], request: AdRequest) -> Path:
     """`pages` are products' records. Return the run's folder."""
-    store, stages = current.store, current.stages
-    order = AdOrder(Kit.find(stages, request.writer), Law.load(store.root), stages.get(CLICKS_STAGE), request, device)
-    settings = asdict(request) | {"snapshot": current.snapshot.number}
-    return log_order(store, "ads", order.kit.writer.name, settings, order, pages, scheduler)
+    store, stages, controls = current.store, current.stages, request.part(AdControls)
+    kit = Kit.find(stages, controls.writer)
+    task = AdTask(kit, Law.load(store.root), stages.get(CLICKS_STAGE), controls, request.device)
+    settings = asdict(controls) | {"snapshot": current.snapshot.number}
+    return log_task(store, "ads", kit.writer.name, settings, task, pages, request.scheduler).folder
 
 
 def read_ads(run: Path) -> Iterator[Ad]:

@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 
 from kgcopy.ads.clicks import ClickModel
 from kgcopy.ads.impressions import MAX_AD_CHARACTERS, click_fields, with_whole_texts
-from kgcopy.ads.records import Scored
+from kgcopy.ads.request import Scored
 from warehouse.errors import InputError
 from warehouse.reading.options import ReadOptions
 from warehouse.reading.table import read_table

@@ -1,19 +1,18 @@
 """The verbs for ads."""
 
 import logging
-import os
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from kgcopy.ads.config import ADS_WRITER, TUNED, TuningConfig
-from kgcopy.ads.records import Ad, AdRequest, Scored
-from kgcopy.copywriting.request import check_known
-from kgcopy.runtime.home import Base, Paths, Texts, as_paths, as_texts, export_target
-from kgcopy.runtime.models import DEMO, SAMPLE, check_replaceable, is_of_demo
-from kgcopy.writer.config import DEVICES, WriterConfig
-from warehouse.errors import InputError, check_text
+from kgcopy.ads.request import Ad, AdRequest, Scored, ScoreRequest
+from kgcopy.runtime.models import DEMO, SAMPLE, AddStages, check_replaceable, is_of_demo
+from kgcopy.runtime.open_workspace import OpenWorkspace
+from kgcopy.runtime.options import Paths, as_paths, takes
+from kgcopy.writer.config import WriterConfig
+from warehouse.errors import InputError
 from warehouse.reading.options import ReadOptions
 
 logger = logging.getLogger(__name__)
@@ -24,7 +23,10 @@ DEMO_PAGES = {
 }
 
 
-class Ads(Base):
+class Ads:
+    def __init__(self, workspace: OpenWorkspace, add_stages: AddStages) -> None:
+        self._workspace, self._add_stages = workspace, add_stages
+
     def train_ads(
         self, pairs: Paths = (), name: str = ADS_WRITER, *, options: ReadOptions | None = None, **settings: Any
     ) -> dict[str, Any]:
@@ -34,7 +36,10 @@ class Ads(Base):
         """
         from kgcopy.ads.jobs import train
 
-        return train(self._store, name, as_paths(pairs), options or ReadOptions(), WriterConfig("ads", **settings))
+        store, config = self._workspace.store, WriterConfig("ads", **settings)
+        return self._add_stages(
+            store, "ads train", train(store, name, as_paths(pairs), options or ReadOptions(), config)
+        )
 
     def train_clicks(self, files: Paths, *, options: ReadOptions | None = None) -> dict[str, Any]:
         """Train the click model on reports of impressions and clicks, and publish it in place of any earlier one."""
@@ -42,7 +47,8 @@ class Ads(Base):
 
         if not (paths := as_paths(files)):
             raise InputError("There are no clicks to learn from. Give a file of texts, impressions and clicks.")
-        return train_clicks(self._store, paths, options or ReadOptions())
+        store = self._workspace.store
+        return self._add_stages(store, "ads clicks", train_clicks(store, paths, options or ReadOptions()))
 
     def tune(self, writer: str = ADS_WRITER, name: str | None = None, **settings: Any) -> dict[str, Any]:
         """Tune any writer toward the click model, and publish it under `name`: by default its own with `-tuned`.
@@ -52,63 +58,44 @@ class Ads(Base):
         from kgcopy.ads.jobs import tune
 
         self._warn_if_simulated(writer)
-        return tune(self._store, writer, writer + TUNED if name is None else name, TuningConfig(**settings))
+        store, name = self._workspace.store, writer + TUNED if name is None else name
+        return self._add_stages(store, "ads tune", tune(store, writer, name, TuningConfig(**settings)))
 
-    def write_ads(self, titles: Texts = (), input: Paths = (), **settings: Any) -> list[Ad]:
+    @takes(AdRequest)
+    def write_ads(self, request: AdRequest) -> list[Ad]:
         """Return what `write_ads_each` yields, as a list."""
-        return list(self.write_ads_each(titles, input, **settings))
+        return list(self._write(request))
 
-    def write_ads_each(
-        self,
-        titles: Texts = (),
-        input: Paths = (),
-        *,
-        body: str | None = None,
-        ids: Texts = (),
-        writer: str = ADS_WRITER,
-        n: int = 1,
-        raw: bool = False,
-        device: str = "auto",
-        options: ReadOptions | None = None,
-        out: str | os.PathLike[str] | None = None,
-        scheduler: str | None = None,
-    ) -> Iterator[Ad]:
+    @takes(AdRequest)
+    def write_ads_each(self, request: AdRequest) -> Iterator[Ad]:
         """Write up to `n` ads for each page: a title with its `body`, the catalog's `ids`, and the rows of files.
 
         The work is done and logged as a run before this returns.
         """
+        return self._write(request)
+
+    def _write(self, request: AdRequest) -> Iterator[Ad]:
         import pyarrow as pa
 
         from kgcopy.ads.kit import Kit
         from kgcopy.ads.runs import ads_run, export_ads, read_ads
-        from kgcopy.runtime.records import Products
+        from kgcopy.runtime.records import product_records
         from warehouse.reading.sifting import with_columns
 
-        check_known("device", device, DEVICES)
-        request = AdRequest(writer, n, raw)
-        products = Products(as_texts(titles), as_texts(ids), as_paths(input), False, options or ReadOptions())
-        if body is not None and len(products.titles) != 1:
-            raise InputError(f"A body belongs to one title, not {len(products.titles)}. Put several pages in a file.")
-        target = export_target(out, products.files)
-        Kit.find(self._stages(), writer)  # an empty workspace lacks a writer, not a build
-        self._warn_if_simulated(writer)
-        current = self.current
-        pages = products.records(current)
+        target = request.target(request.input)
+        Kit.find(self._workspace.stages, request.writer)  # an empty workspace lacks a writer, not a build
+        self._warn_if_simulated(request.writer)
+        current = self._workspace.current
+        pages = product_records(current.stages, request.titles, request.ids, request.input, request.options)
         typed = next(pages)
-        typed = with_columns(typed, details=pa.array([body and check_text(body)] * len(typed), pa.string()))
-        run = ads_run(current, chain([typed], pages), request, device, scheduler)
+        typed = with_columns(typed, details=pa.array([request.body] * len(typed), pa.string()))
+        run = ads_run(current, chain([typed], pages), request)
         if target:
             export_ads(run, target)
         return read_ads(run)
 
-    def score_ads(
-        self,
-        texts: Texts = (),
-        input: Paths = (),
-        *,
-        options: ReadOptions | None = None,
-        out: str | os.PathLike[str] | None = None,
-    ) -> list[Scored]:
+    @takes(ScoreRequest)
+    def score_ads(self, request: ScoreRequest) -> list[Scored]:
         """Return the click model's prediction and rank for typed texts and those in files, in the order given."""
         import pyarrow as pa
 
@@ -117,11 +104,11 @@ class Ads(Base):
         from kgcopy.ads.scoring import Text, read_texts, score_texts
         from warehouse.export import export_table
 
-        files, options = as_paths(input), options or ReadOptions()
-        target = export_target(out, files)
-        model = ClickModel.load(find_clicks(self._stages()))
+        files, options = as_paths(request.input), request.options
+        target = request.target(files)
+        model = ClickModel.load(find_clicks(self._workspace.stages))
         self._warn_if_simulated()
-        typed = [Text(text) for text in as_texts(texts)]
+        typed = [Text(text) for text in request.texts]
         if not all(text.headline.strip() for text in typed):
             raise InputError("A text is blank. Give it words, or leave it out.")
         ads = [*typed, *read_texts(files, options)]
@@ -135,23 +122,24 @@ class Ads(Base):
         """Train and tune on the model-written sample and its simulated clicks. Return each writer's name and ads."""
         from kgcopy.ads import jobs
 
-        store, names = self._store, (ADS_WRITER, ADS_WRITER + TUNED)
+        store, names = self._workspace.store, (ADS_WRITER, ADS_WRITER + TUNED)
         check_replaceable(store, self._models(*names))
-        jobs.train(store, ADS_WRITER, [SAMPLE / "ads.csv"], ReadOptions(), WriterConfig("ads", size="tiny"), DEMO)
-        jobs.train_clicks(store, [SAMPLE / "simulated_clicks.csv"], ReadOptions(), DEMO)
-        jobs.tune(store, *names, TuningConfig(pages=400), DEMO)
+        tiny = WriterConfig("ads", size="tiny")
+        self._add_stages(store, DEMO, jobs.train(store, ADS_WRITER, [SAMPLE / "ads.csv"], ReadOptions(), tiny))
+        self._add_stages(store, DEMO, jobs.train_clicks(store, [SAMPLE / "simulated_clicks.csv"], ReadOptions()))
+        self._add_stages(store, DEMO, jobs.tune(store, *names, TuningConfig(pages=400)))
         cases = ((name, title, body) for title, body in DEMO_PAGES.items() for name in names)
         return [(name, ad) for name, title, body in cases for ad in self.write_ads(title, body=body, writer=name)]
 
     def _warn_if_simulated(self, writer: str = "") -> None:
         clicks, judged = self._models(writer)
-        if is_of_demo(self._store, clicks) and not is_of_demo(self._store, judged):
+        if is_of_demo(self._workspace.store, clicks) and not is_of_demo(self._workspace.store, judged):
             logger.warning("This predicts from the demo's simulated clicks. Give yours to `kgcopy ads clicks FILE`.")
 
     def _models(self, *names: str) -> list[Path | None]:
         """Return the stages of the click model and of the named writers."""
         from kgcopy.ads.kit import CLICKS_STAGE
-        from kgcopy.copywriting.controls import writers
+        from kgcopy.writer.names import writers
 
-        stages = self._stages()
+        stages = self._workspace.stages
         return [stages.get(CLICKS_STAGE), *map(writers(stages).get, names)]

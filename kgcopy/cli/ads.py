@@ -4,21 +4,22 @@ from argparse import Namespace
 from collections import Counter
 
 from kgcopy.ads.config import ADS_WRITER, TuningConfig
+from kgcopy.ads.request import AdRequest, ScoreRequest
 from kgcopy.cli.arguments import (
     Commands,
-    add_device,
     add_files,
-    add_out,
+    add_options,
     add_read_options,
-    add_scheduler,
     add_training_options,
+    check_typed,
+    given,
     positive,
     read_options,
     training_options,
-    typed,
 )
 from kgcopy.cli.output import note, show
 from kgcopy.workspace import Workspace
+from kgcopy.writer.config import OnDevice
 from warehouse.errors import InputError
 
 AD_COLUMNS = ("ad_title", "ad_body", "predicted_ctr", "reason")
@@ -36,21 +37,14 @@ def add_commands(commands: Commands) -> None:
     add_training_options(train)
 
     write = ads.add("write", "write an ad's title and body for each page", _write)
-    write.add_argument("titles", nargs="*", metavar="TITLE", help="a page's title")
-    write.add_argument("--body", metavar="TEXT", help="the text of that page")
-    add_files(write, "--input", "pages: a title, and the body as details")
-    write.add_argument("--id", nargs="+", action="extend", default=[], help="products of the workspace's catalog")
-    write.add_argument("--n", type=positive, default=1, help="how many alternatives to write")
-    write.add_argument("--raw", action="store_true", help="the bare network, with no guard: not for publishing")
-    add_scheduler(write)
+    add_options(write, AdRequest)
 
     clicks = ads.add("clicks", "train the click model on impressions and clicks", _clicks)
     clicks.set_defaults(job="ads clicks")
     clicks.add_argument("files", nargs="+", metavar="FILE", help="headline, impressions, clicks; test, body, image")
 
     score = ads.add("score", "rank your own texts by predicted clicks", _score)
-    score.add_argument("texts", nargs="*", metavar="TEXT")
-    add_files(score, "--input", "a headline a row, perhaps with a body")
+    add_options(score, ScoreRequest)
 
     tune = ads.add("tune", "tune a writer toward the click model", _tune)
     tune.set_defaults(job="ads tune", **vars(TuningConfig()))
@@ -59,13 +53,10 @@ def add_commands(commands: Commands) -> None:
     tune.add_argument("--epochs", type=positive, metavar="N", help="default: %(default)s")
     tune.add_argument("--pages", type=positive, metavar="N", help="the most to tune on; default: %(default)s")
     tune.add_argument("--seed", type=int, metavar="N")
+    tune.add_argument("--writer", default=ADS_WRITER, metavar="NAME", help="any writer; default: %(default)s")
+    add_options(tune, OnDevice)
 
-    for parser in (write, tune):
-        parser.add_argument("--writer", default=ADS_WRITER, metavar="NAME", help="any writer; default: %(default)s")
-        add_device(parser)
-    for parser in (write, score):
-        add_out(parser)
-    for parser in (train, write, clicks, score):
+    for parser in (train, clicks):
         add_read_options(parser)
 
 
@@ -83,12 +74,10 @@ def _train(workspace: Workspace, arguments: Namespace) -> None:
 
 
 def _write(workspace: Workspace, arguments: Namespace) -> None:
-    if not (arguments.titles or arguments.input or arguments.id):
+    if not (arguments.titles or arguments.input or arguments.ids):
         raise InputError("There is no page to write for. Give a title, --input FILE or --id ID.")
-    settings = {name: getattr(arguments, name) for name in ("body", "writer", "n", "raw", "device", "out", "scheduler")}
-    ads = workspace.write_ads_each(
-        typed(arguments.titles), arguments.input, ids=arguments.id, options=read_options(arguments), **settings
-    )
+    check_typed(arguments.titles)
+    ads = workspace.write_ads_each(**given(arguments, AdRequest))
     if arguments.out and not arguments.json:
         whole = Counter(ad.reason is None for ad in ads)
         note(f"Wrote {whole[True]:,} whole ads to {arguments.out}, and {whole[False]:,} rows with a part missing.")
@@ -105,9 +94,8 @@ def _clicks(workspace: Workspace, arguments: Namespace) -> None:
 def _score(workspace: Workspace, arguments: Namespace) -> None:
     if not (arguments.texts or arguments.input):
         raise InputError("There is nothing to score. Give texts or --input FILE.")
-    scored = workspace.score_ads(
-        typed(arguments.texts), arguments.input, options=read_options(arguments), out=arguments.out
-    )
+    check_typed(arguments.texts)
+    scored = workspace.score_ads(**given(arguments, ScoreRequest))
     if arguments.out and not arguments.json:
         note(f"Wrote {len(scored):,} rows to {arguments.out}.")
     else:

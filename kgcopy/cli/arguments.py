@@ -6,9 +6,10 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from typing import Any, Self
 
-from kgcopy.runtime.home import DEFAULT_FOLDER
+from kgcopy.runtime.open_workspace import DEFAULT_FOLDER
+from kgcopy.runtime.options import REQUIRED, Option, Paths, Target, Texts, options_of
 from kgcopy.workspace import Workspace
-from kgcopy.writer.config import DEVICES, SIZES
+from kgcopy.writer.config import SIZES, OnDevice
 from warehouse.errors import InputError
 from warehouse.reading.options import ReadOptions
 
@@ -62,32 +63,58 @@ def _add_common_options(parser: ArgumentParser) -> None:
     common.add_argument("--quiet", action="store_true", help="show no progress")
 
 
+def add_options(parser: ArgumentParser, request: type) -> None:
+    """Add an argument for each option of a request. The request itself checks their values."""
+    for it in options_of(request):
+        if it.type is ReadOptions:
+            add_read_options(parser)
+        elif it.flag.startswith("-"):
+            parser.add_argument(it.flag, dest=it.name, **_flag_settings(it))
+        else:
+            parser.add_argument(it.name, nargs="*" if it.type == Texts else None, metavar=it.flag, help=it.help)
+
+
+def _flag_settings(it: Option) -> dict[str, Any]:
+    if it.type is bool:
+        return {"action": "store_false" if it.default else "store_true", "help": it.help}
+    metavar = it.metavar or {Paths: "FILE", Target: "FILE", int: "N"}.get(it.type)
+    if it.repeated:
+        return {"action": "append", "default": [], "metavar": metavar, "help": f"{it.help}; may be repeated"}
+    if it.type in (Texts, Paths):
+        return {"action": "extend", "nargs": "+", "default": [], "metavar": metavar, "help": it.help}
+    return {
+        "type": it.type if it.type in (int, float) else str,
+        "default": it.default,
+        "required": it.default is REQUIRED,
+        "choices": it.choices or None,
+        "metavar": metavar,
+        "help": f"{it.help} (default: {it.default})" if it.default and it.default is not REQUIRED else it.help,
+    } | ({} if it.alone is None else {"nargs": "?", "const": it.alone})
+
+
+def given(arguments: Namespace, request: type, **instead: Any) -> dict[str, Any]:
+    """Return what the user gave for the options that `add_options` added."""
+    return {
+        it.name: read_options(arguments) if it.type is ReadOptions else getattr(arguments, it.name)
+        for it in options_of(request)
+    } | instead
+
+
 def add_files(parser: ArgumentParser, flag: str, holds: str, required: bool = False) -> None:
     parser.add_argument(flag, nargs="+", action="extend", default=[], metavar="FILE", required=required, help=holds)
-
-
-def add_scheduler(parser: ArgumentParser) -> None:
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="a Dask cluster to do the bulk work (docs/cluster.md)")
-
-
-def add_device(parser: ArgumentParser) -> None:
-    parser.add_argument("--device", choices=DEVICES, default="auto", help="default: CUDA where torch finds it")
 
 
 def add_training_options(parser: ArgumentParser) -> None:
     parser.add_argument("--size", choices=["auto", *SIZES], default="auto", help="of the network")
     parser.add_argument("--epochs", type=positive, metavar="N", help="default: to suit the corpus and the device")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
-    add_device(parser)
+    if parser.get_default("device") is None:  # a command that also writes has it already
+        add_options(parser, OnDevice)
 
 
 def training_options(arguments: Namespace) -> dict[str, Any]:
     """Return fields of `WriterConfig`."""
     return {name: getattr(arguments, name) for name in ("size", "epochs", "seed", "device")}
-
-
-def add_out(parser: ArgumentParser) -> None:
-    parser.add_argument("--out", metavar="FILE", help="export to .xlsx, .csv, .json, .jsonl or .parquet")
 
 
 def add_read_options(parser: ArgumentParser) -> None:
@@ -107,14 +134,13 @@ def read_options(arguments: Namespace) -> ReadOptions:
     )
 
 
-def typed(texts: list[str], may_name_files: bool = False) -> list[str]:
+def check_typed(texts: list[str], may_name_files: bool = False) -> None:
     """Refuse a file, which would otherwise be taken for a text. A buyer's message `may_name_files` of their own."""
     for text in texts:
         if os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises for a long text)
             raise InputError(f"{text} is a file. Give it as --input {text}.")
         if _FILE_NAME.fullmatch(text) and not may_name_files:
             raise InputError(f"{text} is no text, nor a file that exists. Give the text itself, or --input FILE.")
-    return texts
 
 
 def positive(text: str) -> int:

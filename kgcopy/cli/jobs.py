@@ -1,21 +1,20 @@
 """The commands that change a workspace."""
 
 import shlex
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from typing import Any
 
 from kgcopy.cli.arguments import (
     Commands,
-    add_files,
-    add_read_options,
-    add_scheduler,
+    add_options,
     add_training_options,
+    given,
     positive,
-    read_options,
     training_options,
 )
 from kgcopy.cli.output import note, show
 from kgcopy.pipeline.config import BuildConfig
+from kgcopy.pipeline.request import BuildRequest, RefreshRequest
 from kgcopy.workspace import Workspace
 from kgcopy.writer.config import WriterConfig
 
@@ -27,12 +26,11 @@ def add_commands(commands: Commands) -> None:
     commands.add("demo", "build from the model-written sample and show some shelves", _demo)
 
     build = commands.add("build", "train on pairs, index a catalog and publish a snapshot", _build)
-    _add_inputs(build, required=True)
+    add_options(build, BuildRequest)
     add_training_options(build)
 
     refresh = commands.add("refresh", "add and update pairs, products or knowledge", _refresh)
-    _add_inputs(refresh, required=False)
-    refresh.add_argument("--replace", action="store_true", help="the files become the whole of their input")
+    add_options(refresh, RefreshRequest)
 
     commands.add("history", "list the snapshots", _history)
     rollback = commands.add("rollback", "make an earlier snapshot current", _rollback)
@@ -40,15 +38,6 @@ def add_commands(commands: Commands) -> None:
 
     for job, parser in {"build": build, "refresh": refresh, "rollback": rollback}.items():
         parser.set_defaults(job=job)  # a job reports its failure in JSON too
-
-
-def _add_inputs(parser: ArgumentParser, required: bool) -> None:
-    add_files(parser, "--pairs", "titles with expert copy", required)
-    add_files(parser, "--catalog", "the products to fill shelves with", required)
-    add_files(parser, "--knowledge", "encyclopedia dumps, or tables of names and descriptions")
-    parser.add_argument("--force", action="store_true", help="allow removing over half of an input")
-    add_read_options(parser)
-    add_scheduler(parser)
 
 
 def _demo(workspace: Workspace, arguments: Namespace) -> None:
@@ -62,22 +51,12 @@ def _demo(workspace: Workspace, arguments: Namespace) -> None:
 
 
 def _build(workspace: Workspace, arguments: Namespace) -> None:
-    writer = WriterConfig(**training_options(arguments))
-    files = (getattr(arguments, name) for name in INPUTS)
-    config, options = BuildConfig(arguments.seed, writer), read_options(arguments)
-    _show_report(
-        arguments,
-        workspace.build(*files, config=config, force=arguments.force, options=options, scheduler=arguments.scheduler),
-    )
+    config = BuildConfig(arguments.seed, WriterConfig(**training_options(arguments)))
+    _show_report(arguments, workspace.build(**given(arguments, BuildRequest), config=config))
 
 
 def _refresh(workspace: Workspace, arguments: Namespace) -> None:
-    files = (getattr(arguments, name) for name in INPUTS)
-    options = read_options(arguments)
-    report = workspace.refresh(
-        *files, replace=arguments.replace, force=arguments.force, options=options, scheduler=arguments.scheduler
-    )
-    _show_report(arguments, report)
+    _show_report(arguments, workspace.refresh(**given(arguments, RefreshRequest)))
 
 
 def _show_report(arguments: Namespace, report: dict[str, Any]) -> None:

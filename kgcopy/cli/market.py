@@ -2,50 +2,32 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kgcopy.cli.arguments import Commands, positive
+from kgcopy.cli.arguments import Commands, add_options, given
 from kgcopy.cli.curate import note_notices
 from kgcopy.cli.output import note, show
-from kgcopy.market.service import SHELF_LENGTH, SHORTEST_SHELF
+from kgcopy.market.request import MarketRequest, ReviewRequest
 from kgcopy.workspace import Workspace
 
 if TYPE_CHECKING:
     from kgcopy.market.weekly import Review, TagMarket
 
-PREVIEW = 30  # tags
-
 
 def add_commands(commands: Commands) -> None:
-    _add_shared_options(commands.add("review", "show what changed since the last snapshot", _review))
+    add_options(commands.add("review", "show what changed since the last snapshot", _review), ReviewRequest)
 
     market = commands.add("market", "publish the shelves of the approved tags", _market)
-    _add_shared_options(market)
-    market.add_argument(
-        "--preview", type=positive, nargs="?", const=PREVIEW, default=0, metavar="N", help="add N pending tags (30)"
-    )
-    add_publishing_options(market)
-
-
-def add_publishing_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--out", type=Path, metavar="FILE", help="write .xlsx, .csv, .json or .html")
-    parser.add_argument("--with-copy", action="store_true", help="put a machine-written highlight beside each product")
-
-
-def _add_shared_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--top", type=positive, default=SHELF_LENGTH, metavar="N", help="products a shelf (20)")
-    parser.add_argument(
-        "--least", type=positive, default=SHORTEST_SHELF, metavar="N", help="hide a shelf that fewer products fit (5)"
-    )
-    parser.add_argument("--since", type=positive, metavar="SNAPSHOT", help="default: the one before the current")
+    add_options(market, MarketRequest)
+    market.add_argument("--out", type=Path, metavar="FILE", help="write .xlsx, .csv, .json or .html")
 
 
 def _review(workspace: Workspace, arguments: Namespace) -> None:
-    review = workspace.review(arguments.top, least=arguments.least, since=arguments.since)
+    review = workspace.review(**given(arguments, ReviewRequest))
     if arguments.json:
         show(arguments, [asdict(review)], [])
         return
@@ -72,7 +54,7 @@ def _review(workspace: Workspace, arguments: Namespace) -> None:
 def _market(workspace: Workspace, arguments: Namespace) -> None:
     from kgcopy.market.files import COLUMNS, market_rows
 
-    options = {name: getattr(arguments, name) for name in ("top", "least", "preview", "since", "with_copy")}
+    options = given(arguments, MarketRequest)
     market = workspace.export_market(arguments.out, **options) if arguments.out else workspace.market(**options)
     summary = {
         "out": arguments.out,

@@ -2,21 +2,18 @@
 
 from argparse import Namespace
 
-from kgcopy.cli.arguments import Commands, positive
+from kgcopy.cli.arguments import Commands, add_options, given, positive
 from kgcopy.cli.curate import note_notices
-from kgcopy.cli.market import add_publishing_options
 from kgcopy.cli.output import note, show
-from kgcopy.rankings.lengths import BEST_SELLERS, LIST_LENGTH, SHORTEST_LIST
-from kgcopy.rankings.service import LISTS_SHOWN
+from kgcopy.rankings.request import BEST_SELLERS, RankingsRequest
 from kgcopy.workspace import Workspace
 from warehouse.errors import InputError
 
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add("rankings", "rank the products of each sub-market, under a short title (榜单)", _rankings)
-    parser.add_argument("words", nargs="*", metavar="WORD", help="only the lists whose titles have all of these")
+    add_options(parser, RankingsRequest)
     how_many = parser.add_mutually_exclusive_group()
-    how_many.add_argument("--lists", type=positive, default=LISTS_SHOWN, metavar="N", help="the first N lists (50)")
     how_many.add_argument("--all", action="store_true", help="every list")
     how_many.add_argument(
         "--left-out",
@@ -26,11 +23,6 @@ def add_commands(commands: Commands) -> None:
         metavar="N",
         help="instead, which of the N best sellers (100) are on no list, and why",
     )
-    parser.add_argument("--top", type=positive, default=LIST_LENGTH, metavar="N", help="products a list (10)")
-    parser.add_argument(
-        "--least", type=positive, default=SHORTEST_LIST, metavar="N", help="no list that fewer products fit (5)"
-    )
-    add_publishing_options(parser)
 
 
 def _rankings(workspace: Workspace, arguments: Namespace) -> None:
@@ -39,8 +31,7 @@ def _rankings(workspace: Workspace, arguments: Namespace) -> None:
     if arguments.left_out:
         _left_out(workspace, arguments)
         return
-    options = {name: getattr(arguments, name) for name in ("top", "least", "with_copy", "out")}
-    found = workspace.rankings(arguments.words, lists=None if arguments.all else arguments.lists, **options)
+    found = workspace.rankings(**given(arguments, RankingsRequest, lists=None if arguments.all else arguments.lists))
     if arguments.out:
         summary = {"out": arguments.out, "snapshot": found.snapshot, "lists": len(found)}
         show(arguments, [summary | {"products": len(found.products())}], [*summary, "products"])

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from kgcopy.cli.arguments import (
     Commands,
     add_files,
-    add_out,
+    add_options,
     add_read_options,
-    add_scheduler,
     add_training_options,
+    check_typed,
+    given,
     positive,
     read_options,
     training_options,
-    typed,
 )
 from kgcopy.cli.output import note, show, show_table
-from kgcopy.replies.suggested import LEAST_USES, SET_FILE, Suggested
+from kgcopy.replies.request import LEAST_USES, SET_FILE, Suggested, SuggestRequest
 from kgcopy.workspace import Workspace
 from warehouse.errors import InputError
 
@@ -38,19 +38,7 @@ def add_commands(commands: Commands) -> None:
     add_read_options(train)
 
     suggest = replies.add("suggest", "suggest up to three replies to each message", _suggest)
-    suggest.add_argument("messages", nargs="*", metavar="MESSAGE")
-    suggest.add_argument(
-        "--earlier",
-        action="append",
-        default=[],
-        metavar="TURN",
-        help="said before the message; repeat it, oldest first",
-    )
-    add_files(suggest, "--input", "a table of messages, or one a line")
-    suggest.add_argument("--threshold", type=float, metavar="CHANCE", help="of the trigger; 0 always suggests")
-    add_out(suggest)
-    add_scheduler(suggest)
-    add_read_options(suggest)
+    add_options(suggest, SuggestRequest)
 
     replies.add("list", "list the replies in use", _list)
 
@@ -79,15 +67,8 @@ def _suggest(workspace: Workspace, arguments: Namespace) -> None:
         raise InputError("There is nothing to reply to. Give a message, or --input FILE.")
     if arguments.earlier and not arguments.messages:
         raise InputError("--earlier goes with typed messages. In a file, put the earlier turns in a context column.")
-    suggested = workspace.suggest_replies(
-        typed(arguments.messages, may_name_files=True),
-        arguments.input,
-        earlier=arguments.earlier,
-        threshold=arguments.threshold,
-        options=read_options(arguments),
-        out=arguments.out,
-        scheduler=arguments.scheduler,
-    )
+    check_typed(arguments.messages, may_name_files=True)
+    suggested = workspace.suggest_replies(**given(arguments, SuggestRequest))
     if arguments.out and not arguments.json:
         answered = sum(bool(row.replies) for row in suggested)
         note(f"Wrote {len(suggested):,} messages to {arguments.out}; {answered:,} have suggestions.")

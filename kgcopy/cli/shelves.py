@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from kgcopy.cli.arguments import Commands, positive
+from kgcopy.cli.arguments import Commands, add_options, given, positive
 from kgcopy.cli.output import note, show
-from kgcopy.market.service import SHELF_LENGTH
+from kgcopy.market.request import RecallAllRequest
 from kgcopy.workspace import Workspace
 from warehouse.errors import InputError
 
@@ -19,15 +19,7 @@ def add_commands(commands: Commands) -> None:
     instead.add_argument("--of", nargs="+", action="extend", metavar="ID", help="the tags that these products fit")
 
     recall = commands.add("recall", "show the products that fit a tag; any phrase is a tag", _recall)
-    recall.add_argument("tags", nargs="*", metavar="TAG")
-    recall.add_argument("--like", nargs="+", action="extend", default=[], metavar="ID", help="rank by example products")
-    recall.add_argument(
-        "--top", type=positive, default=SHELF_LENGTH, metavar="N", help="products a shelf (%(default)s)"
-    )
-    recall.add_argument("--raw", action="store_true", help="the bare ranking: no cut-off, collapsing or curation")
-    recall.add_argument("--category", action="append", default=[], help="only this category; may be repeated")
-    recall.add_argument("--min-price", type=float, metavar="PRICE", help="only products that cost at least this")
-    recall.add_argument("--max-price", type=float, metavar="PRICE", help="only products that cost at most this")
+    add_options(recall, RecallAllRequest)
 
 
 def _tags(workspace: Workspace, arguments: Namespace) -> None:
@@ -66,10 +58,7 @@ def _tags_of_products(workspace: Workspace, arguments: Namespace) -> None:
 def _recall(workspace: Workspace, arguments: Namespace) -> None:
     if not (arguments.tags or arguments.like):
         raise InputError("Name a tag, or example products with --like ID.")
-    filters = {"categories": arguments.category, "min_price": arguments.min_price, "max_price": arguments.max_price}
-    shelves = workspace.recall_all(
-        arguments.tags or [""], arguments.top, like=arguments.like, raw=arguments.raw, **filters
-    )
+    shelves = workspace.recall_all(**given(arguments, RecallAllRequest, tags=arguments.tags or [""]))
     for shelf in shelves:
         if shelf.reason:
             note(f"{shelf.tag}: the shelf is empty, as {shelf.reason}.")

@@ -10,18 +10,16 @@ from tempfile import TemporaryDirectory
 
 from kgcopy.cli.arguments import (
     Commands,
-    add_files,
-    add_out,
-    add_read_options,
-    add_scheduler,
+    add_options,
     add_training_options,
+    check_typed,
+    given,
     positive,
     read_options,
     training_options,
-    typed,
 )
 from kgcopy.cli.output import note, show
-from kgcopy.summaries.records import METHODS, MOST_CHARACTERS, MOST_PAIRS, SummaryScores
+from kgcopy.summaries.request import MOST_CHARACTERS, MOST_PAIRS, SummarizeRequest, SummaryScores
 from kgcopy.summaries.service import SAMPLE_FILE
 from kgcopy.workspace import Workspace
 from warehouse.errors import InputError
@@ -29,14 +27,8 @@ from warehouse.errors import InputError
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add("summarize", "summarize news stories and product pages, or learn to", _run)
-    parser.add_argument("texts", nargs="*", metavar="TEXT", help="- reads one text from standard input")
-    parser.add_argument("--title", help="of the typed text")
-    add_files(parser, "--input", "tables of texts, or a Sohu news dump")
+    add_options(parser, SummarizeRequest)
     parser.add_argument("--sample", action="store_true", help="use the sample as the input, or with --train")
-    parser.add_argument("--method", choices=METHODS, help="default: extract, or the one that training found best")
-    parser.add_argument("--length", type=positive, metavar="N", help="the most characters")
-    add_out(parser)
-    add_scheduler(parser)
     parser.add_argument(
         "--train",
         nargs="*",
@@ -46,7 +38,6 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("--most", type=positive, default=MOST_PAIRS, metavar="N", help="train on a sample of N pairs")
     add_training_options(parser)
-    add_read_options(parser)
 
 
 def _run(workspace: Workspace, arguments: Namespace) -> None:
@@ -59,12 +50,9 @@ def _summarize(workspace: Workspace, arguments: Namespace) -> None:
     files = arguments.input + [SAMPLE_FILE] * arguments.sample
     if not (arguments.texts or files):
         raise InputError("There is nothing to summarize. Give a text, --input FILE or --sample.")
-    rows = workspace.summarize_each(
-        [_text(text, arguments) for text in typed(arguments.texts)],
-        files,
-        options=read_options(arguments),
-        **{name: getattr(arguments, name) for name in ("title", "method", "length", "out", "device", "scheduler")},
-    )
+    check_typed(arguments.texts)
+    texts = [_text(text, arguments) for text in arguments.texts]
+    rows = workspace.summarize_each(**given(arguments, SummarizeRequest, texts=texts, input=files))
     if arguments.out and not arguments.json:
         declined = Counter(row.summary is None for row in rows)
         note(f"Wrote {declined[False]:,} summaries to {arguments.out}, and declined {declined[True]:,} texts.")

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from kgcopy.cli.arguments import Commands, add_out
+from kgcopy.cli.arguments import Commands
 from kgcopy.cli.output import note, show, show_table
 from kgcopy.workspace import Workspace
 from warehouse.plain import distinct_names, rows_of
@@ -12,7 +12,7 @@ from warehouse.plain import distinct_names, rows_of
 def add_commands(commands: Commands) -> None:
     sql = commands.add("sql", "run a read-only DuckDB query", _sql)
     sql.add_argument("query", metavar="QUERY", help="such as 'show tables'")
-    add_out(sql)
+    sql.add_argument("--out", metavar="FILE", help="export to .xlsx, .csv, .json, .jsonl or .parquet")
     commands.add(
         "warehouse", "write warehouse.duckdb anew, with the lists and the latest runs and decisions", _warehouse
     )

@@ -6,16 +6,16 @@ from dataclasses import fields
 from kgcopy.cli.arguments import (
     Commands,
     add_files,
+    add_options,
     add_read_options,
     add_training_options,
     assignment,
-    positive,
+    given,
     read_options,
     training_options,
 )
 from kgcopy.cli.output import note, show
-from kgcopy.evaluation.results import Check, Scores
-from kgcopy.evaluation.service import MOST_PAIRS
+from kgcopy.evaluation.request import Check, EvaluateRequest
 from kgcopy.workspace import Workspace
 from kgcopy.writer.config import PRESETS
 
@@ -44,11 +44,7 @@ def add_commands(commands: Commands) -> None:
     add_read_options(train)
 
     evaluate = commands.add("evaluate", "score a writer's copy and check its controls", _evaluate)
-    add_files(evaluate, "--pairs", "titles with expert copy; default: the pairs that training held out")
-    evaluate.add_argument("--writer", metavar="NAME", help="one that `kgcopy train` added; default: the build's")
-    evaluate.add_argument("--most", type=positive, default=MOST_PAIRS, metavar="N", help="score a sample of N pairs")
-    evaluate.add_argument("--no-checks", dest="checks", action="store_false", help="skip the checks of the controls")
-    add_read_options(evaluate)
+    add_options(evaluate, EvaluateRequest)
 
 
 def _train(workspace: Workspace, arguments: Namespace) -> None:
@@ -72,13 +68,9 @@ def _train(workspace: Workspace, arguments: Namespace) -> None:
 
 
 def _evaluate(workspace: Workspace, arguments: Namespace) -> None:
-    found = workspace.evaluate(
-        arguments.pairs,
-        writer=arguments.writer,
-        most=arguments.most,
-        checks=arguments.checks,
-        options=read_options(arguments),
-    )
+    from kgcopy.writer.scores import Scores
+
+    found = workspace.evaluate(**given(arguments, EvaluateRequest))
     show(arguments, found.scores, [field.name for field in fields(Scores)])
     if found.checks and not arguments.json:
         print()

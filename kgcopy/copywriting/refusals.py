@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from kgcopy.copywriting.request import Request
+from kgcopy.copywriting.request import Controls
 from kgcopy.copywriting.vetted.composer import Case
 from kgcopy.copywriting.vetted.identity import GENERAL, UNKNOWN
 from kgcopy.copywriting.vetted.lists import word_set
@@ -39,7 +39,7 @@ def refusal(case: Case) -> str | None:
     return "the title leaves it unsure what the product is" if domain == UNKNOWN else None
 
 
-def nothing_passes(request: Request) -> str:
+def nothing_passes(request: Controls) -> str:
     controls = {
         "kind": request.kind,
         "aspect": request.aspect,

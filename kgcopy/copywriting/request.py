@@ -1,46 +1,43 @@
-"""What an operator asks of the writer."""
+"""What an operator asks of the writer, and what comes back."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
-from kgcopy.writer.config import KINDS
+from kgcopy.runtime.models import DEFAULT_WRITER
+from kgcopy.runtime.options import Exports, Paths, Request, Sharded, Texts, check_known, option
+from kgcopy.writer.config import KINDS, OnDevice
 from warehouse.errors import InputError
 
 DECODINGS = ("vetted", "free")
-LENGTHS = range(8, 201)
 MOST_ALTERNATIVES = 10
 MOST_STYLES = 2
 TEMPLATE_FIELDS = ("copy", "title", "brand")
 MAX_TEMPLATE_CHARACTERS = 2_000
-NAMES_SHOWN = 40
 
 _FIELD = re.compile(r"\{(\w+)\}")
 
 
-@dataclass(frozen=True)
-class Request:
-    writer: str
-    aspect: str | None = None
-    user: str | None = None
-    style: tuple[str, ...] = ()
-    length: int | None = None  # in characters, without the template
-    category: str | None = None
-    kind: str | None = None
-    n: int = 1
-    template: str | None = None
-    raw: bool = False
-    decoding: str = "vetted"
+@dataclass(frozen=True, kw_only=True)
+class Controls(Request):
+    writer: str = option(DEFAULT_WRITER, "a writer that `kgcopy train` added", metavar="NAME")
+    aspect: str | None = option(None, "what the copy dwells on; `kgcopy controls` lists each control's values")
+    user: str | None = option(None, "the category of shopper that it speaks to")
+    style: Texts = option((), "such as 复古", metavar="WORD", repeated=True)
+    length: int | None = option(None, "in characters, give or take a tenth, without the template", least=8, most=200)
+    category: str | None = option(None, "in place of each product's own")
+    kind: str | None = option(None, "of copy", choices=KINDS)
+    n: int = option(1, "how many alternatives to write", least=1, most=MOST_ALTERNATIVES)
+    template: str | None = option(None, "your own wording around {copy}, {title} and {brand}", metavar="TEXT")
+    raw: bool = option(False, "free decoding with no guard: not for publishing")
+    decoding: str = option("vetted", "how guarded copy is made", choices=DECODINGS)
 
     def __post_init__(self) -> None:
-        check_known("kind", self.kind, KINDS)
-        check_known("decoding", self.decoding, DECODINGS)
-        if self.length is not None and not (isinstance(self.length, int) and self.length in LENGTHS):
-            raise InputError(f"Cannot write {self.length!r} characters. Ask for {LENGTHS[0]} to {LENGTHS[-1]}.")
-        if not (isinstance(self.n, int) and 1 <= self.n <= MOST_ALTERNATIVES):
-            raise InputError(f"Cannot write {self.n!r} alternatives. Ask for 1 to {MOST_ALTERNATIVES}.")
-        if len(self.style) > MOST_STYLES:
-            raise InputError(f"Cannot write in {len(self.style)} styles at once. Give up to {MOST_STYLES}.")
+        super().__post_init__()
+        styles = tuple(dict.fromkeys(" ".join(self.style).translate(str.maketrans(",，、", "   ")).split()))
+        if len(styles) > MOST_STYLES:
+            raise InputError(f"Cannot write in {len(styles)} styles at once. Give up to {MOST_STYLES}.")
+        object.__setattr__(self, "style", styles)
+        object.__setattr__(self, "writer", self.writer or DEFAULT_WRITER)
         if self.template is not None:
             _check_template(self.template)
 
@@ -49,13 +46,31 @@ class Request:
         return _FIELD.sub(lambda field: values[field[1]], self.template or "{copy}")
 
 
-def check_known(control: str, value: str | None, known: Collection[str]) -> None:
-    if value is None or value in known:
-        return
-    if not known:
-        raise InputError(f"There is no {control} {value!r}: the writer learned none. Leave --{control} out.")
-    more = f" and {len(known) - NAMES_SHOWN} more (see `kgcopy controls`)" if len(known) > NAMES_SHOWN else ""
-    raise InputError(f"There is no {control} {value!r}. Choose from {', '.join(list(known)[:NAMES_SHOWN])}{more}.")
+@dataclass(frozen=True)
+class WriteRequest(Exports, Sharded, OnDevice, Controls):
+    titles: Texts = option((), "products' titles", flag="TITLE")
+    input: Paths = option((), "a catalog to write for")
+    _: KW_ONLY
+    ids: Texts = option((), "products of the catalog", flag="--id", metavar="ID")
+    stale: bool = option(False, "products whose knowledge changed after their last copy", local=True)
+
+
+@dataclass(frozen=True)
+class Written:
+    id: str | None
+    title: str
+    copy: str | None
+    reason: str | None  # why there is no copy
+    run_id: str
+    copy_id: int
+    machine_written: bool = True
+
+
+@dataclass(frozen=True)
+class Attention:
+    title_words: list[str]
+    words: list[str]
+    weights: list[list[float]]  # (words, title words); each row sums to 1
 
 
 def _check_template(template: str) -> None:

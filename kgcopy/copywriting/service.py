@@ -2,92 +2,69 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
-from kgcopy.copywriting.request import Request
-from kgcopy.copywriting.written import Attention, Written
-from kgcopy.runtime.home import Base, Paths, Texts, as_paths, as_texts, export_target
+from kgcopy.copywriting.request import Attention, WriteRequest, Written
 from kgcopy.runtime.models import DEFAULT_WRITER
-from warehouse.reading.options import ReadOptions
+from kgcopy.runtime.open_workspace import OpenWorkspace
+from kgcopy.runtime.options import Texts, as_texts, takes
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from kgcopy.copywriting.links import Link
 
 
-class Writing(Base):
+class Copywriting:
+    def __init__(self, workspace: OpenWorkspace, stale_copies: Callable[[], pa.Table]) -> None:
+        self._workspace, self._stale_copies = workspace, stale_copies
+
     def link(self, titles: Texts) -> list[Link]:
         from kgcopy.copywriting.links import link_titles
 
-        return link_titles(self.current, as_texts(titles))
+        return link_titles(self._workspace.current, as_texts(titles))
 
-    def write(self, titles: Texts = (), input: Paths = (), **controls: Any) -> list[Written]:
+    @takes(WriteRequest)
+    def write(self, request: WriteRequest) -> list[Written]:
         """Return what `write_each` yields, as a list."""
-        return list(self.write_each(titles, input, **controls))
+        return list(self._write(request))
 
-    def write_each(
-        self,
-        titles: Texts = (),
-        input: Paths = (),
-        *,
-        ids: Texts = (),
-        stale: bool = False,
-        writer: str | None = None,
-        aspect: str | None = None,
-        user: str | None = None,
-        style: Texts | None = None,
-        length: int | None = None,
-        category: str | None = None,
-        kind: str | None = None,
-        n: int = 1,
-        template: str | None = None,
-        raw: bool = False,
-        decoding: str = "vetted",
-        options: ReadOptions | None = None,
-        out: str | os.PathLike[str] | None = None,
-        device: str = "auto",
-        scheduler: str | None = None,
-    ) -> Iterator[Written]:
+    @takes(WriteRequest)
+    def write_each(self, request: WriteRequest) -> Iterator[Written]:
         """Write copy for titles, for the catalog's products with these `ids`, and for the products in files.
 
-        `stale` adds the products whose latest copy rests on knowledge that has since changed.
-
         The work is done and logged as a run before this returns; a large one's rows are then read from the log as they
-        are asked for. A product has up to `n` rows, or one with a reason. `out` names a file to export them to.
-        A large request that is interrupted resumes when it is made again. `scheduler` gives it to a Dask cluster.
+        are asked for. A product has up to `n` rows, or one with a reason. A large request that is interrupted resumes
+        when it is made again.
         """
-        from kgcopy.runtime.crew import FEW, warm_up
+        return self._write(request)
 
-        titles, ids, files = as_texts(titles), as_texts(ids), as_paths(input)
-        if 0 < len(titles) + len(ids) <= FEW and not (files or stale or scheduler):
-            warm_up("kgcopy.copywriting.task")  # it loads torch while this process loads Arrow
-        from kgcopy.copywriting.runs import export_run, write_run
-        from kgcopy.runtime.records import Products
-
-        products = Products(titles, ids, files, stale, options or ReadOptions())
-        styles = _style_words(as_texts(style or ()))
-        request = Request(
-            writer or DEFAULT_WRITER, aspect, user, styles, length, category, kind, n, template, raw, decoding
-        )
-        target = export_target(out, products.files)
-        run, rows = write_run(self.current, products, request, device, scheduler)
-        if target:
-            export_run(run, target)
-        return rows
+    def highlights(self, ids: Texts) -> dict[str, tuple[str, str]]:
+        """Return a short highlight, with its run's id, for each of the catalog's products that gets one."""
+        written = self.write(ids=ids, kind="short_highlight") if ids else []
+        return {it.id: (it.copy, it.run_id) for it in written if it.id and it.copy}
 
     def controls(self, writer: str | None = None) -> dict[str, list[str]]:
         """Return the values that each control of `write` accepts."""
         from kgcopy.copywriting.controls import known_controls
 
-        return known_controls(self.current.stages, writer or DEFAULT_WRITER)
+        return known_controls(self._workspace.current.stages, writer or DEFAULT_WRITER)
 
     def attention(self, run_id: str, copy_id: int) -> Attention:
         """Return which title words led to each word of a logged copy."""
         from kgcopy.copywriting.runs import read_attention
 
-        return read_attention(self.current.store.runs, run_id, copy_id)
+        return read_attention(self._workspace.current.store.runs, run_id, copy_id)
 
+    def _write(self, request: WriteRequest) -> Iterator[Written]:
+        from kgcopy.copywriting.runs import export_run, read_written, write_run
+        from kgcopy.runtime.records import product_records
 
-def _style_words(styles: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(" ".join(styles).translate(str.maketrans(",，、", "   ")).split()))
+        current, target = self._workspace.current, request.target(request.input)
+        stale = self._stale_copies() if request.stale else None
+        records = product_records(current.stages, request.titles, request.ids, request.input, request.options, stale)
+        run = write_run(current, records, request)
+        if target:
+            export_run(run.folder, target)
+        return read_written(run)

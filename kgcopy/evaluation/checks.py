@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from kgcopy.evaluation.results import Check
+from kgcopy.evaluation.request import Check
 from kgcopy.writer.model.vocabulary import most_common
 from knowledge.text.normalizing import normalize
 

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgcopy.copywriting.written import Written
 from kgcopy.evaluation.checks import check_aspects, check_lengths, check_styles, tally
 from kgcopy.evaluation.probes import likelier_under_own_user, sampled_copies
-from kgcopy.evaluation.results import Check, Scores
+from kgcopy.evaluation.request import Check
 from kgcopy.runtime.snapshot import Current
 from kgcopy.runtime.workers import Workers
 from kgcopy.writer.brief import ATTRIBUTES, Brief
-from kgcopy.writer.scores import nearest_copies, score
+from kgcopy.writer.scores import Scores, nearest_copies, score
 from kgcopy.writer.training.holdout import split_by_title
 from kgcopy.writer.word_types import word_types
 from knowledge.linking.context import knowledge_words
@@ -34,7 +34,7 @@ CHECKED_STYLES = 4
 class Evaluator:
     current: Current
     stage: Path
-    write: Callable[..., list[Written]]  # `Workspace.write`, with this stage's writer
+    write: Callable[..., list[Any]]  # `Workspace.write`, with this stage's writer
     workers: Workers
 
     @cached_property

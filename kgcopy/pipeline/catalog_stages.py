@@ -29,8 +29,8 @@ SHELVES = pa.schema(
 )
 
 
-def make_index(home: Path, stages: Mapping[str, Path], reuse: Reuse | None, scheduler: str | None) -> Path:
-    return make_stage(home, "index", partial(_index, reuse=reuse, scheduler=scheduler), *_index_inputs(stages))
+def make_index(home: Path, stages: Mapping[str, Path], reuse: Reuse | None) -> Path:
+    return make_stage(home, "index", partial(_index, reuse=reuse), *_index_inputs(stages))
 
 
 def is_index_current(stages: Mapping[str, Path]) -> bool:
@@ -51,7 +51,6 @@ def _index(
     knowledge: Path,
     encoder: Path,
     reuse: Reuse | None,
-    scheduler: str | None,
 ) -> None:
     if reuse and _is_unmoved(reuse, catalog):
         replace_offers(reuse.index, load_catalog(catalog, OFFERED), folder)
@@ -63,7 +62,7 @@ def _index(
     fresh = np.flatnonzero(sources < 0)
     sources[fresh] = kept + np.arange(len(fresh))
     inputs = (catalog, titles, lexicon, knowledge, encoder)
-    with in_shards(folder, "Indexing", entries, fresh, *inputs, scheduler=scheduler) as shards:
+    with in_shards(folder, "Indexing", entries, fresh, *inputs) as shards:
         open_model.cache_clear()
         assemble_index(load_catalog(catalog, NAMING + OFFERED), [*earlier, *shards.folders], sources, folder)
 

@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from kgcopy.pipeline.request import Files
+from kgcopy.runtime.options import as_paths
 from knowledge.dumps import read_knowledge
 from knowledge.glossary import load_glossary
 from knowledge.linking import entity_file
@@ -18,7 +20,6 @@ from warehouse.catalog import Catalog
 from warehouse.errors import InputError, check_text
 from warehouse.inputs import REJECTS
 from warehouse.reading.catalog import update_catalog
-from warehouse.reading.options import ReadOptions
 from warehouse.reading.pairs import read_pairs
 from warehouse.reading.sifting import with_columns
 from warehouse.store.comparing import PLACE, Comparison, compare_rows, remember
@@ -31,15 +32,6 @@ logger = logging.getLogger(__name__)
 Mode = Literal["update", "replace", "build"]
 
 IDS_REPORTED = 100  # the `changes` table has them all
-
-
-@dataclass(frozen=True)
-class Files:
-    pairs: Sequence[Path]
-    catalog: Sequence[Path]
-    knowledge: Sequence[Path]
-    options: ReadOptions
-    force: bool = False  # the user means to lose what the files would remove or overwrite
 
 
 @dataclass(frozen=True)
@@ -78,7 +70,7 @@ def take_files(
     home: Path, files: Files, names: Sequence[str], before: Mapping[str, Path], mode: Mode
 ) -> tuple[dict[str, Path], dict[str, Any]]:
     """Return a stage and a report for each input. Every file is read and judged before any is stored."""
-    for path in (home, *files.pairs, *files.catalog, *files.knowledge):
+    for path in (home, *(path for name in names for path in getattr(files, name))):
         check_text(str(path))
     intakes = {name: INPUTS[name](files, before.get(name), mode) for name in names}
     files.options.check_used()
@@ -100,7 +92,7 @@ def load_entities(knowledge: Path) -> pa.Table:
 def _catalog(files: Files, before: Path | None, mode: Mode) -> Intake:
     stored = Catalog.load(before) if before else Catalog.empty()
     lent = stored.undated() if mode == "build" else stored
-    updated = update_catalog(lent, files.catalog, files.options, replace=mode != "update", force=files.force)
+    updated = update_catalog(lent, as_paths(files.catalog), files.options, replace=mode != "update", force=files.force)
     catalog = updated.catalog.sorted()
     found = compare_rows(stored.products, catalog.products)
     changes = _changes(found, stored.products, updated.rejects)
@@ -113,7 +105,7 @@ def _pairs(files: Files, before: Path | None, mode: Mode) -> Intake:
     """Number the pairs by the job that first brought them, which is how undated copy shows trends."""
     stored = load_table(before, "pairs") if before else None
     read = read_pairs(
-        files.pairs, files.options, stored.select(["id", "copy"]) if stored and mode == "update" else None
+        as_paths(files.pairs), files.options, stored.select(["id", "copy"]) if stored and mode == "update" else None
     )
     rows = read.rows.append_column("batch", pa.repeat(1, len(read.rows)))
     if stored and mode != "build":
@@ -129,7 +121,7 @@ def _pairs(files: Files, before: Path | None, mode: Mode) -> Intake:
 
 def _knowledge(files: Files, before: Path | None, mode: Mode) -> Intake:
     """The glossary stays as it was at the build, since the vectors were tuned on it."""
-    read = read_knowledge(files.knowledge, files.options)
+    read = read_knowledge(as_paths(files.knowledge), files.options)
     stored = load_entities(before) if before else load_glossary()
     if mode == "build" and before:
         stored = merge_entities(kept := load_glossary(), stored.filter(pc.invert(stored["builtin"])))

@@ -12,9 +12,7 @@ from warehouse.store.snapshots import Store
 logger = logging.getLogger(__name__)
 
 
-def learn(
-    store: Store, stages: dict[str, Path], config: BuildConfig, before: dict[str, Path], scheduler: str | None = None
-) -> None:
+def learn(store: Store, stages: dict[str, Path], config: BuildConfig, before: dict[str, Path]) -> None:
     """Add the stages of the trained model. With an earlier model, its writer is trained onward."""
     home, seed = store.stages, config.seed
     catalog, knowledge = stages["catalog"], stages["knowledge"]
@@ -24,7 +22,7 @@ def learn(
         cleaned = workers.make(home, "cleaned", text_stages.clean, stages["pairs"]).result()
         lexicon = workers.make(home, "lexicon", text_stages.lexicon, cleaned, catalog, knowledge, seed).result()
         corpus = workers.make(home, "corpus", text_stages.corpus, cleaned, lexicon, knowledge).result()
-        titles = make_titles(home, catalog, lexicon, knowledge, scheduler=scheduler)
+        titles = make_titles(home, catalog, lexicon, knowledge)
         words = workers.make(home, "word_vectors", text_stages.word_vectors, corpus, titles, seed).result()
     material = (corpus, lexicon, knowledge, words)
     with Workers() as workers:

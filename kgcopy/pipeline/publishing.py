@@ -28,8 +28,7 @@ def publish(store: Store, job: str, stages: dict[str, Path], report: Report, ear
     before, after = _without_changes(store.current_stages()), _without_changes(stages)
     if is_new := after != before:
         after |= {name: make_changes(store.stages, name, ledger.next_number, before, after) for name in CHANGE_STAGES}
-        folders = {name: folder.relative_to(store.root).as_posix() for name, folder in after.items()}
-        ledger = ledger.with_new(job, folders, report)
+        ledger = ledger.with_new(job, store.relative(after), report)
     switch_to(store, ledger, draft)
     logger.info("Published snapshot %d" if is_new else "Nothing changed: snapshot %d stays", ledger.current)
     try:

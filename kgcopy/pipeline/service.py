@@ -1,78 +1,100 @@
 """The verbs that change snapshots."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from typing import Any
 
 from kgcopy.pipeline.config import BuildConfig
-from kgcopy.runtime.home import Base, Paths, as_paths
-from kgcopy.runtime.models import DEMO, SAMPLE
+from kgcopy.pipeline.request import BuildRequest, RefreshRequest
+from kgcopy.runtime.models import DEMO, SAMPLE, MakeStages, Report
+from kgcopy.runtime.open_workspace import OpenWorkspace
+from kgcopy.runtime.options import Paths, as_paths, takes
+from kgcopy.writer.config import WriterConfig
 from warehouse.errors import InputError
 from warehouse.reading.options import ReadOptions
-from warehouse.store.snapshots import Snapshot
+from warehouse.store.snapshots import Snapshot, Store
 
 
-class Jobs(Base):
-    def build(
-        self,
-        pairs: Paths,
-        catalog: Paths,
-        knowledge: Paths = (),
-        *,
-        config: BuildConfig | None = None,
-        force: bool = False,
-        options: ReadOptions | None = None,
-        scheduler: str | None = None,
-    ) -> dict[str, Any]:
-        """Train on these files alone, publish a snapshot and return a report.
+class Jobs:
+    def __init__(self, workspace: OpenWorkspace, train_ads: Callable[..., Report]) -> None:
+        self._workspace, self._train_ads = workspace, train_ads
 
-        Removing over half of a stored input takes `force`.
-        With the address of a Dask `scheduler`, its workers link and index the catalog.
-        """
+    @takes(BuildRequest)
+    def build(self, request: BuildRequest) -> Report:
+        """Train on these files alone, publish a snapshot and return a report."""
         from kgcopy.pipeline import jobs
 
-        files = jobs.Files(as_paths(pairs), as_paths(catalog), as_paths(knowledge), options or ReadOptions(), force)
-        return jobs.build(self._store, files, config or BuildConfig(), scheduler=scheduler)
+        return jobs.build(self._workspace.store, request)
 
-    def demo(self) -> dict[str, Any]:
+    def demo(self) -> Report:
         """Build from the model-written sample that ships with kgcopy."""
         if any(snapshot.job != DEMO for snapshot in self.history()):
-            raise InputError(f"{self.folder} holds your own data. Give the demo another folder with --workspace.")
+            folder = self._workspace.folder
+            raise InputError(f"{folder} holds your own data. Give the demo another folder with --workspace.")
         from kgcopy.pipeline import jobs
 
-        catalog = [SAMPLE / "catalog.csv", SAMPLE / "rankings.csv"]
-        files = jobs.Files([SAMPLE / "pairs.jsonl"], catalog, [SAMPLE / "knowledge.csv"], ReadOptions(), force=True)
-        return jobs.build(self._store, files, BuildConfig(sample=500, tuning_steps=600), job=DEMO)
+        catalog, config = [SAMPLE / "catalog.csv", SAMPLE / "rankings.csv"], BuildConfig(sample=500, tuning_steps=600)
+        request = BuildRequest(SAMPLE / "pairs.jsonl", catalog, SAMPLE / "knowledge.csv", config=config, force=True)
+        return jobs.build(self._workspace.store, request, job=DEMO)
 
-    def refresh(
+    @takes(RefreshRequest)
+    def refresh(self, request: RefreshRequest) -> Report:
+        """Add and update by id or, with `replace`, make the files the whole of their input. Only pairs retrain."""
+        from kgcopy.pipeline import jobs
+
+        return jobs.refresh(self._workspace.store, request)
+
+    def train(
         self,
-        pairs: Paths = (),
-        catalog: Paths = (),
-        knowledge: Paths = (),
+        preset: str = "kobe",
+        name: str | None = None,
         *,
-        replace: bool = False,
-        force: bool = False,
+        clicks: Paths = (),
+        feed_tag2tag: bool = False,
         options: ReadOptions | None = None,
-        scheduler: str | None = None,
-    ) -> dict[str, Any]:
-        """Add and update by id or, with `replace`, make the files the whole of their input. Only pairs retrain.
+        **settings: Any,
+    ) -> Report:
+        """Train a writer on the workspace's pairs, publish it under `name` (by default the preset's) and report.
 
-        Removing over half of an input takes `force`, and so does overwriting products with other goods.
+        `settings` are fields of `WriterConfig`. Files of `clicks` give pairs their user category.
+        With `feed_tag2tag`, this writer's attention replaces the build's in tag2tag. The preset `ads` is `train_ads`.
         """
-        from kgcopy.pipeline import jobs
+        from kgcopy.pipeline.training import train
 
-        files = jobs.Files(as_paths(pairs), as_paths(catalog), as_paths(knowledge), options or ReadOptions(), force)
-        return jobs.refresh(self._store, files, replace, scheduler)
+        name = preset if name is None else name
+        if preset == "ads":
+            has_labels = as_paths(clicks) or any(map(settings.get, ("aspect_names", "user_names", "seed_words")))
+            if has_labels or feed_tag2tag or not settings.get("attributes", True):
+                raise InputError(
+                    "The preset ads takes no labels and feeds no tag2tag. Leave those options out. "
+                    "Its clicks go to `kgcopy ads clicks`."
+                )
+            return self._train_ads(name=name, options=options, **settings)
+        config = WriterConfig(preset, **{"thorough": True, **settings})
+        return train(self._workspace.store, name, config, as_paths(clicks), options or ReadOptions(), feed_tag2tag)
 
     def history(self) -> list[Snapshot]:
-        return list(self._store.ledger().snapshots.values())
+        return list(self._workspace.store.ledger().snapshots.values())
 
     def rollback(self, snapshot: int | None = None) -> Snapshot:
         """Make an earlier snapshot current: by default the one that the current snapshot replaced."""
         from kgcopy.tables.database import switch_to
 
-        self._store.current()
-        with self._store.job():
-            ledger = self._store.ledger().rolled_back(snapshot)
-            switch_to(self._store, ledger)
+        store = self._workspace.store
+        store.current()
+        with store.job():
+            ledger = store.ledger().rolled_back(snapshot)
+            switch_to(store, ledger)
             return ledger.find()
+
+
+def add_stages(store: Store, job: str, make: MakeStages) -> Report:
+    """`publishing.add_stages`, for the features. It is imported when called, so that other commands start quickly."""
+    from kgcopy.pipeline import publishing
+
+    return publishing.add_stages(store, job, make)
+
+
+def migrate(store: Store) -> None:
+    from kgcopy.pipeline import migration
+
+    migration.migrate(store)

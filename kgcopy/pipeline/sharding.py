@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from kgcopy.runtime.landing import discard
-from kgcopy.runtime.shards import run_shards
+from kgcopy.runtime.shards import is_on_cluster, run_shards
 from warehouse.progress import progress
 from warehouse.store.stages import Inputs, make_stage
 
@@ -34,7 +34,6 @@ def in_shards(
     make: Callable[[Path, np.ndarray, *Inputs], object],
     rows: np.ndarray,
     *inputs: *Inputs,
-    scheduler: str | None,
 ) -> Iterator[Shards]:
     """Have `make(folder, some_rows, *inputs)` fill a folder for each shard, inside the stage that is being made.
 
@@ -44,9 +43,9 @@ def in_shards(
     # The stage's name stands for the inputs. Which rows are due also depends on the snapshot that the job started from.
     home = stage / f"{SHARDS}{len(shards)}-{hashlib.sha256(rows.tobytes()).hexdigest()[:12]}"
     folders = []
-    if len(shards) > 1 or (shards and scheduler is not None):
+    if len(shards) > 1 or (shards and is_on_cluster()):
         with progress(doing, len(rows), "products") as bar:
-            for folder, done in zip(run_shards(home, make, shards, *inputs, scheduler=scheduler), shards, strict=True):
+            for folder, done in zip(run_shards(home, make, shards, *inputs), shards, strict=True):
                 folders.append(folder)
                 bar.update(len(done))
     elif shards:

@@ -18,16 +18,12 @@ from warehouse.store.stages import count_rows, make_stage
 THIN_PARTS_KEPT = 8
 
 
-def make_titles(
-    home: Path, catalog: Path, lexicon: Path, knowledge: Path, reuse: Reuse | None = None, scheduler: str | None = None
-) -> Path:
-    make = partial(_titles, reuse=reuse, scheduler=scheduler)
+def make_titles(home: Path, catalog: Path, lexicon: Path, knowledge: Path, reuse: Reuse | None = None) -> Path:
+    make = partial(_titles, reuse=reuse)
     return make_stage(home, "titles", make, catalog, lexicon, knowledge)
 
 
-def _titles(
-    folder: Path, catalog: Path, lexicon: Path, knowledge: Path, reuse: Reuse | None, scheduler: str | None
-) -> None:
+def _titles(folder: Path, catalog: Path, lexicon: Path, knowledge: Path, reuse: Reuse | None) -> None:
     count = count_rows(catalog, "products")
     fresh = reuse.fresh if reuse else np.arange(count)
     if reuse and len(fresh) < count:
@@ -35,7 +31,7 @@ def _titles(
     else:
         parts = Parts([], np.zeros(count, np.int32), np.zeros(count, np.int32))
     with (
-        sharding.in_shards(folder, "Linking", _link, fresh, catalog, lexicon, knowledge, scheduler=scheduler) as shards,
+        sharding.in_shards(folder, "Linking", _link, fresh, catalog, lexicon, knowledge) as shards,
         tempfile.TemporaryDirectory(prefix=sharding.SHARDS, dir=folder) as scratch,
     ):
         _thickened(parts.with_new(shards.folders, shards.rows), len(fresh), Path(scratch)).save(folder)

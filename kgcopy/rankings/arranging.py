@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from kgcopy.guard.claims import Claim, Record
-from kgcopy.rankings.lengths import LONGEST_LIST
+from kgcopy.rankings.request import LONGEST_LIST
 from recall.index.index import Index
 from recall.search.ranking import Ranking
 from recall.shelves.shelves import earlier_alike

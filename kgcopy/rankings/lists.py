@@ -12,8 +12,8 @@ from kgcopy.market.publication import Highlight
 from kgcopy.market.view import View
 from kgcopy.rankings.arranging import unstated
 from kgcopy.rankings.finding import find_lists
-from kgcopy.rankings.lengths import BEST_SELLERS
 from kgcopy.rankings.reasons import Reason
+from kgcopy.rankings.request import BEST_SELLERS
 from kgcopy.rankings.stored import StoredList, load_best_sellers, load_lists
 from knowledge.linking.names import name_key
 from knowledge.text.normalizing import spelling

@@ -10,13 +10,13 @@ import pyarrow as pa
 
 from kgcopy.guard.law import Law
 from kgcopy.rankings.best_sellers import best_sellers
-from kgcopy.rankings.lengths import STORED_LENGTH
 from kgcopy.rankings.naming import Namer, Topic
 from kgcopy.rankings.reasons import Reason, Reasons
+from kgcopy.rankings.request import STORED_LENGTH
 from kgcopy.rankings.stored import LISTS, PLACES
 from kgcopy.rankings.submarkets import SubMarket, find_submarkets
-from kgcopy.runtime.crew import in_warm_worker
 from kgcopy.runtime.snapshot import Current
+from kgcopy.runtime.workers import warm_worker
 from knowledge.linking.titles import LinkedTitles
 from knowledge.text.normalizing import spelling
 from recall.index.index import Index
@@ -66,7 +66,7 @@ def _titles(namer: Namer, markets: list[SubMarket]) -> list[str | None]:
     titles: list[str | None] = []
     with progress("Writing titles", len(topics), "lists") as bar:
         for first in range(0, len(topics), PART):
-            titles += in_warm_worker(namer.titles, topics[first : first + PART])
+            titles += warm_worker().submit(namer.titles, topics[first : first + PART]).result()
             bar.update(len(titles) - first)
     return titles
 

@@ -25,10 +25,10 @@ class Namer:
 
     def titles(self, topics: list[Topic]) -> list[str | None]:
         """Return each topic's title, or None where none passes the guard."""
-        from kgcopy.copywriting.task import warm_composer, warm_writer
         from kgcopy.copywriting.vetted.composer import Case
         from kgcopy.copywriting.vetted.pool import Steering
         from kgcopy.copywriting.vetted.subject import Subject
+        from kgcopy.copywriting.writing import warm_composer, warm_writer
         from kgcopy.guard.checks import Guard
         from kgcopy.guard.claims import Record
         from kgcopy.writer.brief import Brief

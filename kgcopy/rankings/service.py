@@ -2,54 +2,41 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kgcopy.market.service import Market
-from kgcopy.rankings.lengths import BEST_SELLERS, LIST_LENGTH, LONGEST_LIST, SHORTEST_LIST
-from kgcopy.runtime.home import Texts, as_texts
+from kgcopy.market.service import Highlights, Shelves
+from kgcopy.rankings.request import BEST_SELLERS, LIST_LENGTH, LONGEST_LIST, SHORTEST_LIST, RankingsRequest
+from kgcopy.runtime.options import takes
 from warehouse.errors import InputError
 
 if TYPE_CHECKING:
     from kgcopy.rankings import lists as ranked
 
-LISTS_SHOWN = 50
 
-
-class Rankings(Market):
+class Rankings:
     """A snapshot's lists are made when first asked for, and then kept. Decisions apply at every call."""
 
-    _last_board: ranked.Board | None = None
+    def __init__(self, shelves: Shelves, highlights: Highlights) -> None:
+        self._shelves, self._highlights = shelves, highlights
+        self._last_board: ranked.Board | None = None
 
-    def rankings(
-        self,
-        words: Texts = (),
-        top: int = LIST_LENGTH,
-        *,
-        lists: int | None = LISTS_SHOWN,
-        least: int = SHORTEST_LIST,
-        with_copy: bool = False,
-        out: str | os.PathLike[str] | None = None,
-    ) -> ranked.Rankings:
+    @takes(RankingsRequest)
+    def rankings(self, request: RankingsRequest) -> ranked.Rankings:
         """Return the first `lists` lists (all, for None) whose titles have all the `words`, each with `top` products.
 
         If no title has them all, the nearest that has only some is returned. There is no list that fewer than `least`
         products fit. `out` names a .xlsx, .csv, .json or .html file to write.
         """
-        from kgcopy.market.publication import publisher
+        from kgcopy.market.publication import Highlight, publisher
         from kgcopy.rankings.files import rankings_publication
 
-        if lists is not None and lists < 1:
-            raise InputError(f"Cannot show {lists} lists. Give --lists 1 or more.")
-        _check_length("--top", top, 1)
-        _check_length("--least", least, 2)
-        write = None if out is None else publisher(Path(out).expanduser())
-        board = self._board(least)
-        found = board.fill(board.with_words(as_texts(words)), top, lists)
+        write = None if request.out is None else publisher(Path(request.out).expanduser())
+        board = self._board(request.least)
+        found = board.fill(board.with_words(list(request.words)), request.top, request.lists)
         found.left_out.extend(board.best_left_out)
-        if with_copy:
-            found.highlights.update(self._highlights(found.products()))
+        if request.with_copy:
+            found.highlights.update({id_: Highlight(*it) for id_, it in self._highlights(found.products()).items()})
         if write:
             write(rankings_publication(found))
         return found
@@ -64,6 +51,12 @@ class Rankings(Market):
         """Return what each list is about, without filling any."""
         return self._board(SHORTEST_LIST).headings()
 
+    def made_titles(self) -> list[str]:
+        """Return the titles of the lists that have been made, without making any."""
+        from kgcopy.rankings.stored import made_places
+
+        return made_places(self._shelves.workspace.current)["list"].unique().to_pylist()
+
     def left_out(self, among: int = BEST_SELLERS, *, least: int = SHORTEST_LIST) -> list[ranked.LeftOut]:
         """Return those of the `among` best sellers that are on no list, each with the reason."""
         if among < 1:
@@ -75,7 +68,7 @@ class Rankings(Market):
         from kgcopy.rankings.lists import Board
         from kgcopy.rankings.stored import made_lists
 
-        view, board = self._view(), self._last_board
+        view, board = self._shelves.view(), self._last_board
         folder = made_lists(view.current, least)
         if board is None or board.view is not view or board.folder != folder:
             self._last_board = board = Board(view, folder, least)

@@ -13,8 +13,8 @@ import pyarrow as pa
 from filelock import FileLock
 
 from kgcopy.guard.law import Law
-from kgcopy.rankings.lengths import SHORTEST_LIST
 from kgcopy.rankings.reasons import Reason
+from kgcopy.rankings.request import SHORTEST_LIST
 from warehouse.errors import InputError
 from warehouse.store.snapshots import report_full_disk
 from warehouse.store.stages import load_table, make_stage, stage_folder

@@ -12,10 +12,10 @@ from kgcopy.market.stocking import MOST
 from kgcopy.rankings.arranging import MOST_OF_A_SELLER, arranged
 from kgcopy.rankings.clustering import Cluster, find_clusters
 from kgcopy.rankings.keywords import Keywords, Rows, TitleWords
-from kgcopy.rankings.lengths import LIST_LENGTH, STORED_LENGTH
 from kgcopy.rankings.mentions import FOR_HOSTS, listed_domain
 from kgcopy.rankings.product_types import ProductType, Sorter, least_fit
 from kgcopy.rankings.reasons import Reasons
+from kgcopy.rankings.request import LIST_LENGTH, STORED_LENGTH
 from knowledge.linking.titles import LinkedTitles
 from knowledge.vectors.word_vectors import unit
 from recall.index.index import Index

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from kgcopy.replies.canonical import NEGATIVE, POSITIVE
-from kgcopy.replies.suggested import SUGGESTIONS, Reply
+from kgcopy.replies.request import SUGGESTIONS, Reply
 
 OPPOSITES = {POSITIVE: NEGATIVE, NEGATIVE: POSITIVE}
 

@@ -14,8 +14,8 @@ from kgcopy.replies.intents import find_intents
 from kgcopy.replies.matcher import Matcher
 from kgcopy.replies.mining import mine
 from kgcopy.replies.ngrams import text_vectors
+from kgcopy.replies.request import Reply
 from kgcopy.replies.set_file import as_table
-from kgcopy.replies.suggested import Reply
 from warehouse.store.stages import save_tables
 
 logger = logging.getLogger(__name__)

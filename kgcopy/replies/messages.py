@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from kgcopy.replies.suggested import MESSAGE_CHARACTERS, SUGGESTIONS, Asked, Suggested
+from kgcopy.replies.request import MESSAGE_CHARACTERS, SUGGESTIONS, Asked, Suggested
 from warehouse.errors import InputError
 from warehouse.export import export_table
 from warehouse.reading.options import ReadOptions

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from kgcopy.replies.canonical import gist
 from kgcopy.replies.intents import intent_name
 from kgcopy.replies.ngrams import Weighting, text_counts
-from kgcopy.replies.suggested import Reply
+from kgcopy.replies.request import Reply
 from knowledge.text.normalizing import normalize
 
 ALIKE = 0.5  # the cosine from which an added reply says much the same as a mined one

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kgcopy.replies.canonical import TONES, gist, reply_id, tone
-from kgcopy.replies.suggested import SET_FILE, Reply
+from kgcopy.replies.request import SET_FILE, Reply
 from warehouse.errors import InputError
 from warehouse.export import save_table
 from warehouse.reading.catalog import is_footer

@@ -12,10 +12,10 @@ from kgcopy.replies.canonical import gist
 from kgcopy.replies.choosing import choose
 from kgcopy.replies.context import lines_of
 from kgcopy.replies.matcher import Chats, Floats, Matcher
+from kgcopy.replies.request import MESSAGE_CHARACTERS, Asked, Suggested
 from kgcopy.replies.response_set import ResponseSet
 from kgcopy.replies.search import TrieSearch
 from kgcopy.replies.set_file import load_mined
-from kgcopy.replies.suggested import MESSAGE_CHARACTERS, Asked, Suggested
 from kgcopy.writer.text_writer import TextWriter
 
 BEAM = 16

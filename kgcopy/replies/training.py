@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kgcopy.guard.law import Law
-from kgcopy.pipeline.publishing import add_stages
 from kgcopy.replies.chats import read_chats
 from kgcopy.replies.learning import learn
+from kgcopy.replies.request import MODEL, WRITER
 from kgcopy.replies.set_file import SetFile, load_mined
-from kgcopy.replies.suggested import MODEL, WRITER
-from kgcopy.runtime.models import Report
+from kgcopy.runtime.models import AddStages, Report
 from kgcopy.runtime.workers import Workers
 from kgcopy.writer.config import WriterConfig
 from kgcopy.writer.training.from_texts import make_text_writer
@@ -24,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 def train_replies(
     store: Store,
+    add_stages: AddStages,
     chats: Sequence[Path],
     agents: Sequence[str],
     least: int,

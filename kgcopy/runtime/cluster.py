@@ -1,4 +1,4 @@
-"""A Dask cluster as a job's crew. Only this module imports Dask."""
+"""A Dask cluster as a job's pool of workers. Only this module imports Dask."""
 
 import time
 from collections.abc import Callable, Iterator

@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 Folders = Mapping[str, Path]  # of stages, by name
 Report = dict[str, Any]
 MakeStages = Callable[[Stages], tuple[dict[str, Path], Report]]
-AddStages = Callable[[str, MakeStages], Report]  # runs a named job, and publishes what it makes
+AddStages = Callable[[Store, str, MakeStages], Report]  # runs a named job, and publishes what it makes
 
 SAMPLE = Path(__file__).parent.with_name("sample")
 DEMO = "demo"  # the job of a snapshot that was made from the sample

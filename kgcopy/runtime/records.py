@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from kgcopy.runtime.snapshot import Current
+from kgcopy.runtime.models import Folders
+from kgcopy.runtime.options import Paths, Texts, as_paths
 from warehouse.errors import InputError
 from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
 from warehouse.reading.options import ReadOptions
@@ -19,25 +19,24 @@ from warehouse.reading.sifting import with_columns
 
 RECORDS = pa.schema([(name, pa.string()) for name in ("id", "title", "category", "brand", "attributes", "details")])
 
+Records = dict[str, list[str | None]]  # by column; a slice of a table would be pickled with all the rest
 
-@dataclass(frozen=True)
-class Products:
-    titles: Sequence[str]
-    ids: Sequence[str]
-    files: Sequence[Path]
-    stale: bool
-    options: ReadOptions
 
-    def records(self, current: Current) -> Iterator[pa.Table]:
-        """Yield `RECORDS` in the order given. Repeats stay, so that the output lines up with the input."""
-        yield _typed(self.titles)
-        if self.ids:
-            yield _by_id(current, self.ids)
-        if self.stale:
-            yield _stale(current)
-        for path in self.files:
-            yield from _read(path, self.options)
-        self.options.check_used()
+def product_records(
+    stages: Folders, titles: Texts, ids: Texts, files: Paths, options: ReadOptions, logged: pa.Table | None = None
+) -> Iterator[pa.Table]:
+    """Yield `RECORDS` in the order given. Repeats stay, so that the output lines up with the input.
+
+    `logged` has the ids and titles of earlier copies.
+    """
+    yield _typed(titles)
+    if ids:
+        yield _by_id(stages, ids)
+    if logged is not None:
+        yield _as_logged(stages, logged)
+    for path in as_paths(files):
+        yield from _read(path, options)
+    options.check_used()
 
 
 def _typed(titles: Sequence[str]) -> pa.Table:
@@ -49,26 +48,24 @@ def _typed(titles: Sequence[str]) -> pa.Table:
     return pa.Table.from_pylist([{"title": title} for title in titles], RECORDS)
 
 
-def _by_id(current: Current, ids: Sequence[str]) -> pa.Table:
-    records = _stored(current, pa.array(ids, pa.string()))
+def _by_id(stages: Folders, ids: Sequence[str]) -> pa.Table:
+    records = _stored(stages, pa.array(ids, pa.string()))
     if (missing := pc.index(records["id"].is_null(), True).as_py()) >= 0:
         raise InputError(f"The catalog has no product with the id {ids[missing]!r}. Give its title instead.")
     return records
 
 
-def _stale(current: Current) -> pa.Table:
+def _as_logged(stages: Folders, logged: pa.Table) -> pa.Table:
     """A product has the catalog's record only if both its id and its title are there."""
-    from kgcopy.tables.database import stale_copies
-
-    logged = stale_copies(current.store).select(["id", "title"]).cast(pa.schema(list(RECORDS)[:2]))
-    records = _stored(current, logged["id"].combine_chunks())
+    logged = logged.select(["id", "title"]).cast(pa.schema(list(RECORDS)[:2]))
+    records = _stored(stages, logged["id"].combine_chunks())
     rows = pc.if_else(pc.equal(records["title"], logged["title"]), np.arange(len(logged)), None)
     return with_columns(records.take(rows), id=logged["id"], title=logged["title"])
 
 
-def _stored(current: Current, ids: pa.Array) -> pa.Table:
+def _stored(stages: Folders, ids: pa.Array) -> pa.Table:
     """Return a row for each id, of nulls where the catalog has none."""
-    with pq.ParquetFile(current.stages["catalog"] / "products.parquet") as file:
+    with pq.ParquetFile(stages["catalog"] / "products.parquet") as file:
         groups = file.iter_batches(row_groups=_groups_that_may_hold(file, ids), columns=RECORDS.names)
         found = pa.Table.from_batches([part.filter(pc.is_in(part["id"], ids)) for part in groups], RECORDS)
     return found.take(pc.index_in(ids, found["id"].combine_chunks()))

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -25,8 +26,10 @@ MOST_PROCESSES = 16
 BYTES_A_PROCESS = 1 << 30
 AHEAD = 3  # shards under way for each worker, so that one slow shard idles no other worker
 
+_scheduler = ContextVar[str | None]("scheduler", default=None)
 
-class Crew(Protocol):
+
+class Pool(Protocol):
     size: int
 
     def submit(self, function: Callable[..., None], /, *arguments: object) -> Any: ...
@@ -39,7 +42,6 @@ def run_shards(
     make: Callable[[Path, Shard, *Inputs], object],
     shards: Sequence[Shard],
     *inputs: *Inputs,
-    scheduler: str | None = None,
     processes: int = MOST_PROCESSES,
 ) -> Generator[Path]:
     """Yield, in order, the folder that `make(folder, shard, *inputs)` has filled for each of the `shards`.
@@ -59,19 +61,19 @@ def run_shards(
     drafts = draft_beside(folder / "drafts")
     drafts.mkdir()
     try:
-        with _crew(scheduler, make, min(processes, missing or 1)) as crew:
+        with _pool(make, min(processes, missing or 1)) as pool:
             pending = deque[tuple[Path, Any]]()
 
             def finish() -> Path:
                 target, task = pending.popleft()
                 if task:
-                    crew.wait(task)
+                    pool.wait(task)
                 return target
 
             for target, shard in zip(targets, shards, strict=True):
                 is_due = target not in landed
-                pending.append((target, is_due and crew.submit(land_shard, drafts, target, make, shard, *inputs)))
-                while len(pending) >= AHEAD * crew.size:
+                pending.append((target, is_due and pool.submit(land_shard, drafts, target, make, shard, *inputs)))
+                while len(pending) >= AHEAD * pool.size:
                     yield finish()
             while pending:
                 yield finish()
@@ -79,14 +81,25 @@ def run_shards(
         discard(drafts)
 
 
-def check_scheduler(scheduler: str | None) -> None:
-    """Fail as `run_shards` would for want of a cluster, before a job does the work that comes first."""
-    with _crew(scheduler, check_scheduler, 1):
-        pass
+@contextmanager
+def using_scheduler(address: str | None) -> Iterator[None]:
+    """Within the block, shards run on this Dask cluster. One that does not answer fails before any other work."""
+    before = _scheduler.set(address)
+    try:
+        if is_on_cluster():
+            with _pool(using_scheduler, 1):
+                pass
+        yield
+    finally:
+        _scheduler.reset(before)
 
 
-def _crew(scheduler: str | None, make: Callable[..., object], processes: int) -> AbstractContextManager[Crew]:
-    if scheduler is None:
+def is_on_cluster() -> bool:
+    return _scheduler.get() is not None
+
+
+def _pool(make: Callable[..., object], processes: int) -> AbstractContextManager[Pool]:
+    if (scheduler := _scheduler.get()) is None:
         return _on_this_machine(min(processes, cpu_count(), psutil.virtual_memory().available // BYTES_A_PROCESS or 1))
     try:
         from kgcopy.runtime.cluster import connect
@@ -104,6 +117,6 @@ class _Processes:
 
 
 @contextmanager
-def _on_this_machine(size: int) -> Iterator[Crew]:
+def _on_this_machine(size: int) -> Iterator[Pool]:
     with Workers(size, threads=1) as workers:  # one thread everywhere, so that no sum depends on the machine's size
         yield _Processes(workers, size)

@@ -1,4 +1,4 @@
-"""Processes of their own for torch, which clashes with FAISS over OpenMP when they share one."""
+"""The pool of worker processes. torch runs only in these, as it clashes with FAISS over OpenMP when they share one."""
 
 import gc
 import itertools
@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -34,6 +34,8 @@ class Workers:
         self._count, self._idle_seconds = count, idle_seconds
         # loky would take a loaded writer for a memory leak, and restart its worker with a warning.
         self._environment = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+        # OpenMP's idle threads spin by default, which makes training many times slower beside any other work.
+        self._environment["OMP_WAIT_POLICY"] = os.environ.get("OMP_WAIT_POLICY", "PASSIVE")
         if threads is not None:
             self._environment["OMP_NUM_THREADS"] = str(threads)
         self._lifeline = Lifeline()
@@ -80,6 +82,16 @@ class Workers:
         if self._executor:
             self._executor.shutdown(kill_workers=failure is not None)
             self._executor = None
+
+
+def warm_worker() -> Workers:
+    """Return the worker that stays, with its models loaded, for small requests."""
+    return _warm_worker(os.getpid())  # a fork must not take its parent's replies
+
+
+@cache
+def _warm_worker(_process: int) -> Workers:
+    return Workers(threads=1)
 
 
 @contextmanager

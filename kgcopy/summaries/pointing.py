@@ -15,7 +15,7 @@ from kgcopy.guard.law import Law
 from kgcopy.summaries.extraction import Task
 from kgcopy.summaries.grounding import Grounds
 from kgcopy.summaries.passages import with_pauses
-from kgcopy.summaries.records import READ_CHARACTERS
+from kgcopy.summaries.request import READ_CHARACTERS
 from kgcopy.writer.decoding.config import Decoding
 from kgcopy.writer.decoding.stepper import Stepper
 from kgcopy.writer.model.vocabulary import END

@@ -1,7 +1,7 @@
 """A request for summaries from start to end, logged as a run like any writer's."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,10 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgcopy.guard.law import Law
-from kgcopy.runtime.dispatch import log_order
-from kgcopy.runtime.order import Records
-from kgcopy.runtime.workers import collecting_after
-from kgcopy.summaries.records import LESSONS_STAGE, WRITER_STAGE, Request, Summary
+from kgcopy.runtime.records import Records
+from kgcopy.runtime.tasks import log_task
+from kgcopy.summaries.request import LESSONS_STAGE, WRITER_STAGE, SummarizeRequest, Summary
 from kgcopy.summaries.summarizer import FALLBACK, Lessons, Summarizer
 from warehouse.errors import InputError
 from warehouse.export import export_table
@@ -31,21 +30,18 @@ SUMMARIES = pa.schema(
 
 
 @dataclass(frozen=True)
-class Order:
-    """What a worker is told."""
-
+class SummaryTask:
     method: str
     length: int | None
     law: Law
-    device: str
+    device: str | None
     lessons: Path | None
     writer: Path | None
 
-    def fill(self, records: Records) -> pa.Table:
+    def run(self, records: Records) -> pa.Table:
         documents = pa.table(records).to_pylist()
-        summarizer = _summarizer(self.law, self.lessons, self.writer, self.device)
-        with collecting_after():
-            outcomes = summarizer.summarize(documents, self.method, self.length)
+        summarizer = _summarizer(self.law, self.lessons, self.writer, self.device or "cpu")
+        outcomes = summarizer.summarize(documents, self.method, self.length)
         rows = [
             {"id": row["id"], "title": _label(row), "copy": summary, "reason": row["reason"] or reason}
             for row, (summary, reason) in zip(documents, outcomes, strict=True)
@@ -53,7 +49,7 @@ class Order:
         return pa.Table.from_pylist(rows, COPIES)
 
 
-def summarize_run(store: Store, documents: Iterable[pa.Table], request: Request, scheduler: str | None) -> Path:
+def summarize_run(store: Store, documents: Iterable[pa.Table], request: SummarizeRequest) -> Path:
     """Summarize `DOCUMENTS` and return the run's folder."""
     snapshot = store.open() if store.ledger().current else None  # its lease keeps the stages on disk
     lessons, writer = (snapshot.stages.get(name) if snapshot else None for name in (LESSONS_STAGE, WRITER_STAGE))
@@ -62,10 +58,10 @@ def summarize_run(store: Store, documents: Iterable[pa.Table], request: Request,
         raise InputError(
             "The pointer has not been trained. Run `kgcopy summarize --train FILE`, or leave out --method."
         )
-    device = request.device if method == "pointer" else "cpu"
-    order = Order(method, request.length, Law.load(store.root), device, lessons, writer)
-    settings = asdict(replace(request, method=method)) | {"snapshot": snapshot and snapshot.snapshot.number}
-    return log_order(store, "summarize", method, settings, order, iter(documents), scheduler)
+    device = request.device if method == "pointer" else None
+    task = SummaryTask(method, request.length, Law.load(store.root), device, lessons, writer)
+    settings = {"method": method, "length": request.length, "snapshot": snapshot and snapshot.snapshot.number}
+    return log_task(store, "summarize", method, settings, task, documents, request.scheduler).folder
 
 
 def export_summaries(run: Path, path: Path) -> None:

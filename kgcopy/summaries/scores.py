@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 from nltk import ngrams
 
-from kgcopy.summaries.records import SummaryScores
+from kgcopy.summaries.request import SummaryScores
 from kgcopy.writer.scores import score
 from knowledge.text.normalizing import normalize
 from knowledge.text.segmenter import Segmenter

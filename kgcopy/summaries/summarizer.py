@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from kgcopy.guard.law import Law
 from kgcopy.summaries.extraction import Length, Task, extract, lead
 from kgcopy.summaries.passages import has_words
-from kgcopy.summaries.records import MOST_CHARACTERS
+from kgcopy.summaries.request import MOST_CHARACTERS
 from kgcopy.summaries.salience import Reading, Salience
 from kgcopy.summaries.wording import pattern
 from knowledge.text.markup import without_markup

@@ -11,11 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgcopy.guard.law import Law
-from kgcopy.pipeline.publishing import add_stages
-from kgcopy.runtime.models import Report
+from kgcopy.runtime.models import MakeStages, Report
 from kgcopy.runtime.workers import Workers
 from kgcopy.summaries.passages import with_pauses
-from kgcopy.summaries.records import (
+from kgcopy.summaries.request import (
     LESSONS_STAGE,
     METHODS,
     MOST_CHARACTERS,
@@ -52,7 +51,7 @@ UNTITLED = 10  # one text in so many is read without its title, so that a title 
 LEEWAY = 0.95  # of the familiarity that nearly all held-out texts have
 
 
-def train(store: Store, batches: Iterable[pa.Table] | None, most: int, config: WriterConfig, job: str) -> Report:
+def train(store: Store, batches: Iterable[pa.Table] | None, most: int, config: WriterConfig) -> MakeStages:
     """`batches` are `SUMMARIZED`. None stands for the workspace's pairs that have details."""
 
     def make(before: Stages) -> tuple[dict[str, Path], Report]:
@@ -64,7 +63,7 @@ def train(store: Store, batches: Iterable[pa.Table] | None, most: int, config: W
         scores = json.loads((lessons / SCORES_FILE).read_bytes())
         return {LESSONS_STAGE: lessons, WRITER_STAGE: writer}, report | {"scores": scores}
 
-    return add_stages(store, job, make)
+    return make
 
 
 def _own_pairs(stages: Stages) -> list[pa.Table]:

@@ -6,13 +6,16 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kgcopy.runtime.home import Base
+from kgcopy.runtime.open_workspace import OpenWorkspace
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 
-class Tables(Base):
+class Tables:
+    def __init__(self, workspace: OpenWorkspace) -> None:
+        self._workspace = workspace
+
     def sql(self, query: str) -> pa.Table:
         """Run one read-only query over the current snapshot and the run log."""
         with self.stream_sql(query) as result:
@@ -22,12 +25,17 @@ class Tables(Base):
         """`sql`, a batch of rows at a time, for use in a `with` block."""
         from kgcopy.tables import database
 
-        return database.query(self._store, query)
+        return database.query(self._workspace.store, query)
+
+    def stale_copies(self) -> pa.Table:
+        from kgcopy.tables import database
+
+        return database.stale_copies(self._workspace.store)
 
     def write_warehouse(self) -> Path:
         """Write `warehouse.duckdb` anew, with the ranking lists and the runs and decisions since the last job."""
         from kgcopy.rankings.stored import made_lists
         from kgcopy.tables import database
 
-        made_lists(self.current)
-        return database.write_warehouse(self._store)
+        made_lists(self._workspace.current)
+        return database.write_warehouse(self._workspace.store)

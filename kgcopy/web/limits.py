@@ -1,9 +1,11 @@
 """How large a request may be, and the field types that hold it to that."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from kgcopy.runtime.options import REQUIRED, Paths, Texts, options_of
 from recall.search.query import LONGEST_TAG
 from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
 
@@ -25,3 +27,19 @@ class Fields(BaseModel):
     """A misspelt field is an error: to ignore it could turn a ban on one shelf into a ban on all."""
 
     model_config = ConfigDict(extra="forbid")
+
+
+def fields_of(request: type, renamed: Mapping[str, str] | None = None, **types: Any) -> Any:
+    """Return the model of a request's options over HTTP. `types` stand in for the server's usual limits."""
+    usual = {str: Name, Texts: Names, int: Count, float: Price, bool: bool}
+    fields: dict[str, Any] = {}
+    for it in options_of(request):
+        if it.local or it.type == Paths:
+            continue
+        kind: Any = types.get(it.name, Literal[*it.choices] if it.choices else usual[it.type])
+        default = ... if it.default is REQUIRED else list(it.default) if it.type == Texts else it.default
+        if it.least is not None:
+            kind = Annotated[kind, Field(ge=it.least, le=it.most) if it.most else Field(ge=it.least)]
+        described = Field(default, alias=(renamed or {}).get(it.name), description=it.help)
+        fields[it.name] = (kind | None if default is None else kind, described)
+    return create_model(f"{request.__name__}Fields", __base__=Fields, **fields)

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from pathlib import Path
 
-from kgcopy.runtime.snapshot import Current
 from kgcopy.web.keywords import KeywordWeights
 from kgcopy.workspace import Workspace
 from warehouse.errors import InputError
@@ -19,16 +19,16 @@ POLL_SECONDS = 0.2
 class Held(Workspace):
     """A workspace that stays on one snapshot, so that all the calls of one request agree."""
 
-    @cached_property
-    def current(self) -> Current:
-        return super().current
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._open.hold()
 
     @cached_property
     def keyword_weights(self) -> KeywordWeights:
         return KeywordWeights(self.current)
 
     def is_stale(self) -> bool:
-        return self._store.current().number != self.current.snapshot.number
+        return self._open.store.current().number != self.current.snapshot.number
 
 
 class Live:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from kgcopy.runtime.options import Request, option
 from warehouse.errors import InputError
 
 DEVICES = ("auto", "cpu", "cuda")
@@ -92,3 +93,8 @@ class WriterConfig:
 def check_seed(seed: int) -> None:
     if not 0 <= seed < 2**32:
         raise InputError(f"The seed {seed} is not between 0 and {2**32 - 1}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class OnDevice(Request):
+    device: str = option("auto", "auto takes CUDA where torch finds it", choices=DEVICES, local=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from kgcopy.runtime.order import Records
+from kgcopy.runtime.records import Records
 from kgcopy.writer.word_types import word_types
 from knowledge.linking.context import knowledge_words
 from knowledge.linking.entity_file import EntityFile

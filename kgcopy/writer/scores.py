@@ -1,6 +1,7 @@
 """Scoring copy as AdvertiseGen's published figures are scored: BLEU on characters, ROUGE on jieba's words."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 
 import jieba
@@ -11,11 +12,27 @@ from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 from rouge_chinese import Rouge
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from kgcopy.evaluation.results import Scores
 from knowledge.text.normalizing import normalize
 
 ROUGES = ("rouge-1", "rouge-2", "rouge-l")
 LONGEST = 2_000  # characters that are scored, since ROUGE-L's time grows with the square
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One way of writing, against the experts' copy. All but the last two figures are percentages."""
+
+    method: str
+    bleu: float
+    rouge_1: float
+    rouge_2: float
+    rouge_l: float
+    distinct_2: float  # word bigrams that are new, over all the copies
+    distinct_4: float
+    repetition: float  # words of two characters or more that their copy has already used
+    coverage: float  # title words that the copy has
+    characters: float
+    pairs: int
 
 
 def score(method: str, titles: Sequence[str], copies: Sequence[str], references: Sequence[str]) -> Scores:

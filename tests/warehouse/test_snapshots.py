@@ -14,8 +14,8 @@ from warehouse.store.snapshots import FORMAT, SNAPSHOTS_KEPT, OpenSnapshot, Stor
 from warehouse.store.stages import make_stage
 
 READER = """
-import sys, pathlib, warehouse.snapshots
-store, number = warehouse.snapshots.Store(pathlib.Path(sys.argv[1])), 0
+import sys, pathlib, warehouse.store.snapshots
+store, number = warehouse.store.snapshots.Store(pathlib.Path(sys.argv[1])), 0
 print(flush=True)
 while number < 60:
     opened = store.open()

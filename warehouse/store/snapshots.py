@@ -22,7 +22,7 @@ from warehouse.store.atomic import file_version, replacing
 from warehouse.store.damage import check_stage
 from warehouse.store.leases import Lease
 
-FORMAT = 1
+FORMAT = 2
 LEDGER = "workspace.json"
 OWN_NAMES = (LEDGER, "stages", "runs", "curation", "replies.csv", ".replies.parquet")
 SNAPSHOTS_KEPT = 5
@@ -44,6 +44,7 @@ class Snapshot:
 class Ledger:
     current: int | None
     snapshots: dict[int, Snapshot]
+    format: int = FORMAT
 
     def find(self, number: int | None = None) -> Snapshot:
         """Return a kept snapshot: by default the current one."""
@@ -138,7 +139,8 @@ class Store:
                     f"{self.root} has workspace format {stored['format']}, and this kgcopy reads up to {FORMAT}. "
                     "Upgrade kgcopy."
                 )
-            return Ledger(stored["current"], {fields["number"]: Snapshot(**fields) for fields in stored["snapshots"]})
+            snapshots = {fields["number"]: Snapshot(**fields) for fields in stored["snapshots"]}
+            return Ledger(stored["current"], snapshots, stored["format"])
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{self._ledger_file} is damaged, or is not kgcopy's: {error!r}.") from error
 
@@ -154,6 +156,10 @@ class Store:
     def current_stages(self) -> Stages:
         """Return the current snapshot's stages, or none where nothing has been published. Call it inside `job()`."""
         return Stages(self.root, self.current().stages if self.ledger().current else {})
+
+    def relative(self, stages: Mapping[str, Path]) -> dict[str, str]:
+        """Return stages as a snapshot lists them."""
+        return {name: folder.relative_to(self.root).as_posix() for name, folder in stages.items()}
 
     def leased_ledger(self) -> tuple[Ledger, list[Lease]]:
         """Return the ledger, with leases on all its kept snapshots."""
@@ -199,7 +205,7 @@ class Store:
 
     def save(self, ledger: Ledger) -> None:
         snapshots = [asdict(snapshot) for snapshot in ledger.snapshots.values()]
-        stored = {"format": FORMAT, "current": ledger.current, "snapshots": snapshots}
+        stored = {"format": ledger.format, "current": ledger.current, "snapshots": snapshots}
         with replacing(self._ledger_file) as draft:
             draft.write_text(json.dumps(stored, ensure_ascii=False, indent=1), encoding="utf-8")
 

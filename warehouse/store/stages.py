@@ -17,6 +17,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from warehouse.resources import shipped_toml
 from warehouse.store.atomic import sync, sync_folder
 from warehouse.store.damage import find_damage, record_sizes
 from warehouse.tall import take_rows
@@ -56,7 +57,8 @@ def load_rows(folder: Path, name: str, rows: np.ndarray, columns: list[str]) -> 
 
 
 def stage_folder(parent: Path, name: str, *inputs: object) -> Path:
-    recipe = json.dumps([version("kgcopy"), inputs], default=_describe, sort_keys=True)
+    code = version("kgcopy"), shipped_toml(__package__, "stage_versions.toml").get(name)
+    recipe = json.dumps([code, inputs], default=_describe, sort_keys=True)
     return parent / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:KEY_LENGTH]}"
 
 

@@ -4,21 +4,18 @@ from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from pydantic import Field
 
-from kgcopy.market.service import SHELF_LENGTH, SHORTEST_SHELF
+from kgcopy.market.request import ReviewRequest
 from kgcopy.market.weekly import Review
 from kgcopy.web.downloads import FILE_RESPONSES, Format, download
-from kgcopy.web.limits import Count, Fields
+from kgcopy.web.limits import fields_of
 from kgcopy.web.service import Served
 
 router = APIRouter(tags=["market"])
 
 
-class ReviewQuery(Fields):
-    top: Count = Field(SHELF_LENGTH, description="Products a shelf")
-    least: Count = Field(SHORTEST_SHELF, description="A shelf that fewer products fit is a sourcing gap")
-    since: int | None = Field(None, description="The snapshot to compare with: by default the one before")
+class ReviewQuery(fields_of(ReviewRequest, since=int)):
+    """What is compared, and how long shelves are."""
 
 
 class MarketQuery(ReviewQuery):
@@ -35,5 +32,5 @@ async def review(service: Served, query: Annotated[ReviewQuery, Query()]) -> Rev
 async def market(service: Served, query: Annotated[MarketQuery, Query()]) -> Response:
     """The shelves of the approved tags, as the file that `kgcopy market --out` writes."""
     workspace = service.workspace
-    export = partial(workspace.export_market, top=query.top, least=query.least, since=query.since)
+    export = partial(workspace.export_market, **query.model_dump(exclude={"format"}))
     return await service.market.run(download, f"market-{workspace.current.snapshot.number}", query.format, export)

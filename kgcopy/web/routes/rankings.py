@@ -7,25 +7,22 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from kgcopy.rankings.lengths import LIST_LENGTH, LONGEST_LIST
 from kgcopy.rankings.lists import Heading, RankingList
-from kgcopy.rankings.service import LISTS_SHOWN
+from kgcopy.rankings.request import LIST_LENGTH, LONGEST_LIST, RankingsRequest
 from kgcopy.web.downloads import FILE_RESPONSES, Format, download
-from kgcopy.web.limits import Fields, Name, Names
+from kgcopy.web.limits import Name, fields_of
 from kgcopy.web.service import Served
 from recall.curation.curator import Notice
 
 MOST_LISTS = 1_000
 
+Lists = Annotated[int, Field(le=MOST_LISTS)]
 Length = Annotated[int, Field(ge=1, le=LONGEST_LIST, description="Products a list")]
 
 router = APIRouter(tags=["rankings"])
 
 
-class RankingsQuery(Fields):
-    word: Names = Field([], description="Only the lists whose titles have all of these")
-    top: Length = LIST_LENGTH
-    lists: int = Field(LISTS_SHOWN, ge=1, le=MOST_LISTS)
+class RankingsQuery(fields_of(RankingsRequest, {"words": "word"}, lists=Lists)):
     format: Format = "json"
 
 
@@ -54,6 +51,6 @@ async def rankings(service: Served, query: Annotated[RankingsQuery, Query()]) ->
     workspace = service.workspace
 
     def export(path: Path) -> None:
-        workspace.rankings(query.word, query.top, lists=query.lists, out=path)
+        workspace.rankings(**query.model_dump(exclude={"format"}), out=path)
 
     return await service.market.run(download, f"rankings-{workspace.current.snapshot.number}", query.format, export)

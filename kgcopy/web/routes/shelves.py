@@ -8,8 +8,8 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 from pydantic_core import to_json
 
-from kgcopy.market.service import SHELF_LENGTH
-from kgcopy.web.limits import Count, Fields, Name, Names, Price
+from kgcopy.market.request import RecallRequest
+from kgcopy.web.limits import Count, Name, fields_of
 from kgcopy.web.service import Served, revision
 from kgcopy.workspace import Workspace
 from recall.search.matches import Shelf
@@ -21,14 +21,8 @@ MOST_CATEGORIES = 500
 router = APIRouter(tags=["shelves"])
 
 
-class ShelfQuery(Fields):
+class ShelfQuery(fields_of(RecallRequest, {"categories": "category"})):
     tag: str = Field("", max_length=LONGEST_TAG, description="Any phrase", examples=["通勤"])
-    top: Count = SHELF_LENGTH
-    like: Names = Field([], description="Ids of example products, which stand in for the tag's meaning")
-    raw: bool = Field(False, description="The bare ranking: no cut-off, collapsing or curation")
-    category: Names = Field([])
-    min_price: Price | None = None
-    max_price: Price | None = None
 
 
 @dataclass(frozen=True)
@@ -48,7 +42,7 @@ async def recall(service: Served, query: Annotated[ShelfQuery, Query()]) -> Resp
 
 
 def _shelf_json(workspace: Workspace, query: ShelfQuery) -> bytes:
-    shelf = workspace.recall(categories=query.category, **query.model_dump(exclude={"category"}))
+    shelf = workspace.recall(**dict(query))
     return to_json(shelf, inf_nan_mode="null")
 
 

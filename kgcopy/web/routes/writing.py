@@ -1,39 +1,29 @@
 """Copy, and the knowledge and attention behind it."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from kgcopy.copywriting.links import Link
-from kgcopy.copywriting.request import LENGTHS, MAX_TEMPLATE_CHARACTERS, MOST_ALTERNATIVES
-from kgcopy.copywriting.written import Attention, Written
-from kgcopy.web.limits import MOST_TITLES, Fields, Name, Names, Titles
+from kgcopy.copywriting.request import MAX_TEMPLATE_CHARACTERS, Attention, WriteRequest, Written
+from kgcopy.web.limits import MOST_TITLES, Name, Titles, fields_of
 from kgcopy.web.service import Served
+
+Ids = Annotated[list[Name], Field(max_length=MOST_TITLES)]
+Template = Annotated[str, Field(max_length=MAX_TEMPLATE_CHARACTERS)]
 
 router = APIRouter(tags=["writing"])
 
 
-class Order(Fields):
-    titles: Titles = Field([], examples=[["高腰阔腿裤女夏季薄款"]])
-    ids: list[Name] = Field([], max_length=MOST_TITLES, description="Products of the catalog")
-    writer: Name | None = None
-    aspect: Name | None = None
-    user: Name | None = None
-    category: Name | None = None
-    kind: Name | None = None
-    style: Names = Field([])
-    length: int | None = Field(None, ge=LENGTHS[0], le=LENGTHS[-1], description="In characters")
-    n: int = Field(1, ge=1, le=MOST_ALTERNATIVES, description="Alternatives for each product")
-    template: str | None = Field(None, max_length=MAX_TEMPLATE_CHARACTERS, description="Wording around `{copy}`")
-    decoding: Literal["vetted", "free"] = "vetted"
-    raw: bool = Field(False, description="The bare network, with no guard")
+class WriteBody(fields_of(WriteRequest, titles=Titles, ids=Ids, template=Template, writer=Name | None)):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"titles": ["高腰阔腿裤女夏季薄款"]}]})
 
 
 @router.post("/write")
-async def write(service: Served, order: Order) -> list[Written]:
+async def write(service: Served, body: WriteBody) -> list[Written]:
     """Write copy, and log it as a run. Where the writer declines, `copy` is null and there is a `reason`."""
-    return await service.writing.run(service.workspace.write, **dict(order))
+    return await service.writing.run(service.workspace.write, **dict(body))
 
 
 @router.get("/controls")

@@ -195,7 +195,7 @@ def test_attention_is_read_only_from_a_run(built, run_id):
 
 
 def test_vetted_decoding_starts_without_numba():
-    code = "import sys, kgcopy.copywriting.task; sys.exit('numba' in sys.modules)"
+    code = "import sys, kgcopy.copywriting.writing; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from kgcopy.replies.canonical import TONES
 from kgcopy.replies.choosing import OPPOSITES, choose
-from kgcopy.replies.suggested import Reply
+from kgcopy.replies.request import Reply
 
 
 def test_an_unlikely_no_follows_two_that_say_yes():

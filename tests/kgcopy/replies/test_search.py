@@ -2,8 +2,8 @@ import numpy as np
 
 from kgcopy.replies.canonical import gist
 from kgcopy.replies.mining import opening
+from kgcopy.replies.request import WRITER
 from kgcopy.replies.search import TrieSearch
-from kgcopy.replies.suggested import WRITER
 from kgcopy.writer.text_writer import TextWriter
 
 GISTS = [gist(reply) for reply in ("可以的", "可以开电子发票", "不客气", "麻烦您提供一下订单号", "有货的，可以直接拍")]

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from kgcopy import InputError
 from kgcopy.replies.canonical import reply_id, tone
+from kgcopy.replies.request import Reply
 from kgcopy.replies.set_file import SetFile
-from kgcopy.replies.suggested import Reply
 
 TEXTS = ["可以的", "不客气", "请稍等", "=有货", "包邮的"]
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from kgcopy import InputError, Workspace
-from kgcopy.summaries.records import SummaryScores
+from kgcopy.summaries.request import SummaryScores
 from kgcopy.summaries.scores import score_summaries
 from kgcopy.summaries.summarizer import REFUTED, UNFAMILIAR
 from kgcopy.summaries.training import best_method, choose_pairs, split_pairs

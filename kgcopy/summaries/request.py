@@ -1,14 +1,13 @@
 """What summarising takes and gives back. Importing it loads nothing heavy."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
-from kgcopy.copywriting.request import check_known
 from kgcopy.runtime.models import OWN_FILES
-from kgcopy.writer.config import DEVICES
+from kgcopy.runtime.options import Exports, Paths, Sharded, Texts, option
+from kgcopy.writer.config import OnDevice
 from warehouse.errors import InputError
 
 METHODS = ("lead", "extract", "pointer")  # simplest first, which settles a tie
-LENGTHS = range(8, 501)
 MOST_CHARACTERS = 100_000
 READ_CHARACTERS = 4_000  # of a text, by the pointer and in training; the network reads fewer words still
 MOST_PAIRS = 50_000
@@ -16,16 +15,20 @@ LESSONS_STAGE, WRITER_STAGE = f"{OWN_FILES}summaries", f"{OWN_FILES}summary_writ
 
 
 @dataclass(frozen=True)
-class Request:
-    method: str | None = None  # None takes the one that measured best
-    length: int | None = None
-    device: str = "auto"
+class SummarizeRequest(Exports, Sharded, OnDevice):
+    texts: Texts = option((), "on the command line, - reads one text from standard input", flag="TEXT")
+    input: Paths = option((), "tables of texts, or a Sohu news dump")
+    _: KW_ONLY
+    title: str | None = option(None, "of the typed texts")
+    method: str | None = option(None, "default: extract, or the one that training found best", choices=METHODS)
+    length: int | None = option(None, "the most characters", least=8, most=500)
 
     def __post_init__(self) -> None:
-        check_known("method", self.method, METHODS)
-        check_known("device", self.device, DEVICES)
-        if self.length is not None and self.length not in LENGTHS:
-            raise InputError(f"Cannot keep to {self.length!r} characters. Give {LENGTHS[0]} to {LENGTHS[-1]}.")
+        super().__post_init__()
+        if (longest := max(map(len, self.texts), default=0)) > MOST_CHARACTERS:
+            raise InputError(f"A text has {longest:,} characters. Give up to {MOST_CHARACTERS:,}: split it in parts.")
+        if self.title and not self.texts:
+            raise InputError(f"The title {self.title} has no text. For files, name a column with --column title=NAME.")
 
 
 @dataclass(frozen=True)

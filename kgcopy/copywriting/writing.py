@@ -8,14 +8,16 @@ from typing import Any
 import pyarrow as pa
 
 from kgcopy.copywriting.refusals import nothing_passes, refusal, unusable_title
-from kgcopy.copywriting.request import Request
+from kgcopy.copywriting.request import Controls
+from kgcopy.copywriting.runs import WriteTask
 from kgcopy.copywriting.vetted.composer import Case, Composer
 from kgcopy.copywriting.vetted.pool import Steering
 from kgcopy.copywriting.vetted.store import ClauseStore
 from kgcopy.guard.checks import LEAST_REPAIRED, Guard
 from kgcopy.guard.claims import Record
 from kgcopy.guard.decoding import copy_only
-from kgcopy.runtime.order import PART, Order, Records
+from kgcopy.runtime.records import Records
+from kgcopy.runtime.tasks import PART
 from kgcopy.writer.brief import Brief, Copy
 from kgcopy.writer.decoding.free import write_freely
 from kgcopy.writer.logged import logged_row
@@ -27,25 +29,25 @@ from knowledge.vectors.encoder import Encoder
 from warehouse.store.runs import COPIES
 
 
-def write_records(order: Order, records: Records) -> pa.Table:
-    writer = warm_writer(order.writer, order.device)
-    products = _reader(order.knowledge, order.lexicon).read(records, not order.request.raw)
-    size = len(products) if order.request.raw else PART[writer.device.type]  # the writer batches raw copy by length
-    parts = (_write_part(order, writer, products[first : first + size]) for first in range(0, len(products), size))
+def write_records(task: WriteTask, records: Records) -> pa.Table:
+    writer = warm_writer(task.writer, task.device)
+    products = _reader(task.knowledge, task.lexicon).read(records, not task.request.raw)
+    size = len(products) if task.request.raw else PART[writer.device.type]  # the writer batches raw copy by length
+    parts = (_write_part(task, writer, products[first : first + size]) for first in range(0, len(products), size))
     return pa.Table.from_struct_array(pa.array([row for part in parts for row in part], pa.struct(COPIES)))
 
 
-def _write_part(order: Order, writer: Writer, products: list[Product]) -> list[dict[str, Any]]:
-    request = order.request
+def _write_part(task: WriteTask, writer: Writer, products: list[Product]) -> list[dict[str, Any]]:
+    request = task.request
     outcomes: list[list[Copy] | str] = [unusable_title(product) or [] for product in products]
     rows = [row for row, outcome in enumerate(outcomes) if not outcome]
     if rows:
         worded = [products[row] for row in rows]
         briefs = [_brief(product, request) for product in worded]
-        written = write_freely(writer, briefs, request.n) if request.raw else _guarded(order, writer, worded, briefs)
+        written = write_freely(writer, briefs, request.n) if request.raw else _guarded(task, writer, worded, briefs)
         for row, outcome in zip(rows, written, strict=True):
             outcomes[row] = outcome
-    logged = (_logged(order, product, outcome) for product, outcome in zip(products, outcomes, strict=True))
+    logged = (_logged(task, product, outcome) for product, outcome in zip(products, outcomes, strict=True))
     return [row for group in logged for row in group]
 
 
@@ -69,7 +71,7 @@ def _segmenter(lexicon: Path) -> Segmenter:
     return open_segmenter(lexicon)
 
 
-def _brief(product: Product, request: Request) -> Brief:
+def _brief(product: Product, request: Controls) -> Brief:
     return Brief(
         product["title_words"],
         product["knowledge_words"],
@@ -84,9 +86,11 @@ def _brief(product: Product, request: Request) -> Brief:
     )
 
 
-def _guarded(order: Order, writer: Writer, products: list[Product], briefs: list[Brief]) -> Sequence[list[Copy] | str]:
-    request, composer = order.request, warm_composer(order.clauses, order.encoder, order.lexicon)
-    guard, cases = Guard(composer.store.claims, order.law), composer.study(products)
+def _guarded(
+    task: WriteTask, writer: Writer, products: list[Product], briefs: list[Brief]
+) -> Sequence[list[Copy] | str]:
+    request, composer = task.request, warm_composer(task.clauses, task.encoder, task.lexicon)
+    guard, cases = Guard(composer.store.claims, task.law), composer.study(products)
     refusals = [refusal(case) for case in cases]
     cases = [case for case, refused in zip(cases, refusals, strict=True) if not refused]
     briefs = [brief for brief, refused in zip(briefs, refusals, strict=True) if not refused]
@@ -99,13 +103,13 @@ def _guarded(order: Order, writer: Writer, products: list[Product], briefs: list
     return [refused or next(copies) or nothing_passes(request) for refused in refusals]
 
 
-def _steering(writer: Writer, request: Request) -> Steering:
+def _steering(writer: Writer, request: Controls) -> Steering:
     leanings = writer.blueprint.leanings
     aspects = {name.removeprefix("aspect="): words for name, words in leanings.items() if name.startswith("aspect=")}
     aspect = aspects.pop(request.aspect or "", None)
     others = [] if aspect is None else list(aspects.values())
     user = leanings.get(f"user={request.user}")
-    return Steering(request.kind, request.length, request.style, aspect, others, user, request.user)
+    return Steering(request.kind, request.length, tuple(request.style), aspect, others, user, request.user)
 
 
 def _repaired(writer: Writer, guard: Guard, briefs: list[Brief], cases: list[Case], n: int) -> Iterator[list[Copy]]:
@@ -123,12 +127,12 @@ def _repaired(writer: Writer, guard: Guard, briefs: list[Brief], cases: list[Cas
     return ([next(read) for _ in alternatives] for alternatives in texts)
 
 
-def _logged(order: Order, product: Product, outcome: list[Copy] | str) -> list[dict[str, Any]]:
+def _logged(task: WriteTask, product: Product, outcome: list[Copy] | str) -> list[dict[str, Any]]:
     if isinstance(outcome, str):
         return [logged_row(product, outcome)]
     rows = [logged_row(product, copy) for copy in outcome]
     for row in rows:
-        row["copy"] = order.request.set_in_template(row["copy"], product["title"], product["brand"])
-        if not order.request.raw and (phrase := order.law.breach(normalize(row["copy"]))):
+        row["copy"] = task.request.set_in_template(row["copy"], product["title"], product["brand"])
+        if not task.request.raw and (phrase := task.law.breach(normalize(row["copy"]))):
             return [logged_row(product, f"the template brings in {phrase}, which is on the forbidden list")]
     return rows

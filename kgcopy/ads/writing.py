@@ -14,11 +14,11 @@ from kgcopy.ads.config import TITLE_KIND
 from kgcopy.ads.kit import Kit
 from kgcopy.ads.opening import OPENING_FILE
 from kgcopy.ads.pages import page_body
-from kgcopy.ads.records import AdRequest
+from kgcopy.ads.request import AdControls
 from kgcopy.copywriting.refusals import is_regulated, unusable_title
 from kgcopy.copywriting.vetted.identity import kind_by_ending
 from kgcopy.guard.law import Law
-from kgcopy.runtime.order import Records
+from kgcopy.runtime.records import Records
 from kgcopy.writer.logged import logged_row
 from kgcopy.writer.reading import Product, ProductReader
 from kgcopy.writer.text_writer import TextWriter
@@ -34,7 +34,7 @@ AT_ONCE = 64
 
 
 def write_records(
-    kit: Kit, law: Law, clicks: Path | None, request: AdRequest, device: str, records: Records
+    kit: Kit, law: Law, clicks: Path | None, request: AdControls, device: str, records: Records
 ) -> pa.Table:
     """Return the rows of the run log: a title and a body for each ad, a page's likeliest to be clicked first."""
     writer, reader = _open(kit, law, device)
@@ -67,7 +67,7 @@ def _refusal(product: Product) -> str | None:
     return "an ad for regulated or sensitive goods needs a person" if needs_person else None
 
 
-def _write(writer: AdWriter, products: list[Product], kind: str | None, request: AdRequest) -> Iterator[list[Row]]:
+def _write(writer: AdWriter, products: list[Product], kind: str | None, request: AdControls) -> Iterator[list[Row]]:
     """Yield each product's alternatives for one part of its ad, or one row with the reason why there are none."""
     if kind not in writer.guard.parts:
         yield from ([logged_row(product, f"the writer's pairs had no ad {PARTS[kind]}")] for product in products)

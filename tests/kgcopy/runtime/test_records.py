@@ -1,12 +1,10 @@
-from types import SimpleNamespace
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
 from kgcopy import InputError
-from kgcopy.runtime.records import RECORDS, Products
+from kgcopy.runtime.records import RECORDS, product_records
 from warehouse.reading.catalog import read_catalog
 from warehouse.reading.options import NO_OPTIONS
 
@@ -18,7 +16,7 @@ def test_ids_are_found_in_whichever_row_group_they_lie(tmp_path):
     pq.write_table(catalog, tmp_path / "products.parquet", row_group_size=2)
 
     def titles(ids):
-        records = Products((), ids, (), False, NO_OPTIONS).records(SimpleNamespace(stages={"catalog": tmp_path}))
+        records = product_records({"catalog": tmp_path}, (), ids, (), NO_OPTIONS)
         return pa.concat_tables(records)["title"].to_pylist()
 
     assert [titles([id]) for id in IDS] == [[f"衬衫{id}"] for id in IDS]
@@ -35,6 +33,6 @@ def test_a_file_gives_the_ids_that_the_catalog_would(tmp_path):
             sheet = book.add_worksheet()
             for line, row in enumerate([["编号", "标题"], *([number, f"衬衫{number}"] for number in numbers)]):
                 sheet.write_row(line, 0, row)
-    ids = pa.concat_tables(Products((), (), [path], False, NO_OPTIONS).records(None))["id"].to_pylist()
+    ids = pa.concat_tables(product_records({}, (), (), [path], NO_OPTIONS))["id"].to_pylist()
     assert ids == read_catalog([path]).rows["id"].to_pylist()
     assert ids[3::2] == ["A7", "A9"]

@@ -9,25 +9,24 @@ from functools import partial
 import psutil
 import pytest
 
-from kgcopy.runtime import crew
-from kgcopy.runtime.crew import given_to_warm_worker, in_warm_worker
+from kgcopy.runtime.workers import warm_worker
 from warehouse.errors import InputError, JobError, check_text
 
 JOB = """
 import time
-from kgcopy.runtime.crew import given_to_warm_worker, in_warm_worker, warm_up
+from kgcopy.runtime.workers import warm_worker
 try:
-    in_warm_worker(int, 1) if {waits} else warm_up("json")
-    with given_to_warm_worker(time.sleep, 600) as result:
-        print(flush=True)
-        {then}
+    started = warm_worker().submit(int, 1)
+    {first}
+    print(flush=True)
+    {then}
 except KeyboardInterrupt:
     pass
 """
 FORKS = """
 import os
-from kgcopy.runtime.crew import in_warm_worker
-its_parent = lambda: in_warm_worker(eval, "__import__('os').getppid()")
+from kgcopy.runtime.workers import warm_worker
+its_parent = lambda: warm_worker().submit(os.getppid).result()
 assert its_parent() == os.getpid()
 done, waiting = os.pipe()
 if not os.fork():
@@ -37,14 +36,12 @@ if not os.fork():
 """
 
 
-@pytest.fixture(autouse=True)
-def own_worker(monkeypatch):
-    """Other tests' worker has models loaded, and is spared."""
-    monkeypatch.setattr(crew, "_crews", {})
+def in_warm_worker(function, *arguments):
+    return warm_worker().submit(function, *arguments).result()
 
 
 def worker_id():
-    return in_warm_worker(eval, "__import__('os').getpid()")
+    return in_warm_worker(os.getpid)
 
 
 def test_an_error_comes_back_with_its_place_and_the_worker_stays():
@@ -60,18 +57,9 @@ def test_a_death_at_work_gives_a_message_and_one_while_idle_goes_unnoticed():
         in_warm_worker(os._exit, 9)
     idle = worker_id()
     psutil.Process(idle).kill()
-    crew._crew().worker.process.join(60)
+    while psutil.pid_exists(idle):
+        time.sleep(0.01)
     assert worker_id() != idle
-
-
-def test_a_reply_that_was_given_up_goes_to_nobody_and_its_work_is_stopped():
-    worker_id()
-    first = crew._crew().worker.process
-    with pytest.raises(KeyboardInterrupt), given_to_warm_worker(time.sleep, 600):
-        raise KeyboardInterrupt
-    assert in_warm_worker(abs, -1) == 1
-    first.join(60)
-    assert not first.is_alive()
 
 
 def test_each_thread_gets_its_own_reply_however_large():
@@ -83,7 +71,8 @@ def test_each_thread_gets_its_own_reply_however_large():
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 @pytest.mark.parametrize(("stop", "waits"), [("kill", True), ("ctrl-c", True), ("ctrl-c", False), ("exit", False)])
 def test_the_worker_ends_with_its_parent_and_in_silence(errors_when_stopped, stop, waits):
-    script = JOB.format(waits=waits, then="pass" if stop == "exit" else "result()")
+    then = "pass" if stop == "exit" else "warm_worker().submit(time.sleep, 600).result()"
+    script = JOB.format(first="started.result()" if waits else "pass", then=then)
     assert errors_when_stopped(script, stop) == ""
 
 
@@ -94,7 +83,9 @@ def test_a_fork_has_a_worker_of_its_own():
 
 
 def test_a_child_of_multiprocessing_ends_though_the_worker_is_warm():
-    child = multiprocessing.get_context("spawn").Process(target=in_warm_worker, args=(abs, 1))
+    child = multiprocessing.get_context("spawn").Process(
+        target=exec, args=(JOB.format(first="started.result()", then="pass"), {})
+    )
     child.start()
     child.join(60)
     assert child.exitcode == 0

@@ -9,16 +9,15 @@ import pytest
 
 from kgcopy import InputError
 from kgcopy.copywriting import runs
-from kgcopy.runtime import bulk, dispatch, order
+from kgcopy.runtime import tasks
+from kgcopy.runtime.spool import MOST_PARTS, Spool
+from warehouse.store.runs import regrouped
 
 IN_SMALL_SHARDS = """
 import sys
 from kgcopy.cli import main
-from kgcopy.runtime import bulk
-from kgcopy.runtime import dispatch
-from kgcopy.runtime import order
-from kgcopy.copywriting import runs
-dispatch.FEW, order.PART["cpu"] = 0, 4
+from kgcopy.runtime import tasks
+tasks.FEW, tasks.PART["cpu"] = 0, 4
 main(sys.argv[1:])
 """
 
@@ -32,8 +31,8 @@ def products(built, write_rows):
 def expected(workspace, products, monkeypatch):
     """What one process writes. After it, every request goes in small shards."""
     rows = shown(workspace.write(input=products))
-    monkeypatch.setattr(dispatch, "FEW", 0)
-    monkeypatch.setitem(order.PART, "cpu", 4)
+    monkeypatch.setattr(tasks, "FEW", 0)
+    monkeypatch.setitem(tasks.PART, "cpu", 4)
     return rows
 
 
@@ -75,18 +74,18 @@ def test_a_cluster_that_loses_a_worker_writes_what_one_process_does(workspace, p
 
 
 def test_twin_requests_at_once_are_two_runs(workspace, products, expected, monkeypatch):
-    monkeypatch.setattr("kgcopy.runtime.bulk.MOST_PROCESSES", 1)
+    monkeypatch.setattr("kgcopy.runtime.shards.MOST_PROCESSES", 1)
     with ThreadPoolExecutor(2) as threads:
         first, second = threads.map(lambda _: workspace.write(input=products), range(2))
     assert shown(first) == shown(second) == expected and first[0].run_id != second[0].run_id
 
 
 def test_a_gpu_gets_one_worker_and_large_shards_but_no_vetted_decoding_unless_asked(workspace, expected, monkeypatch):
-    def run_shards(folder, make, shards, order, scheduler, processes):
-        raise InputError(f"{order.device}: {processes} for {len(shards)}")
+    def run_shards(folder, make, shards, task, processes):
+        raise InputError(f"{task.device}: {processes} for {len(shards)}")
 
-    monkeypatch.setattr(bulk, "run_shards", run_shards)
-    monkeypatch.setattr(bulk, "_finds_cuda", lambda: True)
+    monkeypatch.setattr("kgcopy.runtime.shards.run_shards", run_shards)
+    monkeypatch.setattr(tasks, "_finds_cuda", lambda: True)
     monkeypatch.setattr(runs, "_cores", lambda: 8)
     ways = {"auto: 1 for 1": {"raw": True}, "cuda: 1 for 1": {"device": "cuda"}, "cpu: 16 for 10": {}}
     for plan, controls in ways.items():
@@ -95,15 +94,14 @@ def test_a_gpu_gets_one_worker_and_large_shards_but_no_vetted_decoding_unless_as
 
 
 @pytest.mark.parametrize("count", [1, 30, 403])
-def test_shards_hold_each_record_once_and_end_small(tmp_path, monkeypatch, count):
-    monkeypatch.setitem(order.PART, "cpu", 4)
+def test_shards_hold_each_record_once_and_end_small(tmp_path, count):
     records = pa.table({"title": [str(row) for row in range(count)]})
     with (tmp_path / "spool").open("w+b") as file:
-        spool = bulk.Spool(file, records.schema, [records[:7], records[7:]], "cpu")
+        spool = Spool(file, records.schema, regrouped([records[:7], records[7:]], 4), "cpu")
         shards = [shard["title"] for shard in spool]
     assert [title for shard in shards for title in shard] == records["title"].to_pylist()
     assert spool.sizes == sorted(map(len, shards), reverse=True)
-    assert spool.sizes[0] <= 4 * bulk.MOST_PARTS["cpu"] and max(spool.sizes[-4:]) <= 4
+    assert spool.sizes[0] <= 4 * MOST_PARTS["cpu"] and max(spool.sizes[-4:]) <= 4
 
 
 def test_cuda_is_refused_where_there_is_none(workspace):

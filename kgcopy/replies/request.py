@@ -1,14 +1,24 @@
-"""What callers get back. Importing it loads nothing heavy."""
+"""What callers ask, and get back. Importing it loads nothing heavy."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
 from kgcopy.runtime.models import OWN_FILES
+from kgcopy.runtime.options import Exports, Paths, Sharded, Texts, option
 
 MODEL, WRITER = f"{OWN_FILES}replies", f"{OWN_FILES}replies_writer"  # the stages
 SET_FILE = "replies.csv"
 SUGGESTIONS = 3
 MESSAGE_CHARACTERS = 2_000
 LEAST_USES = 3  # conversations; a reply that fewer have may be about one buyer
+
+
+@dataclass(frozen=True)
+class SuggestRequest(Exports, Sharded):
+    messages: Texts = option((), "from buyers", flag="MESSAGE", local=True)
+    input: Paths = option((), "a table of messages, or one a line")
+    _: KW_ONLY
+    earlier: Texts = option((), "the turns before the message, oldest first", metavar="TURN", repeated=True)
+    threshold: float | None = option(None, "of the trigger; 0 always suggests", metavar="CHANCE", least=0, most=1)
 
 
 @dataclass(frozen=True)

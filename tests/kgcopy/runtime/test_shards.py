@@ -8,7 +8,7 @@ import pytest
 
 from kgcopy.runtime.landing import land_shard
 from kgcopy.runtime.resuming import resumable
-from kgcopy.runtime.shards import AHEAD, check_scheduler, run_shards
+from kgcopy.runtime.shards import AHEAD, run_shards, using_scheduler
 from warehouse.errors import InputError, JobError
 from warehouse.store.atomic import draft_beside
 from warehouse.store.packing import Log
@@ -104,20 +104,21 @@ def test_a_cluster_keeps_jobs_apart_and_gives_up_once_its_scheduler_has_gone(tmp
     monkeypatch.setattr("kgcopy.runtime.cluster.WORKERLESS_SECONDS", 1)
     monkeypatch.setattr("kgcopy.runtime.cluster.CONNECT_SECONDS", 2)
     address = bare_cluster.address
-    with pytest.raises(JobError, match="has no workers"):
-        check_scheduler(address)
+    with pytest.raises(JobError, match="has no workers"), using_scheduler(address):
+        pass
     monkeypatch.setattr("kgcopy.runtime.cluster.WORKERLESS_SECONDS", 10)
     bare_cluster.add_workers(1, threads=2)
-    squares = list(run_shards(tmp_path / "squares", square, range(8), None, 0.05, scheduler=address))
-    cubes = list(run_shards(tmp_path / "cubes", cube, range(1), scheduler=address))
-    assert read(squares) == [number**2 for number in range(8)]
-    assert len(set(read(squares, "process"))) == 2 and read(cubes, "process")[0] not in read(squares, "process")
+    with using_scheduler(address):
+        squares = list(run_shards(tmp_path / "squares", square, range(8), None, 0.05))
+        cubes = list(run_shards(tmp_path / "cubes", cube, range(1)))
+        assert read(squares) == [number**2 for number in range(8)]
+        assert len(set(read(squares, "process"))) == 2 and read(cubes, "process")[0] not in read(squares, "process")
 
-    shards = run_shards(tmp_path / "more", square, range(100), None, 0.05, scheduler=address)
-    next(shards)
-    bare_cluster.kill(bare_cluster.scheduler)
-    with pytest.raises(JobError, match="stopped answering"):
-        list(shards)
+        shards = run_shards(tmp_path / "more", square, range(100), None, 0.05)
+        next(shards)
+        bare_cluster.kill(bare_cluster.scheduler)
+        with pytest.raises(JobError, match="stopped answering"):
+            list(shards)
 
 
 def test_an_address_where_no_scheduler_answers_is_refused(monkeypatch):
@@ -126,12 +127,12 @@ def test_an_address_where_no_scheduler_answers_is_refused(monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         for address in (f"tcp://127.0.0.1:{deaf.getsockname()[1]}", "tcp://127.0.0.1:port", ""):
-            with pytest.raises(InputError, match=r"No Dask scheduler answers|is empty"):
-                check_scheduler(address)
+            with pytest.raises(InputError, match=r"No Dask scheduler answers|is empty"), using_scheduler(address):
+                pass
 
 
 def test_without_dask_the_error_names_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, "kgcopy.runtime.cluster", raising=False)
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"kgcopy\[cluster\]"):
-        check_scheduler("tcp://127.0.0.1:1")
+    with pytest.raises(InputError, match=r"kgcopy\[cluster\]"), using_scheduler("tcp://127.0.0.1:1"):
+        pass

@@ -1,0 +1,40 @@
+"""Bringing a workspace of an earlier format up to date, when it is first opened.
+
+Inputs, trained models, runs and decisions are kept. What follows from them is made anew for each kept snapshot, which
+keeps its number, so the history and rollback stay as they were. Nothing shows until the ledger is switched at the end.
+"""
+
+import logging
+from dataclasses import replace
+
+from filelock import FileLock
+
+from kgcopy.pipeline.config import BuildConfig
+from kgcopy.pipeline.jobs import apply_model
+from kgcopy.tables.database import switch_to
+from warehouse.sql.analysts_file import AnalystsFile
+from warehouse.store.snapshots import FORMAT, Ledger, Snapshot, Stages, Store
+
+logger = logging.getLogger(__name__)
+
+
+def migrate(store: Store) -> None:
+    with FileLock(store.root / "migration.lock"):  # other readers wait, where a job's lock would turn them away
+        if (ledger := store.ledger()).format == FORMAT:
+            return
+        logger.warning("Upgrading %s from format %d to %d, once. Nothing is lost.", store.root, ledger.format, FORMAT)
+        with store.job():
+            ledger = store.ledger()
+            migrated = Ledger(ledger.current, {number: _migrated(store, it) for number, it in ledger.snapshots.items()})
+            if migrated.current is None:
+                store.save(migrated)
+            else:
+                switch_to(store, migrated, AnalystsFile(store).draft(patching=False))
+
+
+def _migrated(store: Store, snapshot: Snapshot) -> Snapshot:
+    if not snapshot.kept or "catalog" not in snapshot.stages:
+        return snapshot
+    stages = Stages(store.root, snapshot.stages)
+    apply_model(store, stages, BuildConfig.load(stages["config"]), reuse=None)
+    return replace(snapshot, stages=store.relative(stages))
