@@ -16,7 +16,7 @@ from kgcopy.rankings.request import STORED_LENGTH
 from kgcopy.rankings.stored import LISTS, PLACES
 from kgcopy.rankings.submarkets import SubMarket, find_submarkets
 from kgcopy.runtime.snapshot import Current
-from kgcopy.runtime.workers import warm_worker
+from kgcopy.runtime.workers import in_warm_worker
 from knowledge.linking.titles import LinkedTitles
 from knowledge.text.normalizing import spelling
 from recall.index.index import Index
@@ -66,7 +66,7 @@ def _titles(namer: Namer, markets: list[SubMarket]) -> list[str | None]:
     titles: list[str | None] = []
     with progress("Writing titles", len(topics), "lists") as bar:
         for first in range(0, len(topics), PART):
-            titles += warm_worker().submit(namer.titles, topics[first : first + PART]).result()
+            titles += in_warm_worker(namer.titles, topics[first : first + PART])
             bar.update(len(titles) - first)
     return titles
 

@@ -99,9 +99,9 @@ def _run_small(task: Task, records: list[pa.Table], count: int) -> Iterator[pa.T
             if task.device is None:
                 yield task.run(part.to_pydict())
             else:
-                from kgcopy.runtime.workers import warm_worker
+                from kgcopy.runtime.workers import in_warm_worker
 
-                yield _unpacked(warm_worker().submit(_packed_results, task, part.to_pydict()).result())
+                yield _unpacked(in_warm_worker(_packed_results, task, part.to_pydict()))
             bar.update(len(part))
 
 
@@ -156,9 +156,9 @@ def _unpacked(results: bytes) -> pa.Table:
 
 def _finds_cuda() -> bool:
     """Only torch can tell, and loading it takes seconds, which a machine without NVIDIA's driver is spared."""
-    from kgcopy.runtime.workers import warm_worker
+    from kgcopy.runtime.workers import in_warm_worker
 
-    return bool(shutil.which("nvidia-smi")) and warm_worker().submit(_torch_finds_cuda).result()
+    return bool(shutil.which("nvidia-smi")) and in_warm_worker(_torch_finds_cuda)
 
 
 def _torch_finds_cuda() -> bool:

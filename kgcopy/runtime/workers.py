@@ -84,9 +84,13 @@ class Workers:
             self._executor = None
 
 
-def warm_worker() -> Workers:
-    """Return the worker that stays, with its models loaded, for small requests."""
-    return _warm_worker(os.getpid())  # a fork must not take its parent's replies
+def in_warm_worker(function: Callable[..., T], *arguments: object) -> T:
+    """Call a function in the worker that stays, with its models loaded, for small requests. It may be called twice."""
+    worker = _warm_worker(os.getpid())  # a fork must not take its parent's replies
+    try:
+        return worker.submit(function, *arguments).result()
+    except JobError:  # the worker may have died while it was idle
+        return worker.submit(function, *arguments).result()
 
 
 @cache

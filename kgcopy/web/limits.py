@@ -1,7 +1,7 @@
 """How large a request may be, and the field types that hold it to that."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
@@ -36,7 +36,9 @@ def fields_of(request: type, renamed: Mapping[str, str] | None = None, **types: 
     for it in options_of(request):
         if it.local or it.type == Paths:
             continue
-        kind: Any = types.get(it.name, Literal[*it.choices] if it.choices else usual[it.type])
+        kind: Any = types.get(it.name, usual[it.type])
+        if it.choices:  # the request checks them, and its message names the choices
+            kind = Annotated[kind, Field(json_schema_extra={"enum": list(it.choices)})]
         default = ... if it.default is REQUIRED else list(it.default) if it.type == Texts else it.default
         if it.least is not None:
             kind = Annotated[kind, Field(ge=it.least, le=it.most) if it.most else Field(ge=it.least)]

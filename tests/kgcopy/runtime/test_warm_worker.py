@@ -9,15 +9,14 @@ from functools import partial
 import psutil
 import pytest
 
-from kgcopy.runtime.workers import warm_worker
+from kgcopy.runtime.workers import in_warm_worker
 from warehouse.errors import InputError, JobError, check_text
 
 JOB = """
 import time
-from kgcopy.runtime.workers import warm_worker
+from kgcopy.runtime.workers import in_warm_worker
 try:
-    started = warm_worker().submit(int, 1)
-    {first}
+    in_warm_worker(int, 1)
     print(flush=True)
     {then}
 except KeyboardInterrupt:
@@ -25,8 +24,8 @@ except KeyboardInterrupt:
 """
 FORKS = """
 import os
-from kgcopy.runtime.workers import warm_worker
-its_parent = lambda: warm_worker().submit(os.getppid).result()
+from kgcopy.runtime.workers import in_warm_worker
+its_parent = lambda: in_warm_worker(os.getppid)
 assert its_parent() == os.getpid()
 done, waiting = os.pipe()
 if not os.fork():
@@ -34,10 +33,6 @@ if not os.fork():
     os.close(waiting)
     os.read(done, 1)  # it outlives its parent, which must end all the same
 """
-
-
-def in_warm_worker(function, *arguments):
-    return warm_worker().submit(function, *arguments).result()
 
 
 def worker_id():
@@ -69,10 +64,10 @@ def test_each_thread_gets_its_own_reply_however_large():
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-@pytest.mark.parametrize(("stop", "waits"), [("kill", True), ("ctrl-c", True), ("ctrl-c", False), ("exit", False)])
-def test_the_worker_ends_with_its_parent_and_in_silence(errors_when_stopped, stop, waits):
-    then = "pass" if stop == "exit" else "warm_worker().submit(time.sleep, 600).result()"
-    script = JOB.format(first="started.result()" if waits else "pass", then=then)
+@pytest.mark.parametrize("stop", ["kill", "ctrl-c", "exit"])
+def test_the_worker_ends_with_its_parent_and_in_silence(errors_when_stopped, stop):
+    then = "pass" if stop == "exit" else "in_warm_worker(time.sleep, 600)"
+    script = JOB.format(then=then)
     assert errors_when_stopped(script, stop) == ""
 
 
@@ -83,9 +78,7 @@ def test_a_fork_has_a_worker_of_its_own():
 
 
 def test_a_child_of_multiprocessing_ends_though_the_worker_is_warm():
-    child = multiprocessing.get_context("spawn").Process(
-        target=exec, args=(JOB.format(first="started.result()", then="pass"), {})
-    )
+    child = multiprocessing.get_context("spawn").Process(target=exec, args=(JOB.format(then="pass"), {}))
     child.start()
     child.join(60)
     assert child.exitcode == 0
