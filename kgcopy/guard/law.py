@@ -1,55 +1,124 @@
-"""The words that advertising law forbids: a shipped list, which a file in the workspace adds to or overrides."""
+"""What advertising law forbids: shipped rules, which a file in the workspace adds to or overrides."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+from kgcopy.guard.findings import Fault, without_overlaps
+from kgcopy.guard.phrases import Phrases, is_within
 from knowledge.text.normalizing import normalize
 from warehouse.reading.options import NO_OPTIONS
-from warehouse.reading.streams import open_text
-from warehouse.resources import shipped_text
+from warehouse.resources import shipped_toml
 
 LIST_FILE = "forbidden.txt"
+OWN_RULE = "forbidden"
+
+# What people put inside a word to get it past a filter. A clause's end, and 1.5 or a space in English, are not that.
+_PADDING = r"(?<=\d)[^\w%](?=\d)|(?<=[a-z]) (?=[a-z]{2})|((?:[^\w%,。!?;:、\n]|[_丨丶])+)"
+_LATIN = re.compile(r"[a-z]")
 
 
 @dataclass(frozen=True)
 class Law:
-    forbidden: tuple[str, ...]  # longest first
-    allowed: tuple[str, ...]
+    """The shipped rules, with the phrases that a shop forbids besides and those that it allows."""
+
+    forbidden: tuple[str, ...] = ()
+    allowed: tuple[str, ...] = ()
 
     @classmethod
     def load(cls, workspace: Path | None = None) -> Self:
-        additions = ""
-        if workspace and (workspace / LIST_FILE).exists():
-            with open_text(workspace / LIST_FILE, NO_OPTIONS) as file:
-                additions = file.read()
-        return cls._with(additions)
+        if not (workspace and (workspace / LIST_FILE).exists()):
+            return cls()
+        from warehouse.reading.streams import open_text
+
+        with open_text(workspace / LIST_FILE, NO_OPTIONS) as file:
+            return cls.parse(file.read())
 
     @classmethod
     @lru_cache(4)
-    def _with(cls, additions: str) -> Self:
-        lines = shipped_text(__package__, LIST_FILE).splitlines() + additions.splitlines()
-        entries = (normalize(line).partition("#")[0].replace(" ", "") for line in lines)
-        is_allowed = {entry.removeprefix("!"): entry.startswith("!") for entry in entries}  # the last line wins
-        phrases = sorted(filter(None, is_allowed), key=len, reverse=True)
+    def parse(cls, lines: str) -> Self:
+        is_allowed = {}  # the last line wins
+        for line in lines.splitlines():
+            line = normalize(line.replace("\t", ",")).partition("#")[0]
+            for entry in re.split(r"[,、;|]|(?<![a-z\d!]) (?![a-z\d])", line):
+                is_allowed[_undisguised(entry)[0].lstrip("!")] = "!" in (line[:1], entry.strip()[:1])
+        phrases = sorted(filter(None, is_allowed))
         return cls(*(tuple(phrase for phrase in phrases if is_allowed[phrase] == wanted) for wanted in (False, True)))
 
     def breach(self, text: str) -> str | None:
-        """Return a forbidden phrase that normalised `text` has outside any allowed one."""
-        text = text.replace(" ", "")
-        for phrase in self.forbidden if self._suspect.search(text) else ():
-            if phrase in text and phrase in self._without_allowed(text, phrase):
-                return phrase
-        return None
+        """Return the first forbidden phrase of a normalised text."""
+        return next((text[fault.start : fault.end] for fault in self.faults(text)), None)
+
+    def faults(self, text: str, stated: str = "") -> list[Fault]:
+        """Return what is forbidden in a normalised text. `stated` is its product's record, which allows 招财猫."""
+        plain, places = _undisguised(text)
+        found = [*self._own_faults(plain), *self._shipped_faults(plain, stated)]
+        return without_overlaps(
+            fault._replace(start=places[fault.start], end=places[fault.end - 1] + 1)
+            for fault in sorted(found, key=lambda fault: fault.start - fault.end)
+        )
+
+    def _own_faults(self, text: str) -> Iterator[Fault]:
+        if self.forbidden:
+            spans = self._own.spans(text)
+            for span in spans["forbidden"]:
+                if not is_within(spans["allowed"], *span):
+                    yield Fault(*span, OWN_RULE, f"is forbidden by the workspace's {LIST_FILE}")
+
+    def _shipped_faults(self, text: str, stated: str) -> Iterator[Fault]:
+        found = [*_shipped("forbidden").find(text)]
+        found += (match for match in _shipped("unless_stated").find(text) if text[match[1] : match[2]] not in stated)
+        if found:
+            harmless = [span for spans in _shipped("harmless").spans(text).values() for span in spans]
+            allowed = self._own.spans(text)["allowed"] if self.allowed else ()
+            for rule, start, end in found:
+                if not (is_within(harmless, start, end) or is_within(allowed, start, start + 1)):
+                    yield Fault(start, end, rule, _rules()[rule]["reason"])
 
     @cached_property
-    def _suspect(self) -> re.Pattern[str]:
-        return re.compile("|".join(map(re.escape, self.forbidden)))
+    def _own(self) -> Phrases:
+        lists = {"forbidden": self.forbidden, "allowed": self.allowed}
+        return Phrases({name: " ".join(map(_as_pattern, phrases)) for name, phrases in lists.items()})
 
-    def _without_allowed(self, text: str, phrase: str) -> str:
-        for allowed in self.allowed:
-            if phrase in allowed:
-                text = text.replace(allowed, " ")
-        return text
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.forbidden, self.allowed)  # an automaton cannot be pickled
+
+
+def _as_pattern(phrase: str) -> str:
+    """A Latin word matches whole: sm is not in smart."""
+    before, after = ("(?<![a-z])" * bool(_LATIN.match(phrase)), "(?![a-z])" * bool(_LATIN.match(phrase[-1])))
+    return before + r"\s".join(map(re.escape, phrase.split())) + after
+
+
+def _undisguised(text: str) -> tuple[str, Sequence[int]]:
+    """Return 顶.级 as 顶级 and zui好 as 最好, with the place in `text` of each character."""
+    pattern, characters = _disguises()
+    pieces, places, done = [], [], 0
+    for found in pattern.finditer(text):
+        if found.lastindex:
+            meant = characters.get(found[0], "")
+            pieces += [text[done : found.start()], meant]
+            places += range(done, found.start() + len(meant))
+            done = found.end()
+    if not done:
+        return text, range(len(text))
+    return "".join([*pieces, text[done:]]), [*places, *range(done, len(text))]
+
+
+@cache
+def _disguises() -> tuple[re.Pattern[str], dict[str, str]]:
+    listed = shipped_toml(__package__, "law.toml")["disguises"]
+    characters = {disguise: character for character, disguises in listed.items() for disguise in disguises.split()}
+    return re.compile(rf"{_PADDING}|(?<![a-z])({'|'.join(characters)})(?![a-z])"), characters
+
+
+def _rules() -> dict[str, dict[str, str]]:
+    return shipped_toml(__package__, "law.toml")["rules"]
+
+
+@cache
+def _shipped(part: str) -> Phrases:
+    return Phrases({name: rule.get(part, "") for name, rule in _rules().items()})

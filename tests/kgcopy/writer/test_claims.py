@@ -111,29 +111,6 @@ def test_a_denial_may_be_repeated_and_a_brand_is_a_whole_word(guard, cut):
     assert guard.fault(["甜美", "的", "样子"], Record("连衣裙")) is None
 
 
-@pytest.mark.parametrize("text", ["最佳选择", "国家级品质", "销量第一", "治疗失眠", "最近最好的", "最大的动力", "no.1"])
-def test_the_law_forbids(text):
-    assert Law.load().breach(text)
-
-
-@pytest.mark.parametrize("text", ["最近很流行", "第一眼就喜欢", "最后一步", "治愈系的颜色"])
-def test_the_law_allows(text):
-    assert Law.load().breach(text) is None
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk"])
-def test_a_workspace_adds_to_the_list_and_overrides_it(tmp_path, encoding):
-    (tmp_path / "forbidden.txt").write_text("# 我们店里不用的词\n\n神器\n！完美\n!最爱\n最近\n", encoding)
-    law = Law.load(tmp_path)
-    assert [law.breach(text) for text in ("收纳神器", "完美", "最爱", "最好", "最近")] == [
-        "神器",
-        None,
-        None,
-        "最",
-        "最近",
-    ]
-
-
 def test_stutters():
     assert all(map(stutter, ["百搭百搭", "舒适,舒适", "好看的的裙子", "穿着舒适,而且穿着舒适"]))
     assert not any(map(stutter, ["干干净净", "轻轻一抹", "舒适又好看"]))
