@@ -22,7 +22,7 @@ from tagging.cleaning import clean_pairs
 from tagging.mining.mentions import find_mentions
 from tagging.mining.new_words import discover_words, segmentation_words
 from tagging.mining.shelf_names import shipped_labels
-from tagging.mining.tags import TagConfig, mine_tags
+from tagging.mining.tags import mine_tags
 from tagging.trends import find_trends
 from warehouse.reading.pairs import read_pairs
 
@@ -92,17 +92,17 @@ def score_trends(pairs: pa.Table, tags: pa.Table) -> None:
 def main() -> None:
     parser = data_parser(__doc__)
     data = parser.parse_args().data
-    entities, config = load_glossary(), TagConfig()
+    entities = load_glossary()
     pairs, new_words, vectors = prepare(data, entities)
     start = time.process_time()
-    tags = mine_tags(pairs, new_words, entities, vectors, config)
+    tags = mine_tags(pairs, new_words, entities, vectors)
     print(f"Mined in {time.process_time() - start:.1f} CPU seconds. The top 100:", *tags["tag"].to_pylist()[:100])
 
     judged = read_judged(data / "judged" / "phrases.tsv")
     score("As shipped", tags, judged)
     labels = {phrase: label for phrase, label in shipped_labels().items() if phrase not in judged}
     others = entities.filter(~pc.field("name").isin(list(judged)))
-    score("Judged phrases held out", mine_tags(pairs, new_words, others, vectors, config, labels), judged)
+    score("Judged phrases held out", mine_tags(pairs, new_words, others, vectors, labels=labels), judged)
     score_trends(pairs, tags)
 
 

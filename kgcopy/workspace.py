@@ -72,6 +72,7 @@ class Workspace:
     build = _verb(Jobs.build)
     demo = _verb(Jobs.demo)
     refresh = _verb(Jobs.refresh)
+    retrain = _verb(Jobs.retrain)
     train = _verb(Jobs.train)
     history = _verb(Jobs.history)
     rollback = _verb(Jobs.rollback)

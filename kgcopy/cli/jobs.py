@@ -14,7 +14,7 @@ from kgcopy.cli.arguments import (
 )
 from kgcopy.cli.output import note, show
 from kgcopy.pipeline.config import BuildConfig
-from kgcopy.pipeline.request import BuildRequest, RefreshRequest
+from kgcopy.pipeline.request import BuildRequest, RefreshRequest, RetrainRequest
 from kgcopy.workspace import Workspace
 from kgcopy.writer.config import WriterConfig
 
@@ -25,18 +25,21 @@ DEMO_TAGS, DEMO_SHELF = 6, 5
 def add_commands(commands: Commands) -> None:
     commands.add("demo", "build from the model-written sample and show some shelves", _demo)
 
-    build = commands.add("build", "train on pairs, index a catalog and publish a snapshot", _build)
+    build = commands.add("build", "make tags and shelves from a catalog, and a writer from any pairs", _build)
     add_options(build, BuildRequest)
     add_training_options(build)
 
     refresh = commands.add("refresh", "add and update pairs, products or knowledge", _refresh)
     add_options(refresh, RefreshRequest)
 
+    retrain = commands.add("retrain", "learn the vectors anew, and train the writer onward on new pairs", _retrain)
+    add_options(retrain, RetrainRequest)
+
     commands.add("history", "list the snapshots", _history)
     rollback = commands.add("rollback", "make an earlier snapshot current", _rollback)
     rollback.add_argument("snapshot", type=positive, nargs="?", help="default: the one before the current")
 
-    for job, parser in {"build": build, "refresh": refresh, "rollback": rollback}.items():
+    for job, parser in {"build": build, "refresh": refresh, "retrain": retrain, "rollback": rollback}.items():
         parser.set_defaults(job=job)  # a job reports its failure in JSON too
 
 
@@ -57,6 +60,10 @@ def _build(workspace: Workspace, arguments: Namespace) -> None:
 
 def _refresh(workspace: Workspace, arguments: Namespace) -> None:
     _show_report(arguments, workspace.refresh(**given(arguments, RefreshRequest)))
+
+
+def _retrain(workspace: Workspace, arguments: Namespace) -> None:
+    show(arguments, [workspace.retrain(**given(arguments, RetrainRequest))], ["snapshot", "published", "seconds"])
 
 
 def _show_report(arguments: Namespace, report: dict[str, Any]) -> None:

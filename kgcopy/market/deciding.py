@@ -2,6 +2,7 @@
 
 import re
 
+from kgcopy.market.tags import TYPED
 from kgcopy.market.view import View
 from knowledge.linking.names import name_key
 from recall.curation.curation import PENDING, REJECTED
@@ -15,7 +16,7 @@ def approve(view: View, tags: list[str], top: int | None) -> list[Decision]:
     if top is not None:
         if top < 1:
             raise InputError(f"Cannot approve the top {top} tags. Give --top 1 or more.")
-        strongest = [tag for tag in view.tags if tag.status != REJECTED and tag.copies][:top]
+        strongest = [tag for tag in view.tags if tag.status != REJECTED and tag.kind != TYPED][:top]
         tags = [*tags, *(tag.tag for tag in strongest if tag.status == PENDING)]
         if not tags:
             return []

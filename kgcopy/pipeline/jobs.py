@@ -1,71 +1,142 @@
-"""Build and refresh: the stages in their order, ending in one published snapshot."""
+"""Build, refresh and retrain: the stages in their order, ending in a published snapshot."""
 
 import logging
 import time
 from pathlib import Path
 
-from kgcopy.pipeline import catalog_stages, sharding, tag_stages
+import pyarrow.compute as pc
+
+from kgcopy.pipeline import catalog_stages, learning, sharding, tag_stages
 from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.head_start import HeadStart
 from kgcopy.pipeline.inputs import INPUTS, take_files
-from kgcopy.pipeline.learning import learn
 from kgcopy.pipeline.publishing import publish
-from kgcopy.pipeline.request import BuildRequest, RefreshRequest
+from kgcopy.pipeline.request import BuildRequest, RefreshRequest, RetrainRequest
 from kgcopy.pipeline.reuse import Reuse
+from kgcopy.pipeline.sample import drop_sample
 from kgcopy.pipeline.title_stage import make_titles
-from kgcopy.runtime.models import OWN_FILES, Report
+from kgcopy.runtime.models import OWN_FILES, Report, is_of_demo
 from kgcopy.runtime.shards import using_scheduler
 from kgcopy.tables.database import stale_copies
+from warehouse.catalog import load_catalog
 from warehouse.errors import InputError
 from warehouse.store.snapshots import Store
-from warehouse.store.stages import count_rows, keep_input, make_stage
+from warehouse.store.stages import count_rows, keep_input, load_table, make_stage
 
 logger = logging.getLogger(__name__)
 
+SLOW_TO_TRAIN = 3_000  # pairs; with more, a first build publishes its shelves before it trains the writer
+RETRAIN_AT = 0.1  # the share of the pairs that the writer has not been trained on
+
 
 def build(store: Store, request: BuildRequest, job: str = "build") -> Report:
-    if not request.pairs or not request.catalog:
-        raise InputError("A build needs both --pairs and --catalog.")
-    config = request.config or BuildConfig()
+    if not request.catalog:
+        raise InputError("A build needs --catalog. To add other files to a workspace, use `kgcopy refresh`.")
     with using_scheduler(request.scheduler), store.job():
         started = time.monotonic()
         stages, report = take_files(store.stages, request, list(INPUTS), store.current_stages(), "build")
-        stages["config"] = keep_input(store.stages, "config", config.save)
-        learn(store, stages, config, before={})
-        apply_model(store, stages, config, reuse=None)
-        stages |= _other_models(store, stages["corpus"])
-        return publish(store, job, stages, report) | {"seconds": round(time.monotonic() - started, 1)}
+        stages["config"] = keep_input(store.stages, "config", (request.config or BuildConfig()).save)
+        return _timed(_train_and_publish(store, job, stages, report), started)
+
+
+def retrain(store: Store, request: RetrainRequest) -> Report:
+    store.current()
+    with using_scheduler(request.scheduler), store.job():
+        started, before = time.monotonic(), store.open().stages
+        stages = {name: before[name] for name in (*INPUTS, "config")}
+        return _timed(_train_and_publish(store, "retrain", stages, {}, before.get("writer")), started)
 
 
 def refresh(store: Store, request: RefreshRequest) -> Report:
     given = [name for name in INPUTS if getattr(request, name)]
     if not given:
-        raise InputError("A refresh needs --pairs, --catalog or --knowledge.")
+        raise InputError(f"A refresh needs one of {', '.join(f'--{name}' for name in INPUTS)}.")
     store.current()
     with using_scheduler(request.scheduler), store.job(), HeadStart(store) as early:
         started, before = time.monotonic(), store.open().stages
-        config = BuildConfig.load(before["config"])
         taken, report = take_files(store.stages, request, given, before, "replace" if request.replace else "update")
-        stages, relinked = before | taken, 0
-        if retrained := any(report.get("pairs", {}).get(way) for way in ("added", "changed", "removed")):
-            learn(store, stages, config, before)
-        is_reusable = not retrained and catalog_stages.is_index_current(before)
-        if stages != before or not is_reusable:
-            catalog, knowledge = stages["catalog"], stages["knowledge"]
-            reuse = Reuse.find(catalog, knowledge, before) if is_reusable else None
-            total = count_rows(catalog, "products")
-            relinked = len(reuse.fresh) if reuse else total
-            logger.info("Relinking %s of %s titles", f"{relinked:,}", f"{total:,}")
-            if is_worth_it := total > sharding.SHARD and not retrained:
-                early.before_linking(stages)
-            stages["titles"] = make_titles(store.stages, catalog, stages["lexicon"], knowledge, reuse)
-            if is_worth_it:
-                early.before_indexing(stages)
-            apply_model(store, stages, config, reuse)
-        report = publish(store, "refresh", stages, report | {"relinked": relinked, "retrained": retrained}, early)
+        stages = before | taken
+        if stages["catalog"] != before["catalog"] and is_of_demo(store, before["config"]):
+            report = drop_sample(store.stages, stages, with_knowledge=request.replace) | report
+            if request.replace:  # the models are the sample's too
+                stages = {name: stages[name] for name in INPUTS}
+                stages["config"] = keep_input(store.stages, "config", BuildConfig().save)
+                report |= {"relinked": count_rows(stages["catalog"], "products"), "retrained": True}
+                return _timed(_train_and_publish(store, "refresh", stages, report), started)
+        report |= {"relinked": _update(store, before, stages, early), "retrained": False}
+        report = publish(store, "refresh", stages, report | {"retrain_due": _is_retraining_due(stages)}, early)
         if "knowledge" in given:
             report["stale"] = _count_stale(store)
-        return report | {"seconds": round(time.monotonic() - started, 1)}
+        return _timed(report, started)
+
+
+def apply_model(store: Store, stages: dict[str, Path], config: BuildConfig, reuse: Reuse | None) -> None:
+    """Add the stages that follow from the model, the catalog and the knowledge. None of them trains anything."""
+    home, before = store.stages, dict(stages)
+    stages["titles"] = make_titles(home, stages["catalog"], stages["lexicon"], stages["knowledge"], reuse)
+    runs = tag_stages.attention_runs(stages)
+    stages["tag2tag"] = make_stage(home, "tag2tag", tag_stages.tag2tag, stages["mined"], stages["corpus"], runs)
+    inputs = {name: stages[name] for name in tag_stages.VECTOR_INPUTS}
+    stages["tag_vectors"] = make_stage(home, "tag_vectors", tag_stages.vectors, inputs)
+    logger.info("Indexing the catalog")
+    stages["index"] = catalog_stages.make_index(home, stages, reuse)
+    logger.info("Filling the shelves")
+    if not (reuse and stages["tag_vectors"] == before["tag_vectors"] and _has_same_goods(stages["catalog"], reuse)):
+        inputs = {name: stages[name] for name in tag_stages.LIST_INPUTS}
+        stages["tags"] = make_stage(home, "tags", tag_stages.tag_list, inputs, config.seed)
+    shelving = (stages["tags"], stages["lexicon"], stages["encoder"], stages["tag_vectors"], stages["index"])
+    stages["shelves"] = make_stage(home, "shelves", catalog_stages.shelves, *shelving, config.shelved_tags)
+
+
+def _train_and_publish(
+    store: Store, job: str, stages: dict[str, Path], report: Report, start_from: Path | None = None
+) -> Report:
+    config = BuildConfig.load(stages["config"])
+    learning.learn_vectors(store, stages, config)
+    stages |= _other_models(store, stages["corpus"])
+    if pairs := count_rows(stages["corpus"], "pairs"):
+        if pairs > SLOW_TO_TRAIN and "writer" not in store.current_stages():  # or there would be a writer to lose
+            apply_model(store, stages, config, reuse=None)
+            publish(store, job, stages, report)
+            logger.info("Tags and shelves can be used now, while the writer trains")
+        learning.learn_writer(store, stages, config, start_from)
+    apply_model(store, stages, config, reuse=None)
+    return publish(store, job, stages, report)
+
+
+def _update(store: Store, before: dict[str, Path], stages: dict[str, Path], early: HeadStart) -> int:
+    """Bring the stages up to date with their inputs, and return how many titles were linked."""
+    config, is_reusable = BuildConfig.load(before["config"]), catalog_stages.is_index_current(before)
+    if stages == before and is_reusable:
+        return 0
+    catalog, knowledge = stages["catalog"], stages["knowledge"]
+    reuse = Reuse.find(catalog, knowledge, before) if is_reusable else None
+    total, has_new_texts = count_rows(catalog, "products"), stages["pairs"] != before["pairs"]
+    relinked = len(reuse.fresh) if reuse else total
+    logger.info("Relinking %s of %s titles", f"{relinked:,}", f"{total:,}")
+    if is_worth_it := total > sharding.SHARD and not has_new_texts:
+        early.before_linking(stages)
+    stages["titles"] = make_titles(store.stages, catalog, stages["lexicon"], knowledge, reuse)
+    if is_worth_it:
+        early.before_indexing(stages)
+    if has_new_texts:
+        learning.read_texts(store, stages, config)
+    apply_model(store, stages, config, reuse)
+    return relinked
+
+
+def _has_same_goods(catalog: Path, reuse: Reuse) -> bool:
+    """New prices and sales leave the order of the tags as it is."""
+    return not len(reuse.fresh) and load_catalog(catalog, ["on_sale"]) == load_catalog(reuse.catalog, ["on_sale"])
+
+
+def _is_retraining_due(stages: dict[str, Path]) -> bool:
+    ids = load_table(stages["corpus"], "pairs", ["id"])["id"]
+    trained = load_table(stages["writer"], "pairs", ["id"])["id"] if "writer" in stages else ids[:0]
+    unseen = len(ids.filter(pc.invert(pc.is_in(ids, trained))))
+    if is_due := unseen > RETRAIN_AT * len(ids):
+        logger.info("The writer has not learned %d of the %d pairs: `kgcopy retrain` is due", unseen, len(ids))
+    return is_due
 
 
 def _other_models(store: Store, corpus: Path) -> dict[str, Path]:
@@ -85,19 +156,5 @@ def _count_stale(store: Store) -> int:
     return count
 
 
-def apply_model(store: Store, stages: dict[str, Path], config: BuildConfig, reuse: Reuse | None) -> None:
-    """Add the stages that follow from the model, the catalog and the knowledge. None of them trains anything."""
-    home = store.stages
-    catalog, knowledge, lexicon, encoder, mined, tag2tag = (
-        stages[name] for name in ("catalog", "knowledge", "lexicon", "encoder", "mined", "tag2tag")
-    )
-    stages["titles"] = make_titles(home, catalog, lexicon, knowledge, reuse)
-    vectors = make_stage(home, "tag_vectors", tag_stages.vectors, mined, tag2tag, lexicon, knowledge, encoder)
-    tags = make_stage(home, "tags", tag_stages.tag_list, mined, tag2tag, vectors, knowledge, config.seed)
-    logger.info("Indexing the catalog")
-    index = catalog_stages.make_index(home, stages, reuse)
-    logger.info("Filling the shelves")
-    shelves = make_stage(
-        home, "shelves", catalog_stages.shelves, tags, lexicon, encoder, vectors, index, config.shelved_tags
-    )
-    stages |= {"tag_vectors": vectors, "tags": tags, "index": index, "shelves": shelves}
+def _timed(report: Report, started: float) -> Report:
+    return report | {"seconds": round(time.monotonic() - started, 1)}

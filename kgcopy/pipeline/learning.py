@@ -1,51 +1,101 @@
-"""The stages that train, in their order."""
+"""The stages that learn from text, in their order. Each function adds its stages to those that it is given."""
 
 import logging
+from concurrent.futures import Future
 from pathlib import Path
 
-from kgcopy.pipeline import clause_stages, tag_stages, text_stages, torch_stages, writer_stages
+from kgcopy.pipeline import clause_stages, tag_stages, text_stages, writer_stages
 from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.title_stage import make_titles
 from kgcopy.runtime.workers import Workers
+from kgcopy.writer.config import WriterConfig
 from warehouse.store.snapshots import Store
+from warehouse.store.stages import count_rows
 
 logger = logging.getLogger(__name__)
 
+Pending = dict[str, Future[Path]]
 
-def learn(store: Store, stages: dict[str, Path], config: BuildConfig, before: dict[str, Path]) -> None:
-    """Add the stages of the trained model. With an earlier model, its writer is trained onward."""
+
+def learn_vectors(store: Store, stages: dict[str, Path], config: BuildConfig) -> None:
+    """Learn all that shelves need. It takes no writer, and no pairs."""
     home, seed = store.stages, config.seed
     catalog, knowledge = stages["catalog"], stages["knowledge"]
-    logger.info("Cleaning the copy and finding new words")
+    logger.info("Finding new words")
     # Each phase has workers of its own, so that its memory goes back to the system when it ends.
-    with Workers() as workers:
+    with Workers.one_a_core(most=2) as workers:
         cleaned = workers.make(home, "cleaned", text_stages.clean, stages["pairs"]).result()
         lexicon = workers.make(home, "lexicon", text_stages.lexicon, cleaned, catalog, knowledge, seed).result()
-        corpus = workers.make(home, "corpus", text_stages.corpus, cleaned, lexicon, knowledge).result()
-        titles = make_titles(home, catalog, lexicon, knowledge)
+        reading = workers.make(home, "corpus", text_stages.corpus, cleaned, lexicon, knowledge)
+        titles, corpus = make_titles(home, catalog, lexicon, knowledge), reading.result()
         words = workers.make(home, "word_vectors", text_stages.word_vectors, corpus, titles, seed).result()
-    material = (corpus, lexicon, knowledge, words)
+        stages |= {"cleaned": cleaned, "lexicon": lexicon, "corpus": corpus, "titles": titles, "word_vectors": words}
+        lessons = (corpus, titles, lexicon, knowledge, words, config.tuning_steps, seed)
+        tuning = workers.make(home, "encoder", text_stages.encoder, *lessons)
+        pending = _mine(store, workers, stages, seed)
+        stages["encoder"] = tuning.result()
+        _wait_for(pending | _vet_clauses(store, workers, stages, seed), stages)
+
+
+def learn_writer(store: Store, stages: dict[str, Path], config: BuildConfig, start_from: Path | None) -> None:
+    material = (stages["corpus"], stages["lexicon"], stages["knowledge"], stages["word_vectors"])
     with Workers() as workers:
-        writer = workers.make(
-            home, "writer", writer_stages.writer, *material, config.writer, before.get("writer")
-        ).result()
-    with Workers.one_a_core(most=4) as workers:
-        logger.info("Mining tags, tuning vectors, logging attention and vetting clauses")
-        sample = (catalog, titles, lexicon, knowledge, config.sample)
-        lessons = (corpus, titles, lexicon, knowledge, words)
+        training = workers.make(store.stages, "writer", writer_stages.writer, *material, config.writer, start_from)
+        stages["writer"] = training.result()
+    log_attention(store, stages, stages["writer"], config.writer, config.sample)
+
+
+def log_attention(store: Store, stages: dict[str, Path], writer: Path, config: WriterConfig, sample: int) -> None:
+    """Have the writer read the experts' copy and write for a sample of the catalog, in place of any earlier runs."""
+    logger.info("Logging attention")
+    for name in tag_stages.attention_runs(stages):
+        del stages[name]
+    products = (stages["catalog"], stages["titles"], stages["lexicon"], stages["knowledge"], sample)
+    with Workers.one_a_core(most=2) as workers:
         pending = {
-            "encoder": workers.make(home, "encoder", torch_stages.encoder, *lessons, config.tuning_steps, seed),
-            "generated": workers.make(
-                store.runs, "generated", writer_stages.generated_run, writer, *sample, config.writer
-            ),
             "expert": workers.make(
-                store.runs, "expert", writer_stages.expert_run, writer, corpus, config.writer.device
+                store.runs, "expert", writer_stages.expert_run, writer, stages["corpus"], config.device, []
             ),
-            "mined": workers.make(home, "mined", tag_stages.mined, *material, seed),
+            "generated": workers.make(store.runs, "generated", writer_stages.generated_run, writer, *products, config),
         }
-        vetting = (corpus, catalog, titles, knowledge, pending["encoder"].result(), seed)
-        pending["clauses"] = workers.make(home, "clauses", clause_stages.clauses, *vetting)
-        runs = {source: pending[source].result() for source in ("expert", "generated")}
-        pending["tag2tag"] = workers.make(home, "tag2tag", tag_stages.tag2tag, pending["mined"].result(), runs)
-        stages |= {name: future.result() for name, future in pending.items()}
-    stages |= {"cleaned": cleaned, "lexicon": lexicon, "corpus": corpus, "word_vectors": words, "writer": writer}
+        _wait_for(pending, stages)
+
+
+def read_texts(store: Store, stages: dict[str, Path], config: BuildConfig) -> None:
+    """Take in new copy with the words, vectors and writer that there are. Nothing is trained."""
+    home, before = store.stages, stages["corpus"]
+    logger.info("Reading the copy and mining tags")
+    with Workers.one_a_core(most=2) as workers:
+        stages["cleaned"] = workers.make(home, "cleaned", text_stages.clean, stages["pairs"]).result()
+        inputs = (stages["cleaned"], stages["lexicon"], stages["knowledge"])
+        stages["corpus"] = corpus = workers.make(home, "corpus", text_stages.corpus, *inputs).result()
+        pending = _mine(store, workers, stages, config.seed)
+        if corpus != before:
+            pending |= _vet_clauses(store, workers, stages, config.seed)
+        runs = [run for name, run in tag_stages.attention_runs(stages).items() if name != "generated"]
+        if "writer" in stages and len(writer_stages.unread_rows(corpus, runs)):
+            reading = (stages["writer"], corpus, config.writer.device, runs)
+            pending[f"expert:{len(runs)}"] = workers.make(store.runs, "expert", writer_stages.expert_run, *reading)
+        _wait_for(pending, stages)
+
+
+def make_mined(store: Store, stages: dict[str, Path], seed: int) -> Path:
+    with Workers() as workers:
+        return _mine(store, workers, stages, seed)["mined"].result()
+
+
+def _mine(store: Store, workers: Workers, stages: dict[str, Path], seed: int) -> Pending:
+    inputs = {name: stages[name] for name in tag_stages.MINING_INPUTS}
+    return {"mined": workers.make(store.stages, "mined", tag_stages.mined, inputs, seed)}
+
+
+def _vet_clauses(store: Store, workers: Workers, stages: dict[str, Path], seed: int) -> Pending:
+    if not count_rows(stages["corpus"], "pairs"):
+        stages.pop("clauses", None)
+        return {}
+    inputs = (stages["corpus"], stages["catalog"], stages["titles"], stages["knowledge"], stages["encoder"], seed)
+    return {"clauses": workers.make(store.stages, "clauses", clause_stages.clauses, *inputs)}
+
+
+def _wait_for(pending: Pending, stages: dict[str, Path]) -> None:
+    stages |= {name: future.result() for name, future in pending.items()}

@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.jobs import apply_model
+from kgcopy.pipeline.learning import make_mined
 from kgcopy.tables.database import switch_to
 from warehouse.sql.analysts_file import AnalystsFile
 from warehouse.store.snapshots import FORMAT, Ledger, Snapshot, Stages, Store
@@ -36,5 +37,7 @@ def _migrated(store: Store, snapshot: Snapshot) -> Snapshot:
     if not snapshot.kept or "catalog" not in snapshot.stages:
         return snapshot
     stages = Stages(store.root, snapshot.stages)
-    apply_model(store, stages, BuildConfig.load(stages["config"]), reuse=None)
+    config = BuildConfig.load(stages["config"])
+    stages["mined"] = make_mined(store, stages, config.seed)
+    apply_model(store, stages, config, reuse=None)
     return replace(snapshot, stages=store.relative(stages))

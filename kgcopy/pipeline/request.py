@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 
 from kgcopy.pipeline.config import BuildConfig
-from kgcopy.runtime.options import Paths, Sharded, option
+from kgcopy.runtime.options import Paths, Request, Sharded, option
 
 
 @dataclass(frozen=True)
@@ -25,3 +25,8 @@ class BuildRequest(Files):
 class RefreshRequest(Files):
     _: KW_ONLY
     replace: bool = option(False, "the files become the whole of their input")
+
+
+@dataclass(frozen=True)
+class RetrainRequest(Request):
+    scheduler: str | None = option(None, "a Dask cluster to index the catalog", metavar="ADDRESS", local=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from kgcopy.pipeline.config import BuildConfig
-from kgcopy.pipeline.request import BuildRequest, RefreshRequest
+from kgcopy.pipeline.request import BuildRequest, RefreshRequest, RetrainRequest
 from kgcopy.runtime.models import DEMO, SAMPLE, MakeStages, Report
 from kgcopy.runtime.open_workspace import OpenWorkspace
 from kgcopy.runtime.options import Paths, as_paths, takes
@@ -38,10 +38,17 @@ class Jobs:
 
     @takes(RefreshRequest)
     def refresh(self, request: RefreshRequest) -> Report:
-        """Add and update by id or, with `replace`, make the files the whole of their input. Only pairs retrain."""
+        """Add and update by id or, with `replace`, make the files the whole of their input. Nothing is trained."""
         from kgcopy.pipeline import jobs
 
         return jobs.refresh(self._workspace.store, request)
+
+    @takes(RetrainRequest)
+    def retrain(self, request: RetrainRequest) -> Report:
+        """Learn words and vectors anew from all that the workspace holds, and train its writer onward."""
+        from kgcopy.pipeline import jobs
+
+        return jobs.retrain(self._workspace.store, request)
 
     def train(
         self,

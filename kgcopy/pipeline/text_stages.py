@@ -13,6 +13,8 @@ from knowledge.linking.linker import Linker
 from knowledge.linking.titles import LinkedTitles, count_titles
 from knowledge.text.segmenter import Segmenter, open_segmenter, save_segmenter_words
 from knowledge.vectors.bags import vocabulary_of
+from knowledge.vectors.word_vectors import WordVectors
+from recall.index.arrays import save_arrays
 from warehouse.errors import InputError
 from warehouse.progress import progress
 from warehouse.reading.sifting import with_columns
@@ -25,8 +27,9 @@ TITLES_AT_ONCE = 50_000
 def clean(folder: Path, pairs: Path) -> None:
     from tagging.cleaning import clean_pairs
 
-    cleaned = clean_pairs(load_table(pairs, "pairs").sort_by("batch"))
-    if not len(cleaned.rows):
+    given = load_table(pairs, "pairs")
+    cleaned = clean_pairs(given.sort_by("batch"))
+    if len(given) and not len(cleaned.rows):
         reasons = ", ".join(pc.unique(cleaned.rejects["reason"]).to_pylist())
         raise InputError(f"No pair is left once the copy is cleaned ({reasons}). Give pairs with descriptive copy.")
     save_tables(folder, pairs=cleaned.rows, rejects=cleaned.rejects)
@@ -95,3 +98,18 @@ def word_vectors(folder: Path, corpus: Path, titles: Path, seed: int) -> None:
         random.shuffle(sentences[-1])
     random.shuffle(sentences)
     train_word2vec(sentences, seed).save(folder / "words")
+
+
+def encoder(
+    folder: Path, corpus: Path, titles: Path, lexicon: Path, knowledge: Path, word_vectors: Path, steps: int, seed: int
+) -> None:
+    from tagging.vectors.lessons import Lessons
+    from tagging.vectors.literalness import word_literalness
+    from tagging.vectors.tuning import TuningConfig, tune
+
+    linked = LinkedTitles.join([LinkedTitles.load(corpus), learning_titles(titles, seed)])
+    copies, entities = load_table(corpus, "pairs", ["copy_words"])["copy_words"], load_entities(knowledge)
+    lessons = Lessons(linked, copies.combine_chunks(), entities, open_segmenter(lexicon), seed)
+    tuned = tune(lessons, WordVectors.load(word_vectors / "words"), TuningConfig(steps))
+    tuned.save(folder)
+    save_arrays(folder, literalness=word_literalness(pa.array(tuned.words.words), linked.words, copies, entities))

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from kgcopy.pipeline import tag_stages, writer_stages
+from kgcopy.pipeline import writer_stages
 from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.jobs import apply_model
+from kgcopy.pipeline.learning import log_attention
 from kgcopy.pipeline.publishing import add_stages
 from kgcopy.runtime.models import Report, writer_stage
 from kgcopy.runtime.workers import Workers
 from kgcopy.writer.config import WriterConfig
 from kgcopy.writer.labels.names import check_codes
 from kgcopy.writer.labels.users import read_clicks, user_codes, users_by_clicks
+from warehouse.errors import InputError
 from warehouse.reading.options import ReadOptions
 from warehouse.store.snapshots import Stages, Store
-from warehouse.store.stages import keep_input, load_table, make_stage, save_tables
+from warehouse.store.stages import count_rows, keep_input, load_table, save_tables
 
 
 def train(
@@ -22,13 +24,17 @@ def train(
 ) -> Report:
     def make(before: Stages) -> tuple[dict[str, Path], Report]:
         stage = writer_stage(before, name)
+        if not count_rows(before["corpus"], "pairs"):
+            raise InputError("There is no expert copy to train on. Add some with `kgcopy refresh --pairs FILE`.")
         users = _take_labels(store, before["corpus"], config, clicks, options)
         inputs = (before["corpus"], before["lexicon"], before["knowledge"], before["word_vectors"])
         with Workers() as workers:
             writer = workers.make(store.stages, "writer", writer_stages.writer, *inputs, config, None, users).result()
-            stages = before | {stage: writer}
-            if feed_tag2tag:
-                _feed_tag2tag(store, workers, stages, writer, config)
+        stages = before | {stage: writer}
+        if feed_tag2tag:
+            build = BuildConfig.load(stages["config"])
+            log_attention(store, stages, writer, config, build.sample)
+            apply_model(store, stages, build, reuse=None)
         return stages, {"writer": name, "preset": config.preset, "fed_tag2tag": feed_tag2tag}
 
     store.current()
@@ -45,18 +51,3 @@ def _take_labels(
     check_codes("aspect", pairs["aspect"], config.aspect_names)
     check_codes("user", user_codes(pairs, users), config.user_names)
     return users and keep_input(store.stages, "users", lambda folder: save_tables(folder, users=users))
-
-
-def _feed_tag2tag(store: Store, workers: Workers, stages: dict[str, Path], writer: Path, config: WriterConfig) -> None:
-    """Log this writer's attention in place of the build's, and remake all that follows from tag2tag."""
-    build = BuildConfig.load(stages["config"])
-    sample = (stages["catalog"], stages["titles"], stages["lexicon"], stages["knowledge"])
-    pending = {
-        "expert": workers.make(store.runs, "expert", writer_stages.expert_run, writer, stages["corpus"], config.device),
-        "generated": workers.make(
-            store.runs, "generated", writer_stages.generated_run, writer, *sample, build.sample, config
-        ),
-    }
-    runs = {source: run.result() for source, run in pending.items()}
-    stages |= runs | {"tag2tag": make_stage(store.stages, "tag2tag", tag_stages.tag2tag, stages["mined"], runs)}
-    apply_model(store, stages, build, reuse=None)

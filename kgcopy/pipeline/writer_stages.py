@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+
 from kgcopy.pipeline.inputs import load_entities
 from kgcopy.writer.config import WriterConfig
 from kgcopy.writer.decoding.config import Decoding
@@ -63,9 +66,20 @@ def generated_run(
     log_writing(folder, writer, products, Decoding(), config.device)
 
 
-def expert_run(folder: Path, writer: Path, corpus: Path, device: str) -> None:
+def expert_run(folder: Path, writer: Path, corpus: Path, device: str, earlier: list[Path]) -> None:
+    """Read the copy that none of the `earlier` runs has."""
     from kgcopy.writer.logged import log_reading
 
-    titles = LinkedTitles.load(corpus)
-    pairs = load_table(corpus, "pairs").append_column("title_types", word_types(titles.words, titles.links))
+    rows = unread_rows(corpus, earlier)
+    titles = LinkedTitles.load(corpus, rows)
+    pairs = load_table(corpus, "pairs").take(rows).append_column("title_types", word_types(titles.words, titles.links))
     log_reading(folder, writer, pairs, device)
+
+
+def unread_rows(corpus: Path, runs: list[Path]) -> np.ndarray:
+    columns = ["id", "title", "copy"]
+    pairs = load_table(corpus, "pairs", columns)
+    pairs = pairs.append_column("row", pa.array(np.arange(len(pairs))))
+    for run in runs:
+        pairs = pairs.join(load_table(run, "copies", columns), columns, join_type="left anti")
+    return np.sort(pairs["row"].to_numpy())

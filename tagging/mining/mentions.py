@@ -33,3 +33,10 @@ def find_mentions(words: pa.ListArray | pa.ChunkedArray, tags: Sequence[str]) ->
     first = np.searchsorted(rows, rows[start])
     columns = [rows[start], start - first, end - first, pa.array(names.values()).take(tag)]
     return pa.table(columns, schema=MENTIONS).sort_by([(name, "ascending") for name in ("row", "start", "end")])
+
+
+def count_texts(words: pa.ListArray | pa.ChunkedArray, tags: Sequence[str]) -> np.ndarray:
+    """Return how many of the texts mention each tag."""
+    counts = find_mentions(words, tags).group_by("tag").aggregate([("row", "count_distinct")])
+    rows = pc.index_in(pa.array(tags, pa.string()), counts["tag"].combine_chunks())
+    return counts["row_count_distinct"].take(rows).fill_null(0).to_numpy()

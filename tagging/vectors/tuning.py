@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
-import torch
 from scipy.sparse import csr_array, eye_array, hstack, vstack
-from torch.nn import functional
+from scipy.special import softmax
 
 from knowledge.vectors.bags import bags, scale_rows, vocabulary_of
 from knowledge.vectors.encoder import Encoder
@@ -19,6 +18,7 @@ from tagging.vectors.lessons import Curriculum, Lessons
 from warehouse.progress import progress
 
 LEAST_TEXTS = 3  # a rarer word is known by its characters alone
+SHORTEST = 0.1  # a shorter vector is not scaled up to length 1
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def tune(lessons: Lessons, vectors: WordVectors, config: TuningConfig) -> Encode
 
 
 def _fit(table: Matrix, rows_of_word: csr_array, lessons: Lessons, config: TuningConfig) -> None:
-    """Row-wise Adagrad on the rows that each batch touches. SciPy's sparse products outrun torch's on a CPU."""
+    """Row-wise Adagrad on the rows that each batch touches. It needs no torch, so it runs beside FAISS."""
     squares = np.full(len(table), 1e-8, np.float32)
     with progress("Tuning vectors", config.steps, "steps") as bar:
         for step in range(config.steps):
@@ -67,11 +67,15 @@ def _fit(table: Matrix, rows_of_word: csr_array, lessons: Lessons, config: Tunin
 
 
 def _gradient(vectors: Matrix, sharpness: float) -> Matrix:
-    """`vectors` holds the questions, then their answers in the same order."""
-    leaf = torch.from_numpy(vectors).requires_grad_()
-    questions, answers = functional.normalize(leaf, eps=0.1).chunk(2)
-    loss = functional.cross_entropy(sharpness * questions @ answers.T, torch.arange(len(questions)))
-    return torch.autograd.grad(loss, leaf)[0].numpy()
+    """Of the cross-entropy over cosines. `vectors` holds the questions, then their answers in the same order."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    scaled = vectors / np.maximum(lengths, SHORTEST)
+    questions, answers = np.split(scaled, 2)
+    errors = softmax((sharpness * questions) @ answers.T, axis=1)
+    errors[np.diag_indices(len(errors))] -= 1
+    pull = np.concatenate([errors @ answers, errors.T @ questions]) * (sharpness / len(errors))
+    along = np.einsum("ij,ij->i", pull, scaled)[:, None] * (lengths > SHORTEST)
+    return (pull - along * scaled) / np.maximum(lengths, SHORTEST)
 
 
 def _compact(matrix: csr_array) -> tuple[csr_array, np.ndarray]:

@@ -7,7 +7,7 @@ from knowledge.text.segmenter import Segmenter
 from knowledge.vectors.word_vectors import WordVectors
 from tagging.mining.new_words import discover_words, segmentation_words
 from tagging.mining.shelf_names import shipped_labels
-from tagging.mining.tags import TAGS, TagConfig, mine_tags
+from tagging.mining.tags import TAGS, mine_tags
 from warehouse.inputs import ENTITIES
 
 COPIES = [
@@ -24,7 +24,7 @@ def mine(copies, entities=(), **options):
     types = pa.nulls(len(copies), pa.string())
     pairs = pa.table({"copy": pa.array(copies, pa.string()), "copy_words": words, "product_type": types})
     vectors = WordVectors(["设计"], np.ones((1, 8), np.float32))
-    return mine_tags(pairs, new_words, pa.Table.from_pylist(entities, ENTITIES), vectors, TagConfig(), **options)
+    return mine_tags(pairs, new_words, pa.Table.from_pylist(entities, ENTITIES), vectors, **options)
 
 
 @pytest.fixture(scope="module")
@@ -53,8 +53,7 @@ def test_a_rare_phrase_around_a_tag_is_no_tag():
     assert mine(["周末度假穿它。", "想在周末度假时穿。"])["tag"].sort().to_pylist() == ["周末", "度假"]
 
 
-def test_tags_come_best_first_with_their_evidence(mined):
-    assert mined["score"].to_pylist() == sorted(mined["score"].to_pylist(), reverse=True)
+def test_tags_come_with_their_evidence(mined):
     for row in mined.to_pylist():
         assert row["copies"] == sum(row["tag"] in copy for copy in COPIES)
         assert row["examples"]
@@ -75,6 +74,6 @@ def test_a_large_corpus_teaches_how_shelf_names_are_used():
     types = pa.nulls(len(copies), pa.string())
     pairs = pa.table({"copy": list(map("".join, copies)), "copy_words": copies, "product_type": types})
     inputs = pairs, discover_words([]), ENTITIES.empty_table(), WordVectors(["的"], np.ones((1, 8), np.float32))
-    tags = mine_tags(*inputs, TagConfig(), labels)
+    tags = mine_tags(*inputs, labels=labels)
     assert {"鹈鹕", "鸬鹚"} & set(tags["tag"].to_pylist()) == {"鹈鹕"}
-    assert tags == mine_tags(*inputs, TagConfig(), labels)
+    assert tags == mine_tags(*inputs, labels=labels)

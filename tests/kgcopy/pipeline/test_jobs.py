@@ -13,11 +13,11 @@ from itertools import count
 import duckdb
 import pytest
 
-from kgcopy import BusyError, InputError, ReadOptions, Workspace
+from kgcopy import BusyError, InputError, Workspace
 from kgcopy.pipeline import jobs
 from kgcopy.pipeline.publishing import publish
+from kgcopy.pipeline.request import Files
 from kgcopy.runtime.models import SAMPLE
-from kgcopy.runtime.workers import Workers
 from kgcopy.tables.database import stale_copies
 from knowledge.linking.titles import LinkedTitles
 from warehouse.store.snapshots import Store
@@ -73,23 +73,22 @@ def test_building_again_starts_no_worker_and_keeps_the_other_writers(workspace, 
     assert other.exists()
 
 
-def test_new_pairs_train_onward_and_update_tags_trends_and_vectors(workspace, write_rows, monkeypatch):
+def test_new_pairs_update_tags_and_trends_and_train_nothing(workspace, write_rows):
     pairs = [json.loads(line) for line in (SAMPLE / "pairs.jsonl").read_text("utf-8").splitlines()[1::12]]
     promoted = {"title": TENT["title"], "copy": "几秒就能撑开，周末带孩子去露营也不用手忙脚乱。【赠运费险】"}
-    before, made = workspace.current.stages, {}
+    before = workspace.current.stages
     uses = "select sum(copies) as copies, max(list_sum(totals)) as compared from tags"
     (earlier,) = rows(workspace, uses)
-    make = Workers.make
-    monkeypatch.setattr(Workers, "make", lambda *given: made.update({given[2]: given[4:]}) or make(*given))
 
     report = workspace.refresh(pairs=write_rows("more.jsonl", [*pairs, promoted]))
-    assert (report["pairs"]["added"], report["retrained"]) == (len(pairs) + 1, True)
-    assert before["writer"] in made["writer"]
-    assert all(workspace.current.stages[name] != before[name] for name in ("writer", "encoder", "tag_vectors", "index"))
+    assert (report["pairs"]["added"], report["retrained"], report["retrain_due"]) == (len(pairs) + 1, False, True)
+    assert all(workspace.current.stages[name] == before[name] for name in ("writer", "encoder", "index"))
     assert all(now > earlier[name] for name, now in rows(workspace, uses)[0].items())
     assert rows(workspace, "from changes where item = 'tag' and change = 'added'")
     assert rows(workspace, "select reason from rejects where text like '%运费险%'") == [{"reason": "promotion"}]
     assert {"copy": promoted["copy"].split("【")[0]} in rows(workspace, "select copy from pairs where batch = 2")
+    read = "select id from copies join runs using (run_id) where kind = 'expert' order by id"
+    assert rows(workspace, read) == rows(workspace, "select id from pairs order by id")
 
 
 def test_a_new_product_is_recalled_without_retraining(workspace, write_rows):
@@ -181,7 +180,7 @@ def test_any_refreshes_equal_processing_all_their_inputs_afresh(workspace, write
         given |= {name: [path] if replace else [*given[name], path] for name, path in files.items()}
 
     fresh, stages = Store(tmp_path / "afresh"), workspace.current.stages
-    taken, _ = jobs.take_files(fresh.stages, jobs.Files([], **given, options=ReadOptions()), list(given), {}, "build")
+    taken, _ = jobs.take_files(fresh.stages, Files(**given), list(given), {}, "build")
     afresh = stages | taken
     jobs.apply_model(fresh, afresh, inputs["config"], reuse=None)
     assert LinkedTitles.load(afresh["titles"]) == LinkedTitles.load(stages["titles"])
