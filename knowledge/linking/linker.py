@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 
 from knowledge.linking.clues import Clues
 from knowledge.linking.kinds import is_linkable
-from knowledge.linking.mentions import Mask, Positions, Titles, name_finder, without_overlaps
+from knowledge.linking.mentions import Mask, Positions, Titles, name_finder
 from knowledge.linking.names import entity_keys
 from knowledge.linking.senses import Sense, has_several_meanings, weigh_senses
-from knowledge.ragged import places, ranges
+from knowledge.ragged import places, ranges, without_overlaps
 from knowledge.text.segmenter import Segmenter
 
 LINKS = pa.schema(

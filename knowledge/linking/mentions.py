@@ -9,8 +9,6 @@ import pyarrow.compute as pc
 from ahocorasick_rs import AhoCorasick, Implementation
 from numpy.typing import NDArray
 
-from knowledge.ragged import ranges
-
 Positions = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
@@ -65,22 +63,3 @@ class Titles:
         is_model_code = ~is_long & is_letter[start]  # the lg of lg55
         cuts = ((before > 0) & cuts_a_run(start)) | ((after > 0) & cuts_a_run(end)) | is_model_code
         return (before + after == 0) | ((part_of_word | across_words) & ~cuts)
-
-
-def without_overlaps(start: Positions, end: Positions, best_first: Positions) -> Positions:
-    """Return the spans that taking them greedily in the order `best_first` would keep, from left to right."""
-    kept, left = [np.empty(0, np.int64)], best_first
-    taken = np.zeros(end.max(initial=0), bool)
-    while len(left):
-        lengths = end[left] - start[left]
-        firsts = np.cumsum(lengths) - lengths
-        rank = np.repeat(np.arange(len(left)), lengths)
-        characters = ranges(start[left], lengths)
-        best = np.full(len(taken), len(left))
-        np.minimum.at(best, characters, rank)
-        wins = np.logical_and.reduceat(best[characters] == rank, firsts)
-        kept.append(left[wins])
-        taken[characters[wins[rank]]] = True
-        left = left[~np.logical_or.reduceat(taken[characters], firsts)]
-    spans = np.concatenate(kept)
-    return spans[np.argsort(start[spans])]

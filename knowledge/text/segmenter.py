@@ -73,6 +73,10 @@ class Segmenter:
             batches.append(pa.ListArray.from_arrays(offsets, pieces.filter(is_word)))
         return pa.concat_arrays(batches)
 
+    def word_lengths(self, normalized: str) -> Iterator[int]:
+        """Yield the length of each word of a normalised text, where a space or a line's end is a word too."""
+        return map(len, self._pieces(normalized))
+
     def _pieces(self, text: str) -> list[str]:
         pieces: list[str] = []
         done = 0

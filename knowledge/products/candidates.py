@@ -1,0 +1,192 @@
+"""The spans of a title that might name what is sold, and the evidence for each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knowledge.products.names import Names
+from knowledge.products.passages import Passages, pattern
+from knowledge.ragged import ranges
+
+LONGEST_GUESS = 6  # characters in a name that the knowledge base lacks
+CUES_BEFORE = ("gift", "host", "with", "denied", "imitation", "number")
+CUES_AFTER = ("likeness", "purpose", "buyer", "packing", "possessive")
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """In order of their ends. Names are numbers in `Names`, or -1."""
+
+    row: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    name: np.ndarray
+    ending: np.ndarray  # the longest goods that the span ends in
+    ending_size: np.ndarray
+
+    @classmethod
+    def find(cls, titles: Passages, names: Names, is_head: np.ndarray) -> "Candidates":
+        """Take known goods, and runs of up to three words that end in a character which `is_head` of some goods."""
+        size = titles.end - titles.start
+        is_goods = names.is_goods[titles.name]
+        ending, ending_size = _longest(titles, titles.end, is_goods)
+        is_known = is_goods & ((size > 1) | (titles.is_edge[titles.start] & titles.is_edge[titles.end]))
+
+        edges = titles.word_edges
+        word = np.flatnonzero(is_head[titles.codes[edges[1:] - 1].clip(max=len(is_head) - 1)])
+        end = edges[word + 1]
+        is_lone = end - edges[word] == 1
+        gaps = np.append(0, np.cumsum(titles.is_break | titles.is_digit))
+        starts, ends = [titles.start[is_known]], [titles.end[is_known]]
+        for words, is_wanted in enumerate((True, is_lone | (ending_size[end] < 2), is_lone)):
+            start = edges[np.maximum(word - words, 0)]
+            is_kept = is_wanted & (end - start <= LONGEST_GUESS - words) & (gaps[end] == gaps[start])
+            is_kept &= titles.is_han[start] | (edges[titles.word_at[start] + 1] - start <= 3)
+            starts.append(start[is_kept])
+            ends.append(end[is_kept])
+
+        spans = np.unique(_span_keys(np.concatenate(starts), np.concatenate(ends)))
+        end = spans >> 8
+        start = end - (spans & 255)
+        name = _look_up(_span_keys(titles.start, titles.end), titles.name, spans)
+        is_thing = names.is_goods | names.has_kind("part") | names.has_kind("material")
+        is_kept = (name < 0) | is_thing[name]
+        start, end, name = start[is_kept], end[is_kept], name[is_kept]
+        is_itself = names.is_goods[name]
+        return cls(
+            titles.row_at[start],
+            start,
+            end,
+            name,
+            np.where(is_itself, name, ending[end]),
+            np.where(is_itself, end - start, ending_size[end]),
+        )
+
+    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return every two different candidates of one title, each way round."""
+        counts = np.bincount(self.row)
+        firsts = np.cumsum(counts) - counts
+        one = np.repeat(np.arange(len(self.row)), counts[self.row])
+        other = ranges(firsts[self.row], counts[self.row])
+        return one[one != other], other[one != other]
+
+
+def place_features(titles: Passages, spans: Candidates, names: Names) -> list[np.ndarray]:
+    """Describe what each candidate is, where it stands and what stands beside it."""
+    start, end, row = spans.start, spans.end, spans.row
+    first, last = titles.firsts[row], titles.firsts[row + 1] - 1
+    size, words = end - start, titles.word_at[end - 1] - titles.word_at[start]
+
+    def count_before(is_counted: np.ndarray) -> np.ndarray:
+        sums = np.append(0, np.cumsum(is_counted))
+        return sums[start] - sums[first]
+
+    def is_among(characters: str) -> np.ndarray:
+        return np.isin(titles.codes, [ord(character) for character in characters])
+
+    is_mention = np.zeros(len(titles.name), bool)
+    is_mention[titles.mentions] = True
+    next_name, _ = _longest(titles, titles.start, titles.is_edge[titles.start])
+    previous_name, _ = _longest(titles, titles.end, is_mention)
+    next_size = titles.word_edges[titles.word_at[end] + 1] - end
+    return [
+        *(size == length for length in (1, 2, 3, 4)),
+        words > 0,
+        words > 1,
+        titles.is_edge[start],
+        titles.is_edge[end],
+        (words > 0) & (titles.word_edges[titles.word_at[start] + 1] - start == 1),
+        titles.word_edges[titles.word_at[end - 1]] == end - 1,
+        *names.word_kinds[spans.name].T,
+        names.is_vague[spans.ending],
+        spans.ending_size == 1,
+        spans.ending_size > 1,
+        *names.word_kinds[next_name[end]].T,
+        names.is_vague[next_name[end]],
+        *names.word_kinds[previous_name[start]].T,
+        *(names.word_kinds[np.where(words > 0, next_name[start], -1)].T),
+        start == first,
+        end == last,
+        np.log1p(start - first) / 3,
+        np.log1p(last - end) / 3,
+        (start - first) / (last - first),
+        np.log1p(last - first) / 3,
+        np.minimum(count_before(titles.codes == ord(" ")), 3) / 3,
+        count_before(titles.is_han) >= 26,
+        count_before(is_among("(【[《")) > count_before(is_among(")】]》")),
+        count_before(is_among("+")) > 0,
+        *(flags[at] for at in (start - 1, end) for flags in (titles.is_break, titles.is_latin, titles.is_digit)),
+        titles.codes[end] == ord("("),
+        titles.is_han[end] & (next_size == 1),
+        *(_cue_marks(titles, f"{cue}_before", 1)[start] for cue in CUES_BEFORE),
+        _cue_marks(titles, "aside", -1)[start],
+        *(_cue_marks(titles, f"{cue}_after", 0)[end] for cue in CUES_AFTER),
+    ]
+
+
+def rival_features(titles: Passages, spans: Candidates, names: Names, strength: np.ndarray) -> list[np.ndarray]:
+    """Describe each candidate's rivals, weighted by their `strength`. Sellers repeat what they sell."""
+    one, other = spans.pairs()
+    start, end, other_start, other_end = spans.start[one], spans.end[one], spans.start[other], spans.end[other]
+    weights, is_known = strength[other], names.is_goods[spans.name][other]
+    is_after, is_before = other_start >= end, other_end <= start
+    is_apart = is_after | is_before
+
+    def is_same(values: np.ndarray) -> np.ndarray:
+        return is_apart & (values[one] == values[other])
+
+    same_head = is_same(titles.codes[spans.end - 1])
+    parents = names.parents[spans.ending]
+    same_parent = is_same(parents) & (parents[one] >= 0)
+    is_next = other_start == end
+    same_pair = is_same(titles.hashes(np.maximum(spans.end - 2, spans.start), spans.end))
+    relations = [
+        is_after,
+        is_before,
+        same_head,
+        same_pair,
+        same_pair & is_before,
+        is_same(titles.codes[spans.start]),
+        same_parent,
+        is_next & ~same_head & ~same_parent,
+        is_next & (same_head | same_parent),
+        is_after & (other_start <= end + 3) & ~same_head,
+        other_end == start,
+        (other_end == end) & (other_start < start),
+        (other_end == end) & (other_start > start),
+        (other_end > end) & (other_start < end),
+        (other_end < end) & (other_end > start),
+    ]
+    features = []
+    for is_related in relations:
+        pairs = np.flatnonzero(is_related)
+        features += [np.log1p(np.bincount(one[pairs], each[pairs], len(strength))) for each in (weights, is_known)]
+    return features
+
+
+def _longest(titles: Passages, position: np.ndarray, is_wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return, for each place in the text, the longest wanted name whose `position` is there, and its size."""
+    longest = np.full(len(titles.codes) + 1, (1 << 32) - 1)
+    np.maximum.at(longest, position[is_wanted], ((titles.end - titles.start) << 32 | titles.name)[is_wanted])
+    return longest.astype(np.int32), longest >> 32
+
+
+def _span_keys(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    return end << 8 | (end - start)
+
+
+def _look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Return the value of each of the sorted `wanted` keys, or -1."""
+    found, places = np.full(len(wanted), -1), np.searchsorted(wanted, keys)
+    is_wanted = np.append(wanted, -1)[places] == keys
+    found[places[is_wanted]] = values[is_wanted]
+    return found
+
+
+def _cue_marks(titles: Passages, cue: str, side: int) -> np.ndarray:
+    """Mark where each match of a cue starts (`side` 0) or ends (1), or all that it covers (-1)."""
+    marks = np.zeros(len(titles.codes) + 1, bool)
+    matches = pattern(cue).finditer(titles.text)
+    start, end = np.array([found.span() for found in matches], np.int64).reshape(-1, 2).T
+    marks[(start, end, ranges(start, end - start))[side]] = True
+    return marks

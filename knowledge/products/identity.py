@@ -1,0 +1,96 @@
+"""What is sold: the model's choice as a name, a broader kind and a confidence."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from knowledge.entity import Entity
+from knowledge.products.model import Evidence, TypeModel
+from knowledge.products.names import broader_kinds
+from knowledge.text.denial import find_denials, is_denied
+from knowledge.text.normalizing import any_of
+from warehouse.resources import shipped_toml
+
+SURELY = 0.85  # the chance of a group of kinds, such as all foods, from which it is taken as known
+LEAST_BY_CATEGORY = 0.1  # the chance of that group, going by the category alone
+FROM_CATEGORY = 0.85  # the confidence in a category that names goods, where the title names none
+DOUBTED = 0.4  # the most confidence in food or a cosmetic that the record gives cause to doubt
+
+
+class Identity(NamedTuple):
+    """The fields of `Reading` that say what is sold."""
+
+    product_type: str | None
+    canonical: str | None
+    confidence: float
+    broader_kind: str
+    is_goods: bool
+    is_edible: bool
+    is_for_the_body: bool
+    entity: Entity | None
+
+
+def identify(evidence: Evidence, model: TypeModel) -> list[Identity]:
+    titles, spans, names, kinds = evidence.titles, evidence.spans, evidence.names, broader_kinds()
+    bags = model.bags(titles), model.bags(evidence.categories)
+    choices = model.choose(evidence, *bags, model.scores(model.features(evidence, *bags)))
+    is_written = choices.candidate >= 0
+    start, end, ending, ending_size = (
+        np.append(values, 0)[choices.candidate] for values in (spans.start, spans.end, spans.ending, spans.ending_size)
+    )
+    is_known = ~is_written | (ending_size == end - start)
+    goods = np.where(is_written, np.where(is_known | (ending_size > 1), ending, -1), evidence.category_goods)
+    confidence = np.where(is_written, model.confidence(choices), FROM_CATEGORY * (goods >= 0))
+
+    shares = model.kind_shares(choices)
+    is_own = np.array([bool(entity and not entity.builtin) for entity in map(names.goods.__getitem__, goods.tolist())])
+    is_placed = is_own & (goods >= 0) & (names.parents[goods] >= 0)  # a shop's word for its own goods is taken
+    shares[is_placed] = np.eye(len(kinds))[names.parents[goods[is_placed]]]
+    by_category = np.exp(bags[1].kinds)[evidence.category]
+    has_category = (np.diff(evidence.categories.firsts) > 1)[evidence.category]
+
+    def is_surely(group: str) -> list[bool]:
+        is_member = np.isin(kinds, broader_kinds(group))
+        is_allowed = ~has_category | (by_category @ is_member >= LEAST_BY_CATEGORY)
+        return ((shares @ is_member >= SURELY) & is_allowed).tolist()
+
+    identities, not_goods = [], broader_kinds("not_goods")
+    columns = (each.tolist() for each in (start, end, goods, is_known, confidence.round(3), shares.argmax(axis=1)))
+    for first, last, number, known, chance, kind, *uses in zip(
+        *columns, is_surely("edible"), is_surely("for_the_body"), strict=True
+    ):
+        entity = names.goods[number] if number >= 0 else None
+        name = titles.text[first:last] or (names.keys[number] if entity else None)
+        canonical = (entity.canonical or entity.name) if entity and known else name
+        identities.append(Identity(name, canonical, chance, kinds[kind], kinds[kind] not in not_goods, *uses, entity))
+    return identities
+
+
+def overruled(identity: Identity, category: str, texts: list[str]) -> Identity:
+    """Heed any part of the record that says that seeming food or a seeming cosmetic is not for people."""
+    is_food, is_cosmetic = (identity.broader_kind in _group(group) for group in ("edible", "for_the_body"))
+    if not (is_food or is_cosmetic):
+        return identity
+    text = ";".join([category, *texts])
+    doubted = identity._replace(is_edible=False, is_for_the_body=False)
+    if _says("for_animals", text):
+        return doubted._replace(broader_kind="宠物食品" if is_food else "宠物用品", entity=None)
+    if _says("not_for_people", text) or _rule("not_to_eat" if is_food else "not_to_apply").search(text):
+        return doubted._replace(confidence=min(identity.confidence, DOUBTED), entity=None)
+    return identity
+
+
+def _says(rule: str, text: str) -> bool:
+    return any(not is_denied(find_denials(text), found.start()) for found in _rule(rule).finditer(text))
+
+
+@cache
+def _group(name: str) -> frozenset[str]:
+    return frozenset(broader_kinds(name))
+
+
+@cache
+def _rule(name: str) -> re.Pattern[str]:
+    return re.compile(any_of(shipped_toml(__package__, "kinds.toml")["overruling"][name]))

@@ -1,0 +1,97 @@
+"""The names that the reader knows: the glossary's and those of a shop's own entities."""
+
+from collections.abc import Iterable
+from functools import cache, cached_property
+
+import numpy as np
+from ahocorasick_rs import AhoCorasick
+
+from knowledge.entity import VAGUE, Entity
+from knowledge.glossary import glossary_entities
+from knowledge.text.normalizing import normalize
+from knowledge.text.segmenter import Segmenter
+from warehouse.resources import shipped_toml
+
+WORD_KINDS = ("product", "part", "material", "function", "style", "audience", "scene", "benefit", "brand")
+LONGEST_NEED = 3  # a longer one is a phrase, such as 商务男士, and would swallow useful words
+
+
+def broader_kinds(group: str = "all") -> list[str]:
+    return shipped_toml(__package__, "kinds.toml")[group].split()
+
+
+class Names:
+    """Normalised names, numbered. Each array has a last row for "no name", which the number -1 finds."""
+
+    def __init__(self, own: Iterable[Entity] = ()) -> None:
+        self.senses = dict(_glossary_senses())
+        for entity in map(self._placed, list(own)):
+            for key in {normalize(name) for name in (entity.name, *(entity.aliases or ()))} - {""}:
+                self._add(key, entity)
+        self.keys, self.sense_lists = list(self.senses), list(self.senses.values())
+        self.numbers = {key: number for number, key in enumerate(self.keys)}
+        self.finder = AhoCorasick(self.keys, store_patterns=False)
+
+        bits = {kind: 1 << place for place, kind in enumerate(WORD_KINDS)}
+        masks = [sum({bits.get(sense.kind or "", 0) for sense in senses}) for senses in self.senses.values()]
+        self.word_kinds = (np.array([*masks, 0])[:, None] >> np.arange(len(WORD_KINDS)) & 1).astype(bool)
+        self.is_goods = self.word_kinds[:, 0].copy()
+        self.goods = [
+            next((sense for sense in senses if sense.kind == "product"), None) for senses in self.senses.values()
+        ]
+        codes = {kind: code for code, kind in enumerate([*broader_kinds(), VAGUE])}
+        parents = np.array([codes.get(goods.parent or "", -1) if goods else -1 for goods in [*self.goods, None]])
+        self.is_vague = parents == codes[VAGUE]
+        self.parents = np.where(self.is_vague, -1, parents)  # places in `broader_kinds()`
+
+    def has_kind(self, kind: str) -> np.ndarray:
+        return self.word_kinds[:, WORD_KINDS.index(kind)]
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        """It keeps only the glossary's words whole, so a title is cut alike in every shop."""
+        return _glossary_segmenter()
+
+    def _placed(self, entity: Entity) -> Entity:
+        """Follow a parent such as 饼干 up to its broader kind. What has a broader kind is goods."""
+        above = (
+            sense.parent for sense in self.senses.get(normalize(entity.parent or ""), ()) if sense.kind == "product"
+        )
+        kinds = (parent for parent in (entity.parent, *above) if parent in broader_kinds())
+        parent = next(kinds, None)
+        return entity._replace(kind="product", parent=parent) if parent and entity.kind in (None, "product") else entity
+
+    def _add(self, key: str, entity: Entity) -> None:
+        """A shop's entity goes first, and takes what it leaves unsaid from the glossary's of its kind."""
+        senses = self.senses.get(key, [])
+        twin = next((sense for sense in senses if entity.kind in (None, sense.kind)), None)
+        if twin:
+            entity = entity._replace(
+                kind=twin.kind,
+                parent=entity.parent if entity.parent in broader_kinds() else twin.parent,
+                canonical=entity.canonical or twin.canonical,
+                uses=entity.uses or twin.uses,
+                points=entity.points or twin.points,
+            )
+        self.senses[key] = [entity, *(sense for sense in senses if sense is not twin)]
+
+
+def _goods_among(senses: list[Entity]) -> Entity | None:
+    return next((sense for sense in senses if sense.kind == "product"), None)
+
+
+@cache
+def _glossary_senses() -> dict[str, list[Entity]]:
+    senses: dict[str, list[Entity]] = {}
+    for kind in WORD_KINDS:
+        for entity in glossary_entities(kind).values():
+            senses.setdefault(entity.name.lower(), []).append(entity)
+    return senses
+
+
+@cache
+def _glossary_segmenter() -> Segmenter:
+    things = ("product", "part", "material", "function", "brand")
+    return Segmenter(
+        key for key, senses in _glossary_senses().items() if len(key) <= LONGEST_NEED or senses[0].kind in things
+    )

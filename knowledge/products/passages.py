@@ -1,0 +1,80 @@
+"""Short texts laid end to end, with their words and the names in them, so that a batch is read in one pass."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from knowledge.products.names import Names
+from knowledge.ragged import without_overlaps
+from knowledge.text.normalizing import any_of
+from warehouse.resources import shipped_toml
+
+BASE = 0x9E3779B97F4A7C15  # odd, so that it has an inverse modulo 2**64
+
+
+class Passages:
+    """Positions count the characters of `text`, in which each normalised passage ends its own line."""
+
+    def __init__(self, texts: Sequence[str], names: Names) -> None:
+        self.texts, self.text = texts, "\n".join([*texts, ""])
+        self.codes = np.frombuffer(self.text.encode("utf-32-le"), np.uint32)
+        sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
+        self.firsts = np.append(0, np.cumsum(sizes))
+        self.row_at = np.repeat(np.arange(len(texts)), sizes)
+        self.is_han = (self.codes >= 0x4E00) & (self.codes <= 0x9FFF)
+        self.is_latin = (self.codes >= ord("a")) & (self.codes <= ord("z"))
+        self.is_digit = (self.codes >= ord("0")) & (self.codes <= ord("9"))
+        self.is_break = ~(self.is_han | self.is_latin | self.is_digit)
+
+        lengths = np.fromiter(names.segmenter.word_lengths(self.text), np.int64)
+        self.word_edges = np.append(0, np.cumsum(lengths))
+        self.word_at = np.repeat(np.arange(len(lengths)), lengths)
+        self.is_edge = np.zeros(len(self.codes) + 1, bool)
+        self.is_edge[self.word_edges] = True
+
+        found = names.finder.find_matches_as_indexes(self.text, overlapping=True)
+        name, start, end = np.fromiter(chain.from_iterable(found), np.int64, 3 * len(found)).reshape(-1, 3).T
+        cuts_a_run = (self.is_latin[start] & self.is_latin[start - 1]) | (self.is_latin[end - 1] & self.is_latin[end])
+        cuts_a_run |= self.is_digit[start] & self.is_digit[start - 1]
+        self.name, self.start, self.end = name[~cuts_a_run], start[~cuts_a_run], end[~cuts_a_run]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def hashes(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        """Return a 32-bit hash of each span's text."""
+        sums, inverses = self._hash_sums
+        return ((sums[end] - sums[start]) * inverses[start] * np.uint64(BASE) >> np.uint64(32)).astype(np.uint32)
+
+    @cached_property
+    def mentions(self) -> np.ndarray:
+        """The places in `name`, `start` and `end` of the longest names that respect the words, from left to right.
+
+        苹果 is mentioned in the word 苹果手机, but not in 苹果绿, nor 约会 in 简约/会议.
+        """
+        first, last = self.word_at[self.start], self.word_at[self.end - 1]
+        before, after = self.start - self.word_edges[first], self.word_edges[last + 1] - self.end
+        size = self.end - self.start
+        is_half = (first == last) & (size == 2) & ((before == 0) | (after == 0)) & (before + after >= 2)
+        kept = np.flatnonzero((before + after == 0) | is_half | ((size > 2) & ((first == last) | (before == 0))))
+        return kept[without_overlaps(self.start[kept], self.end[kept], np.lexsort((self.start[kept], -size[kept])))]
+
+    @cached_property
+    def _hash_sums(self) -> tuple[np.ndarray, np.ndarray]:
+        bases = np.array([[BASE], [pow(BASE, -1, 2**64)]], np.uint64)
+        powers, inverses = np.cumprod(bases.repeat(len(self.codes), axis=1), axis=1)
+        return np.append(np.uint64(0), np.cumsum(self.codes * powers)), inverses
+
+
+def listed(name: str) -> Any:
+    return shipped_toml(__package__, "patterns.toml")[name]
+
+
+@cache
+def pattern(name: str, template: str = "{}") -> re.Pattern[str]:
+    """Compile an entry of patterns.toml, within `template`."""
+    return re.compile(template.replace("{}", any_of(listed(name))))
