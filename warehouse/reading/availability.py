@@ -71,8 +71,8 @@ def _statement(field: str, cell: str) -> str | None:
     for answer, spellings in rules["answers"].items():
         if cell.casefold() in spellings and (field != "stock" or cell.isalpha()):
             return rules["fields"]["in_stock" if field == "stock" else field].get(answer)
-    if field in ("backorder", "counted") or (field == "status" and cell == "instock"):
-        return "delisted" if field == "status" else None  # Taobao's `instock` is its 仓库中
+    if field in ("backorder", "counted") or cell in rules["fields"][field]:
+        return rules["fields"][field].get(cell)
     text = fold_header(cell)
     if re.search(rules["undoing"], text):
         text = "listed"

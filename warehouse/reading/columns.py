@@ -18,6 +18,7 @@ HEADER_ROWS = 30
 SAMPLE_ROWS = 500
 MAX_COLUMNS = 16_384
 MAX_OTHER_COLUMNS = 300
+LONGEST_HEADER = 200  # characters
 NEARLY_EMPTY = 0.1  # of the cells that the fullest candidate for a field has
 _NUMBER_OR_LINK = re.compile(r"\s*([¥￥]?\d[\d.,]*元?|(https?:)?//\S+)\s*")
 _PROSE = re.compile("[一-鿿]|[A-Za-z] [A-Za-z]")
@@ -176,7 +177,7 @@ class ColumnChooser:
 
     def _by_name(self, header: Sequence[str], sample: Rows, given: dict[str, int | None]) -> dict[str, int]:
         chosen = {field: at for field, at in given.items() if at is not None}
-        spellings = {at: self._spellings(name) for at, name in enumerate(header) if name}
+        spellings = {at: self._spellings(name) for at, name in enumerate(header) if _could_be_name(name)}
         for field in self._ranks:
             free = () if field in given else (at for at in spellings if at not in chosen.values())
             ranks = {at: rank for at in free if (rank := self._rank(field, spellings[at]))}
@@ -211,6 +212,10 @@ class ColumnChooser:
         doubts = {at: doubt(field, header[at], cells[at]) if doubt and cells[at] else 0 for at in ranks}
         fit = (at for at in ranks if doubts[at] is not None)
         return min(fit, key=lambda at: (len(cells[at]) < NEARLY_EMPTY * fullest, doubts[at], ranks[at]), default=None)
+
+
+def _could_be_name(cell: str) -> bool:
+    return 0 < len(cell) <= LONGEST_HEADER and not holds_values([cell])
 
 
 def _ranks(field: str, names: Sequence[str]) -> dict[str, int]:

@@ -10,7 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.errors import InputError
-from warehouse.reading.product_ids import HASHED, SAME_GOODS, counts_rows, ids_by_text, likeness, stable_hash
+from warehouse.reading.product_ids import (
+    HASHED,
+    SAME_GOODS,
+    counts_rows,
+    ids_by_text,
+    likeness,
+    same_goods,
+    stable_hash,
+)
 from warehouse.reading.sifting import with_columns
 from warehouse.reading.values import Column
 
@@ -33,15 +41,14 @@ class Identifier:
 
     def identify(self, rows: pa.Table) -> pa.Table:
         """Return one file's rows with the ids of their products. A row with neither id nor title is left with none."""
-        rows = with_columns(rows, id=self._by_shop(rows))
         if rows["title"].null_count == len(rows):
-            return rows
+            return with_columns(rows, id=self._by_shop(rows))
         if counts_rows(rows["id"]):
             ids = trusted_numbers(rows["id"], rows["title"], self.known)
             if dropped := ids.null_count - rows["id"].null_count:
                 logger.warning("%s: %d of its ids are row numbers that other goods have had", rows["file"][0], dropped)
         else:
-            ids = _without_shared(rows)
+            ids = _without_shared(with_columns(rows, id=self._by_shop(rows)))
             self._check_clashes(with_columns(rows, id=ids))
         rows = with_columns(rows, id=self._by_title(with_columns(rows, id=ids)))
         self._rename_hashes(rows)
@@ -57,25 +64,29 @@ class Identifier:
         ids, shops = rows["id"], rows["shop"]
         if shops.null_count < len(rows):
             with_shop = pc.binary_join_element_wise(shops, ids, ":")
-            was = _lookup(ids, self.known)
-            owner = pc.coalesce(was["shop"], _lookup(ids, rows.select(["id", "shop"]).drop_null())["shop"])
-            clashes = pc.and_not(pc.not_equal(shops, owner), pc.match_substring_regex(ids, PLATFORM_ID)).fill_null(
-                False
-            )
-            if pc.any(clashes).as_py():
-                here = pa.concat_tables([self._given, rows.select(KNOWN)])
-                owned = pc.binary_join_element_wise(owner, ids, ":")
-                is_owner_here = pc.is_in(owned, pc.binary_join_element_wise(here["shop"], here["id"], ":"))
-                is_renamed_shop = pc.and_not(pc.equal(rows["title"], was["title"]), is_owner_here).fill_null(False)
-                clashes = pc.and_not(clashes, is_renamed_shop)
-            is_second = pc.or_(clashes, pc.is_in(with_shop, self.known["id"]))
-            ids = pc.if_else(is_second, with_shop, ids)
+            ids = pc.if_else(pc.or_(self._is_anothers(rows), pc.is_in(with_shop, self.known["id"])), with_shop, ids)
         seconds = self.known.filter(pc.match_substring(self.known["id"], ":")).drop_null()
         if len(seconds):  # without its shop, an id that two shops use says nothing
             shared = [row["id"].removeprefix(f"{row['shop']}:") for row in seconds.to_pylist()]
             shared_ids = pa.array(set(shared) - set(seconds["id"].to_pylist()), pa.string())
             ids = pc.if_else(pc.and_(shops.is_null(), pc.is_in(ids, shared_ids)), None, ids)
         return ids
+
+    def _is_anothers(self, rows: pa.Table) -> np.ndarray:
+        """Mark the rows whose id belongs to another shop, unless they show only that it has changed its name."""
+        given = rows.select(KNOWN)
+        owners = pa.concat_tables([self.known, given])
+        owners = _lookup(rows["id"], owners.filter(owners["shop"].is_valid()))
+        differs = pc.not_equal(rows["shop"], owners["shop"]).fill_null(False).to_numpy().copy()
+        if differs.any():
+            here = pa.concat_tables([self._given, given])
+            keys = (pc.binary_join_element_wise(some["shop"], some["id"], ":") for some in (owners, here))
+            is_platforms = pc.match_substring_regex(rows["id"], PLATFORM_ID)
+            facts = [owners["title"], rows["title"], is_platforms, pc.is_in(*keys)]
+            differs[differs] = [
+                not _is_renamed(*row) for row in zip(*(fact.filter(differs).to_pylist() for fact in facts), strict=True)
+            ]
+        return differs
 
     def _check_clashes(self, rows: pa.Table) -> None:
         shared = with_columns(rows.select(["id", "title"]), was=_lookup(rows["id"], self.known)["title"]).drop_null()
@@ -151,6 +162,12 @@ def trusted_numbers(numbers: Column, texts: Column, known: pa.Table) -> Column:
     if not pc.any(is_displaced).as_py():  # nothing has shifted, so an old title under a new number is a new listing
         by_text = pc.if_else(pc.match_substring_regex(by_text, r"^\d{1,8}$"), None, by_text)
     return pc.coalesce(by_text, pc.if_else(stands, numbers, None))
+
+
+def _is_renamed(was: str | None, title: str | None, is_platforms_id: bool, is_owner_here: bool) -> bool:
+    if is_platforms_id:
+        return not was or not title or same_goods(was, title)
+    return not is_owner_here and bool(was and title and (was == title or likeness(was, title) >= SURELY_SAME))
 
 
 def _without_shared(rows: pa.Table) -> Column:

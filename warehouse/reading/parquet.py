@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from warehouse.reading.blocks import Block
 from warehouse.reading.columns import SAMPLE_ROWS, ColumnChooser
+from warehouse.reading.grid import BLOCK_ROWS
 from warehouse.reading.streams import open_bytes
 
 
@@ -22,7 +23,7 @@ def parquet_blocks(chooser: ColumnChooser) -> Iterator[Block]:
         columns = [_as_text(column).fill_null("").to_pylist() for column in first_rows.columns] if first_rows else []
         chosen = chooser.choose(file, header, list(zip(*columns, strict=True)))
         names = {field: header[at] for field, at in chosen.items()}
-        for batch in parquet.iter_batches(columns=sorted(set(names.values()))) if names else ():
+        for batch in parquet.iter_batches(BLOCK_ROWS, columns=sorted(set(names.values()))) if names else ():
             cells = {field: _as_text(batch[name]) for field, name in names.items()}
             text = pc.binary_join_element_wise(*cells.values(), "\t", null_handling="replace")
             lines = pa.array(np.arange(first, first + len(batch)))

@@ -98,6 +98,8 @@ def clean_ids(rows: pa.Table, field: str) -> Column:
         )
     if pc.any(pc.ends_with(ids, ".0")).as_py():
         ids = pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1")
+    if pc.any(pc.match_substring(ids, ",")).as_py():  # a spreadsheet has formatted them as numbers
+        ids = pc.if_else(pc.match_substring_regex(ids, r"^\d{1,3}(,\d{3})+$"), pc.replace_substring(ids, ",", ""), ids)
     is_missing = pc.or_(rounded, pc.match_substring_regex(ids, _rules()["placeholder"]))
     return ids if counts_rows(ids) else pc.if_else(is_missing, None, ids)
 

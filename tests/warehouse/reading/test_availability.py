@@ -8,7 +8,7 @@ def on_sale(save, header, cells):
 
 
 OFF = "已下架 售罄 仓库中 Draft 待上架 未上架 审核中 违规下架 已售完 暂时缺货 停售 不可售"
-OFF += " archived Inactive SOLD_OUT 已售罄下架 instock"
+OFF += " archived Inactive SOLD_OUT 已售罄下架"
 ON = "出售中 在售 已上架 正常 预售 active Published onsale 未下架 即将售罄 有货 二手 2"
 
 
@@ -47,6 +47,8 @@ def test_a_status_that_leaves_it_on(save, status):
         ("Variant Inventory Tracker,Variant Inventory Qty,Variant Inventory Policy", "shopify,0,deny", False),
         ("Variant Inventory Tracker,Variant Inventory Qty,Variant Inventory Policy", "shopify,0,continue", True),
         ("Variant Inventory Tracker,Variant Inventory Qty,Variant Inventory Policy", ",0,deny", True),
+        ("approve_status", "instock", False),
+        ("status", "instock", True),
         ("操作", "编辑 下架 删除", True),
     ],
 )

@@ -67,9 +67,11 @@ def test_a_title_hash_ignores_unicode_form_and_no_break_spaces(save):
 
 
 def test_rounded_and_placeholder_ids_merge_no_products(save, caplog):
-    ids = column([save("a.csv", "id,title\n6.2E+17,茶几\n6.2E+17,花瓶\n-,台灯\n-,地毯\n12.0,抱枕\n")], "id")
-    assert len(set(ids)) == 5
-    assert ids[-1] == "12"
+    ids = column(
+        [save("a.csv", 'id,title\n6.2E+17,茶几\n6.2E+17,花瓶\n-,台灯\n-,地毯\n"1,024",靠垫\n12.0,抱枕\n')], "id"
+    )
+    assert len(set(ids)) == 6
+    assert ids[-2:] == ["1024", "12"]
     assert "rounded 2 ids, such as 6.2E+17 at line 2" in caplog.text
 
 

@@ -123,6 +123,13 @@ def test_a_feed_names_the_shop_of_an_id_that_two_have(shop):
         shop.feed("商品编码,价格|1001,2")
 
 
+@pytest.mark.parametrize("id", ["1", "77", "202600000001"])
+def test_one_clashing_id_is_enough_where_the_shops_are_named(shop, id):
+    shop.feed(f"id,title,shop|{id},{TENT},甲店").feed(f"id,title,shop|{id},蓝牙耳机,乙店")
+    assert sorted(shop["shop"].values()) == ["乙店", "甲店"]
+    assert shop["title"][id] == TENT
+
+
 def test_a_renamed_shop_keeps_its_products(shop):
     assert shop.feed("shop_a.csv").feed("商品编码,商品名称,店铺|1001,法式碎花连衣裙女夏,丙店")["shop"]["1001"] == "丙店"
 
