@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from kgcopy.ads.service import Ads
+from kgcopy.checking.service import Checking
 from kgcopy.copywriting.service import Copywriting
 from kgcopy.evaluation.service import Evaluating
 from kgcopy.market.service import Curating, Market, Shelves
@@ -52,6 +53,7 @@ class Workspace:
             Curating(shelves, rankings.made_titles),
             Market(shelves, copywriting.highlights),
             Evaluating(workspace, copywriting.write, copywriting.controls),
+            Checking(workspace),
             Summaries(workspace, add_stages),
             Replies(workspace, add_stages),
         )
@@ -109,6 +111,9 @@ class Workspace:
     write_each = _verb(Copywriting.write_each)
     controls = _verb(Copywriting.controls)
     attention = _verb(Copywriting.attention)
+
+    check = _verb(Checking.check)
+    check_each = _verb(Checking.check_each)
 
     evaluate = _verb(Evaluating.evaluate)
 

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from kgcopy.cli import (
     ads,
+    checking,
     curate,
     jobs,
     market,
@@ -49,7 +50,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = Commands.of(parser)
-    for topic in (jobs, shelves, curate, market, rankings, writing, training, summaries, ads, replies, serve, tables):
+    topics = (
+        jobs,
+        shelves,
+        curate,
+        market,
+        rankings,
+        writing,
+        checking,
+        training,
+        summaries,
+        ads,
+        replies,
+        serve,
+        tables,
+    )
+    for topic in topics:
         topic.add_commands(commands)
     arguments = parser.parse_args(argv)
     log_to_stderr(logging.WARNING if arguments.quiet else logging.INFO)

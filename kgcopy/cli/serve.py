@@ -19,6 +19,10 @@ def _serve(workspace: Workspace, arguments: Namespace) -> None:
     from kgcopy.web.server import Server
 
     server = Server(workspace, arguments.host, arguments.port, os.environ.get("KGCOPY_TOKEN") or None)
+    if not workspace.history():
+        note(
+            f"Nothing is built in {workspace.folder}, so only /api/check will answer. Run `kgcopy build` for the rest."
+        )
     note(f"Open {server.url} for the page, or {server.url}/docs for the API. Ctrl-C stops it.")
     with suppress(KeyboardInterrupt):
         server.run()

@@ -96,7 +96,7 @@ def _as_pattern(phrase: str) -> str:
 def _undisguised(text: str) -> tuple[str, Sequence[int]]:
     """Return 顶.级 as 顶级 and zui好 as 最好, with the place in `text` of each character."""
     pattern, characters = _disguises()
-    pieces, places, done = [], [], 0
+    pieces, places, done = [], list[int](), 0
     for found in pattern.finditer(text):
         if found.lastindex:
             meant = characters.get(found[0], "")

@@ -34,15 +34,18 @@ class Phrases:
                     self._unindexed.append((name, pattern))
         self._openings, self._patterns = AhoCorasick(by_opening), list(by_opening.values())
 
-    def find(self, text: str) -> Iterator[tuple[str, int, int]]:
-        """Yield the list's name and the span of every match, overlapping or not."""
+    def matches(self, text: str) -> Iterator[tuple[str, re.Match[str]]]:
+        """Yield every match, overlapping or not, with the name of its list."""
         for opening, start, _ in self._openings.find_matches_as_indexes(text, overlapping=True):
             for name, pattern in self._patterns[opening]:
                 if found := _compiled(pattern).match(text, start):
-                    yield name, start, found.end()
+                    yield name, found
         for name, pattern in self._unindexed:
             for found in _compiled(pattern).finditer(text):
-                yield name, *found.span()
+                yield name, found
+
+    def find(self, text: str) -> list[tuple[str, int, int]]:
+        return [(name, *found.span()) for name, found in self.matches(text)]
 
     def spans(self, text: str) -> dict[str, list[Span]]:
         """Return the matches by list. A list without any gives none."""

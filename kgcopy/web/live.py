@@ -22,12 +22,15 @@ class Held(Workspace):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._open.hold()
+        self.is_empty = not self._open.stages
 
     @cached_property
     def keyword_weights(self) -> KeywordWeights:
         return KeywordWeights(self.current)
 
     def is_stale(self) -> bool:
+        if self.is_empty:
+            return bool(self._open.store.ledger().current)
         return self._open.store.current().number != self.current.snapshot.number
 
 
@@ -57,13 +60,18 @@ class Live:
                     logger.info("Serving snapshot %d", self.workspace.current.snapshot.number)
             except Exception as error:  # whatever is wrong with the new snapshot, the old one still serves
                 if repr(error) != reported:
-                    logger.warning("Still serving snapshot %d: %s", self.workspace.current.snapshot.number, error)
+                    held = (
+                        "no snapshot"
+                        if self.workspace.is_empty
+                        else f"snapshot {self.workspace.current.snapshot.number}"
+                    )
+                    logger.warning("Still serving %s: %s", held, error)
                 reported = repr(error)
 
 
 def _loaded(workspace: Workspace) -> Held:
     held = Held(workspace.folder)
-    if "index" not in held.current.stages:  # replies and summaries need no build
+    if held.is_empty or "index" not in held.current.stages:  # checks, replies and summaries need no build
         return held
     list(held.recall("通勤 t恤", raw=True))  # any phrase loads the segmenter, the vectors, the index and their code
     with suppress(InputError):  # requests will report damaged decisions, until they are mended

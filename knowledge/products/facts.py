@@ -57,10 +57,21 @@ def read_facts(passages: Sequence[Passage], sold: Sold) -> tuple[list[Fact], lis
         if denials:
             found = [fact for fact in found if not is_denied(denials, fact.start)]
             denied += _spelt_out(denials, passage)
-        for aside in _asides(passage.field).finditer(passage.text):
-            found = [fact for fact in found if not aside.start() < fact.end <= aside.end()]
+        for start, end in set_aside(passage.field, passage.text):
+            found = [fact for fact in found if not start < fact.end <= end]
         facts += sorted(found, key=lambda fact: fact.start)
     return _consistent(facts, denied), denied
+
+
+def set_aside(field: str, text: str) -> list[tuple[int, int]]:
+    """Return the spans of a normalised field that speak of a gift or a rival."""
+    return [aside.span() for aside in _asides(field).finditer(text)]
+
+
+def is_qualified(fact: Fact) -> bool:
+    """Tell whether a fact names a material only as a minor share, a veneer, an imitation or that of a small part."""
+    is_imitation = fact.attribute == MATERIAL and pattern("imitation").match(fact.value)
+    return _is_minor(fact) or bool(is_imitation or pattern("part_labels").search(fact.attribute))
 
 
 def _words(passage: Passage, sold: Sold) -> Iterator[Fact]:

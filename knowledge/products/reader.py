@@ -28,7 +28,7 @@ class ProductReader:
 
     def __init__(self, entities: Iterable[Entity] = ()) -> None:
         """`entities` are a shop's own, which add to the glossary and take the place of its words."""
-        self._names, self._model = Names(entities), shipped_model()
+        self.names, self._model = Names(entities), shipped_model()
 
     def read(self, records: Sequence[Record]) -> list[Reading]:
         batches = (records[first : first + RECORDS_AT_ONCE] for first in range(0, len(records), RECORDS_AT_ONCE))
@@ -38,16 +38,16 @@ class ProductReader:
         titles = [normalize(record.title)[:LONGEST_TITLE] for record in records]
         categories = {each: normalize(each or "")[:LONGEST_TITLE] for each in {record.category for record in records}}
         evidence = Evidence(
-            titles, [categories[record.category] for record in records], self._names, self._model.is_head
+            titles, [categories[record.category] for record in records], self.names, self._model.is_head
         )
         identities = identify(evidence, self._model)
         brands = leading_brands(evidence, self._model, [each.product_type or "" for each in identities])
 
         passages = [[title] for title in self._split("title", evidence.titles)]
         for field in ("attributes", "details"):
-            texts = {row: _prose(text) for row, record in enumerate(records) if (text := getattr(record, field))}
+            texts = {row: prose(text) for row, record in enumerate(records) if (text := getattr(record, field))}
             if texts:
-                parts = self._split(field, Passages(list(texts.values()), self._names))
+                parts = self._split(field, Passages(list(texts.values()), self.names))
                 for row, passage in zip(texts, parts, strict=True):
                     passages[row].append(passage)
 
@@ -61,7 +61,7 @@ class ProductReader:
     def _split(self, field: str, passages: Passages) -> Iterator[Passage]:
         start, end = passages.start[passages.mentions], passages.end[passages.mentions]
         offset = passages.firsts[passages.row_at[start]]
-        senses = map(self._names.sense_lists.__getitem__, passages.name[passages.mentions].tolist())
+        senses = map(self.names.sense_lists.__getitem__, passages.name[passages.mentions].tolist())
         mentions = list(zip((start - offset).tolist(), (end - offset).tolist(), senses, strict=True))
         firsts, edges = passages.firsts.tolist(), np.searchsorted(start, passages.firsts).tolist()
         is_edge = passages.is_edge.tobytes()
@@ -79,7 +79,7 @@ def glossary_reader() -> ProductReader:
     return ProductReader()
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     """Lines become clauses, and attributes in JSON lose their quotes."""
     text = text[:LONGEST_TEXT]
     if text.startswith("{"):

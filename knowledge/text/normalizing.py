@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 _ESCAPE = re.compile(r"&#?\w{1,32};", re.ASCII)  # without its semicolon, "&not" in "black&notch" is no escape
@@ -42,6 +42,22 @@ def normalize(text: str) -> str:
         if simplified == folded and not ("&" in folded and _unescape(folded) != folded):
             return " ".join(folded.split())
         text = simplified
+
+
+def normalize_with_places(text: str) -> tuple[str, Sequence[int]]:
+    """Return a normalised text, with the place in `text` that each of its characters came from.
+
+    Spaces are kept, and a line's end becomes a full stop, so that no word is found across two lines.
+    """
+    folded = text.translate(_FOLDED)
+    if len(folded) == len(text) and "&" not in folded and "\n" not in text and text.isprintable():
+        places: Sequence[int] = range(len(text))
+    else:
+        found = [(it.start(), it[0]) for it in re.finditer(rf"{_ESCAPE.pattern}|.", text, re.ASCII | re.DOTALL)]
+        pieces = [(at, "。" if piece == "\n" else _unescape(piece).translate(_FOLDED)) for at, piece in found]
+        folded, places = "".join(piece for _, piece in pieces), [at for at, piece in pieces for _ in piece]
+    simplified = simplify(folded)
+    return simplified if len(simplified) == len(folded) else folded, places
 
 
 def spelling(word: str, original: str) -> str:

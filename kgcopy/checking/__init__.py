@@ -1,0 +1,1 @@
+"""Checking anyone's copy against its record, with no build."""

@@ -1,0 +1,121 @@
+"""Finding the words of a copy that only its product's record can make true."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick, MatchKind
+
+from kgcopy.guard.wording import follows, listed, phrases, precedes, words
+from knowledge.entity import VAGUE, Entity
+from knowledge.products.names import Names, broader_kinds
+
+TEXTS_KEPT = 20_000  # a catalog's copy says the same clauses again and again
+SHORTEST_TERM = 4  # characters; a shorter function or part is too often an everyday word
+
+_LATIN_NAME = re.compile(r"(?<![a-z\d.°·])(?:[a-z]{2,}|[a-z]\d|\d+[a-z](?=认证))[a-z\d]*(?:[-.][a-z\d]+)*")
+_INGREDIENTS = ("成分", "口味", "香型")
+
+
+class Claim(NamedTuple):
+    start: int
+    end: int
+    kind: str  # material, ingredient, food, absence, feature, function, brand, origin, certificate, name or number
+    word: str  # what the record must have; of a feature, its name in features.toml
+
+
+class Claims:
+    """Knowledge tells which words make claims, though never that one is true."""
+
+    def __init__(self, names: Names, strict: bool = False) -> None:
+        self._names, self._is_strict = names, strict
+        self._edible = frozenset(broader_kinds("edible"))
+        harmless = words("claiming.no_claims") | (frozenset() if strict else words("claiming.loose"))
+        kinds = {word: self._kind(word, senses) for word, senses in names.senses.items() if len(word) > 1}
+        terms = {word: kind for word, kind in kinds.items() if kind} | dict.fromkeys(words("claiming.places"), "origin")
+        self._terms = list((terms | dict.fromkeys(harmless, "")).items())
+        self._finder = AhoCorasick([word for word, _ in self._terms], matchkind=MatchKind.LeftmostLongest)
+        self.find = lru_cache(TEXTS_KEPT)(self._find)
+
+    def _kind(self, word: str, senses: Sequence[Entity]) -> str | None:
+        by_kind = {sense.kind: sense for sense in reversed(senses)}
+        if material := by_kind.get("material"):
+            return "ingredient" if material.parent in _INGREDIENTS else "material"
+        if "product" in by_kind and by_kind["product"].parent in self._edible:
+            return "food"
+        if "brand" in by_kind:
+            return "brand"
+        if self._is_strict:
+            return "function" if "function" in by_kind or "benefit" in by_kind else None
+        term = by_kind.get("function") or by_kind.get("part")
+        return "function" if term and term.points and (len(word) >= SHORTEST_TERM or not term.builtin) else None
+
+    def _find(self, text: str) -> tuple[Claim, ...]:
+        """Return the claims of a normalised text, the most telling first."""
+        edges = {0, *accumulate(self._names.segmenter.word_lengths(text))}
+        features = [Claim(start, end, "feature", name) for name, start, end in phrases("features.said").find(text)]
+        claims = [*self._by_pattern("patterns", text), *self._by_name(text, edges), *self._latin_names(text)]
+        if self._is_strict:
+            claims += [*self._by_pattern("strict_patterns", text), *self._by_character(text, sorted(edges))]
+        elif features:  # a feature knows its other wordings, and a bare word does not
+            claims = [it for it in claims if it.kind not in ("function", "name") or not _overlaps(it, features)]
+        claims = [it for it in [*features, *claims] if it.start in edges or it.end in edges or it.kind == "material"]
+        return tuple(claims)
+
+    def _by_pattern(self, table: str, text: str) -> Iterator[Claim]:
+        for kind, found in phrases(f"claiming.{table}").matches(text):
+            word = found["it"] if found.lastgroup else found[0]
+            if not (found.lastgroup and follows("claiming.around.not_objects", word, 0)):
+                yield Claim(*found.span(), kind, word)
+
+    def _by_name(self, text: str, edges: set[int]) -> Iterator[Claim]:
+        for term, start, end in self._finder.find_matches_as_indexes(text):
+            word, kind = self._terms[term]
+            is_whole = start in edges and end in edges
+            if kind == "brand":
+                if is_whole and (not self._is_everyday(word) or follows("claiming.around.brand_after", text, end)):
+                    yield Claim(start, end, kind, word)
+            elif kind == "origin":
+                is_scene = precedes("claiming.around.travel_before", text, start)
+                if start in edges and not (is_scene or follows("claiming.around.travel_after", text, end)):
+                    yield Claim(start, end, kind, word)
+            elif kind and (is_whole or (not word.isascii() and (start in edges or len(word) > 2))):
+                yield Claim(start, end, kind, word)
+
+    def _is_everyday(self, brand: str) -> bool:
+        senses = self._names.senses[brand]
+        is_word = self._names.segmenter.is_everyday(brand) and not any(sense.builtin for sense in senses)
+        return (
+            is_word
+            or brand in words("claiming.everyday_brands")
+            or any(it.sense or it.kind != "brand" for it in senses)
+        )
+
+    def _latin_names(self, text: str) -> Iterator[Claim]:
+        found = list(_LATIN_NAME.finditer(text))
+        if 2 * sum(len(name[0]) for name in found) < len(text) or self._is_strict:  # in English every word would be one
+            for name in found:
+                if self._is_strict or name[0] not in words("claiming.everyday_latin"):
+                    yield Claim(*name.span(), "name", name[0])
+
+    def _by_character(self, text: str, edges: list[int]) -> Iterator[Claim]:
+        characters = set(listed("claiming.material_characters"))
+        for start, end in pairwise(edges):
+            word = text[start:end]
+            is_harmless = word in words("claiming.not_materials") or word in words("claiming.no_claims")
+            if not (is_harmless or characters.isdisjoint(word)):
+                yield Claim(start, end, "material", word)
+
+    def goods_at(self, text: str, start: int, least_end: int = 0) -> str | None:
+        """Return the longest name of goods that starts here."""
+        names = (text[start:end] for end in range(min(start + 6, len(text)), max(start, least_end), -1))
+        return next((it for it in names if any(s.kind == "product" for s in self._names.senses.get(it, ()))), None)
+
+    def is_unlike(self, goods: str, broader_kind: str) -> bool:
+        return all(sense.parent not in (broader_kind, VAGUE) for sense in self._names.senses[goods])
+
+
+def _overlaps(claim: Claim, others: Sequence[Claim]) -> bool:
+    return any(other.start < claim.end and claim.start < other.end for other in others)

@@ -1,0 +1,115 @@
+"""What a product's record supports."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, Self
+
+from kgcopy.guard.phrases import Span, is_within
+from kgcopy.guard.quantities import Quantity, find_quantities
+from kgcopy.guard.wording import phrases
+from knowledge.products.facts import is_qualified, set_aside
+from knowledge.products.reader import prose, read_product
+from knowledge.products.record import Fact, Reading, Record
+from knowledge.text.normalizing import normalize
+
+
+class Evidence:
+    """What the seller states about one product, as the reader understood it. Each part is worked out when needed."""
+
+    def __init__(self, record: Record, reading: Reading) -> None:
+        self.reading = reading
+        fields = {
+            "title": normalize(record.title),
+            "attributes": prose(record.attributes or ""),
+            "details": prose(record.details or ""),
+            "brand": normalize(record.brand or ""),
+            "category": normalize(record.category or ""),
+        }
+        self.text, self._offsets = "", {}
+        for field, text in fields.items():
+            self._offsets[field] = len(self.text)
+            self.text += f"{text}\n"
+        self._fields = fields
+
+    @classmethod
+    def of(cls, product: Mapping[str, Any] | str) -> Self:
+        """Read a row that has a title, or a title alone, with the glossary."""
+        record = Record(product) if isinstance(product, str) else Record.of(product)
+        return cls(record, read_product(record))
+
+    def mentions(self, wanted: str | re.Pattern[str]) -> Iterator[Span]:
+        """Yield the places where the record says this of the product, and not of a gift or in a denial."""
+        if isinstance(wanted, str):
+            start = self.text.find(wanted)
+            while start >= 0:
+                if self._is_said(start):
+                    yield start, start + len(wanted)
+                start = self.text.find(wanted, start + 1)
+        else:
+            yield from (found.span() for found in wanted.finditer(self.text) if self._is_said(found.start()))
+
+    def affirms(self, word: str) -> bool:
+        return any(self.mentions(word))
+
+    def qualifier_at(self, start: int, end: int) -> Fact | None:
+        """Return the fact that makes the material named here a minor share, a veneer, a lining or an imitation."""
+        word = self.text[start:end]
+        qualified = (fact for fact in self.reading.facts if is_qualified(fact))
+        for fact in qualified:
+            first = self._offsets[fact.field]
+            is_here = first + fact.start <= start < first + fact.end
+            is_minor = word == (fact.value if fact.attribute == "饰面" else fact.attribute)
+            if (is_here and "内胆" not in fact.attribute) or (is_minor and start < len(self._fields["title"])):
+                return fact
+        return None
+
+    @cached_property
+    def features(self) -> set[str]:
+        """The listed functions that the record states."""
+        return {name for name, start, _ in phrases("features.said").find(self.text) if self._is_said(start)}
+
+    @cached_property
+    def denied_features(self) -> set[str]:
+        if not self.reading.denied:
+            return set()
+        found = phrases("features.said").find(self.text)
+        denied = {name for name, start, end in found if is_within(self._denied, start, start + 1)}
+        for denial in self.reading.denied:  # 不可用洗碗机 has the words of no claim
+            denied.update(name for name, _, _ in phrases("features.said").find(f"可{denial.value}"))
+        return denied
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        return find_quantities(self.text)
+
+    @cached_property
+    def points(self) -> str:
+        """What knowledge says that the record's facts mean for the shopper."""
+        reading = self.reading
+        entities = filter(None, [reading.entity, *(fact.entity for fact in reading.facts)])
+        points = (each.points_for(reading.product_type, reading.broader_kind) for each in entities)
+        return normalize(";".join(point for some in points for point in some))
+
+    @cached_property
+    def explanation(self) -> str:
+        """The points, and what the goods and their materials, parts and functions are. It can support a function."""
+        entities = filter(None, [self.reading.entity, *(fact.entity for fact in self.reading.facts)])
+        things = (each for each in entities if each.kind in ("product", "material", "part", "function"))
+        return ";".join([self.points, *((each.description or "").lower() for each in things)])
+
+    def _is_said(self, start: int) -> bool:
+        return not is_within(self._unsaid, start, start + 1)
+
+    @cached_property
+    def _denied(self) -> list[Span]:
+        return [(self._offsets[it.field] + it.start, self._offsets[it.field] + it.end) for it in self.reading.denied]
+
+    @cached_property
+    def _unsaid(self) -> list[Span]:
+        asides = [
+            (self._offsets[field] + start, self._offsets[field] + end)
+            for field in ("title", "attributes", "details")
+            for start, end in set_aside(field, self._fields[field])
+        ]
+        return self._denied + asides

@@ -1,0 +1,104 @@
+"""The guard: why a copy may not be published for a product, and what is left of it once it may."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from kgcopy.guard.claiming import Claims
+from kgcopy.guard.evidence import Evidence
+from kgcopy.guard.findings import Fault, Finding, without_overlaps
+from kgcopy.guard.law import Law
+from kgcopy.guard.repair import without_findings
+from kgcopy.guard.support import unsupported_claims, unsupported_numbers
+from kgcopy.guard.usage import contradictions
+from kgcopy.guard.wording import words
+from knowledge.entity import Entity
+from knowledge.products.reader import ProductReader, glossary_reader
+from knowledge.text.denial import Denial, find_denials, is_denied
+from knowledge.text.normalizing import normalize_with_places
+from tagging.clauses import patterns
+
+CLAIMING_KINDS = ("product", "part", "material", "function", "brand")
+MOST_ENTITIES = 200_000
+MOST_REPAIRS = 3  # cutting a clause can bring two others together
+
+_STUTTER = re.compile(
+    r"([一-鿿]{2,8})[的,、]?\1"  # 百搭百搭
+    r"|([一-鿿])\2\2|([的了和与是在,。、])\3"
+    r"|([一-鿿]{4}).*\4"  # a phrase that comes back
+)
+_claims_of = lru_cache(4)(Claims)
+
+
+class Guard:
+    """Checks anyone's copy. A `strict` guard is for a network's free text, which must ground even vague promises."""
+
+    def __init__(self, law: Law, reader: ProductReader | None = None, strict: bool = False) -> None:
+        self.law, self.reader, self.is_strict = law, reader or glossary_reader(), strict
+        self.claims = _claims_of(self.reader.names, strict)
+
+    def check(self, copy: str, evidence: Evidence) -> list[Finding]:
+        """Return the findings in the order of the text. Sound copy has none."""
+        text, places = normalize_with_places(copy)
+        findings = []
+        for start, end, rule, reason in without_overlaps(self._faults(text, evidence)):
+            start, end = places[start], places[end - 1] + 1
+            findings.append(Finding(copy[start:end], rule, f"{copy[start:end]} {reason}", start, end))
+        return findings
+
+    def repair(self, copy: str, evidence: Evidence, findings: list[Finding] | None = None) -> str | None:
+        """Return a copy that passes, or None if too little of it would be left."""
+        text, findings = copy, self.check(copy, evidence) if findings is None else findings
+        for _ in range(MOST_REPAIRS):
+            if not findings:
+                return text
+            if not (left := without_findings(text, findings, len(copy))):
+                return None
+            text, findings = left, self.check(left, evidence)
+        return None if findings else text
+
+    def _faults(self, text: str, evidence: Evidence) -> Iterator[Fault]:
+        denials = find_denials(text)
+        yield from self._breaches(text, denials, evidence)
+        yield from contradictions(text, denials, evidence)
+        yield from unsupported_claims(text, denials, evidence, self.claims, self.is_strict)
+        yield from unsupported_numbers(text, evidence, self.is_strict)
+        yield from self._slips(text)
+
+    def _breaches(self, text: str, denials: list[Denial], evidence: Evidence) -> Iterator[Fault]:
+        """A warning may name a disease, and a medicine what its record says that it treats."""
+        warnings = [denial for denial in denials if denial.is_warning]
+        is_medical = evidence.reading.broader_kind in words("usage.kinds.medical")
+        for fault in self.law.faults(text, evidence.text):
+            is_stated = is_medical and text[fault.start : fault.end] in evidence.text
+            if fault.rule != "medical" or not (is_stated or is_denied(warnings, fault.start)):
+                yield fault
+
+    def _slips(self, text: str) -> Iterator[Fault]:
+        for kind, slip in patterns("clause_faults").items():
+            if self.is_strict or kind in ("placeholder", "odd characters"):
+                yield from (Fault(*found.span(), "wording", f"is {kind}") for found in slip.finditer(text))
+        if self.is_strict and (found := _STUTTER.search(text)):
+            yield Fault(found.end() - len(next(filter(None, found.groups()))), found.end(), "wording", "is repeated")
+
+
+def open_guard(workspace: Path, stages: Mapping[str, Path], strict: bool = False) -> Guard:
+    """Return a guard with the workspace's own forbidden words and knowledge, if it has any."""
+    return Guard(Law.load(workspace), _reader(stages["knowledge"]) if "knowledge" in stages else None, strict)
+
+
+@lru_cache(1)
+def _reader(knowledge: Path) -> ProductReader:
+    import pyarrow.compute as pc
+    import pyarrow.parquet as pq
+
+    is_wanted = ~pc.field("builtin") & pc.field("kind").isin(CLAIMING_KINDS)
+    with (knowledge / "entities.parquet").open("rb") as file:
+        rows = pq.read_table(file, filters=is_wanted).drop_columns("keys")[:MOST_ENTITIES].to_pylist()
+    return ProductReader(Entity(**row) for row in rows) if rows else glossary_reader()
+
+
+def stutter(text: str) -> str | None:
+    found = _STUTTER.search(text)
+    return found and next(filter(None, found.groups()))

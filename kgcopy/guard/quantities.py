@@ -1,0 +1,154 @@
+"""Numbers in copy, compared with the record's by value: 两万毫安 is 20000mAh, and 1.5L is 1500ml."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from kgcopy.guard.wording import clause_at, follows, listed, pattern, precedes, words
+
+_DIGITS = dict(zip("零一二两三四五六七八九", (0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
+_POWERS = {"十": 10, "百": 100, "千": 1_000, "万": 10_000, "亿": 100_000_000}
+_ARABIC = r"\d{1,12}(?:,\d{3}(?!\d))*(?:\.\d{1,6})?(?:[万亿]|千(?![克瓦米卡帕]))?"
+_DIGIT = "[一二两三四五六七八九]"
+_CHINESE = rf"半|(?:{_DIGIT}|十{_DIGIT}?)(?:(?:[十百万亿]|千(?![克瓦米卡帕]))零?{_DIGIT}?){{0,4}}"
+
+
+class Quantity(NamedTuple):
+    start: int
+    end: int
+    number: float
+    unit: str  # or empty
+    is_spelt_out: bool = False
+    upto: float | None = None  # where it starts a range
+
+    @property
+    def measure(self) -> str | None:
+        return _units().get(self.unit, (None, 1))[0]
+
+    @property
+    def size(self) -> float:
+        return self.number * _units().get(self.unit, (None, 1))[1]
+
+    def is_like(self, other: "Quantity") -> bool:
+        return (self.measure or self.unit) == (other.measure or other.unit)
+
+
+def find_quantities(text: str) -> list[Quantity]:
+    """Return the numbers of a normalised text. Those of a model's name, as in ipx7, are left out."""
+    return [quantity for found in _pattern().finditer(text) for quantity in _quantities(found)]
+
+
+def _quantities(found: re.Match[str]) -> Iterator[Quantity]:
+    if found["spelt"]:
+        yield Quantity(*found.span(), _spelt_value(found["spelt"]), found["spelt_unit"], is_spelt_out=True)
+    elif found["numbers"]:
+        numbers = [_value(number) for number in re.findall(_ARABIC, found["numbers"])]  # 120*60cm, 3-6岁
+        is_range = len(numbers) == 2 and re.search("[-~至到]", found["numbers"])
+        for number in numbers:
+            yield Quantity(*found.span(), number, found["unit"] or "", upto=numbers[1] if is_range else None)
+
+
+def _value(number: str) -> float:
+    return float(number.rstrip("千万亿").replace(",", "")) * _POWERS.get(number[-1], 1)
+
+
+def _spelt_value(number: str) -> float:
+    if number == "半":
+        return 0.5
+    total = digit = 0
+    for character in number:
+        if character in _DIGITS:
+            digit = _DIGITS[character]
+        elif character in "万亿":
+            total, digit = (total + digit) * _POWERS[character], 0
+        else:
+            total, digit = total + (digit or 1) * _POWERS[character], 0
+    return total + digit * (_POWERS.get(number[-2:-1], 10) // 10)  # 一万二 is 12,000
+
+
+def is_stated(quantity: Quantity, text: str, stated: Sequence[Quantity], record: str) -> bool:
+    """Tell whether a record with the `stated` numbers has this one, in any unit or as the total of a pack."""
+    label = _label(quantity, text)
+    namesakes = (
+        [known for known in stated if known.is_like(quantity) and _label(known, record) == label] if label else []
+    )
+    for known in namesakes or stated:  # 宽120cm is not borne out by 长120cm 宽60cm
+        if quantity.measure and quantity.measure == known.measure:
+            counts = (other.number for other in stated if not other.measure)
+            if any(math.isclose(quantity.size, known.size * count) for count in (1, *counts)):
+                return True
+        elif quantity.number == known.number and _may_be_one_unit(quantity, known):
+            return True
+        if known.upto and quantity.unit == known.unit and known.number <= quantity.number <= known.upto:
+            return True
+    return False
+
+
+def _label(quantity: Quantity, text: str) -> str | None:
+    found = pattern("quantities.around.label", r"\Z").search(text, max(0, quantity.start - 8), quantity.start)
+    return found and found[1]
+
+
+def _may_be_one_unit(one: Quantity, other: Quantity) -> bool:
+    """256g is 256gb, and 6块 is 6个; 12% is not 12cm."""
+    if one.measure or other.measure or "%" in (one.unit, other.unit):
+        return one.unit.startswith(other.unit) or other.unit.startswith(one.unit)
+    return (
+        one.unit == other.unit or not {one.unit, other.unit} <= words("quantities.features") or one.unit in "档挡级段速"
+    )
+
+
+def describes_product(quantity: Quantity, text: str, stated: Sequence[Quantity]) -> bool:
+    """Tell a claim (续航30小时, 四层加厚) from a number in the buyer's life (每天10分钟, 跑上三圈)."""
+    start, end = quantity.start, quantity.end
+    rivals = [known for known in stated if known.is_like(quantity)]
+    if precedes("quantities.around.other_before", text, start):
+        return False
+    if quantity.measure == "time":
+        is_vague = quantity.is_spelt_out and quantity.number == 1 and not rivals
+        is_date = quantity.unit == "年" and quantity.number > 1_000
+        return (
+            bool(rivals)
+            if is_date
+            else not is_vague and bool(pattern("quantities.around.lasting").search(clause_at(text, start, end)))
+        )
+    if follows("quantities.around.other_after", text, end) and (
+        quantity.measure or not quantity.unit or text[end] == "钱"
+    ):
+        return False
+    if quantity.is_spelt_out and quantity.number <= 1:
+        return bool(quantity.measure and rivals) and quantity.unit != "度"
+    if quantity.unit in words("quantities.pieces"):
+        if precedes("quantities.around.usage", text, start):
+            return False
+        is_packed = precedes("quantities.around.packing", text, start) or follows(
+            "quantities.around.packing", text, end
+        )
+        is_more = rivals and quantity.number > max(rival.number for rival in rivals)
+        return bool(is_packed or is_more) or not quantity.is_spelt_out
+    if quantity.is_spelt_out:
+        return bool(rivals) or quantity.unit not in "色号星代平转门段股"
+    return f"{quantity.number:g}" not in words("quantities.around.well_known") or bool(quantity.unit.strip("度°"))
+
+
+@cache
+def _units() -> dict[str, tuple[str, float]]:
+    return {
+        unit: (measure, size)
+        for measure, units in listed("quantities.measures").items()
+        for unit, size in units.items()
+    }
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    units = sorted([*_units(), *words("quantities.features"), *words("quantities.pieces")], key=len, reverse=True)
+    unit = "|".join(re.escape(unit) + "(?![a-wyz])" * unit[-1].isalpha() * unit.isascii() for unit in units)
+    chinese_unit = "|".join(unit for unit in units if not unit.isascii())
+    return re.compile(
+        rf"(?=[\da-z半一二两三四五六七八九十])(?:(?!x\d)[a-z]+[\d.]*"  # a name is passed over
+        rf"|(?P<numbers>{_ARABIC}(?:[-~*x×至到]{_ARABIC}){{0,3}})(?: ?[多余+]?(?P<unit>{unit}|[a-z]+))?"
+        rf"|(?<![一二两三四五六七八九几数])(?P<spelt>{_CHINESE})[多余]?(?P<spelt_unit>{chinese_unit}))"
+    )

@@ -1,0 +1,175 @@
+"""Judging each claim: is it said of the product, and does the record bear it out?"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from kgcopy.guard.claiming import Claim, Claims
+from kgcopy.guard.evidence import Evidence
+from kgcopy.guard.findings import Fault
+from kgcopy.guard.quantities import describes_product, find_quantities, is_stated
+from kgcopy.guard.wording import clause_at, follows, listed, pattern, phrases, precedes, words
+from knowledge.products.record import Fact
+from knowledge.text.denial import Denial, find_denials, is_denied
+from knowledge.text.normalizing import any_of
+
+RULES = {"feature": "function", "food": "ingredient", "absence": "ingredient"}  # the other kinds name their own
+SUBSTANCES = ("material", "ingredient", "food")
+
+
+def unsupported_claims(
+    text: str, denials: Sequence[Denial], evidence: Evidence, claims: Claims, strict: bool
+) -> Iterator[Fault]:
+    """Yield the claims of a normalised text that its record lacks. A strict check takes every word at face value."""
+    for claim in claims.find(text):
+        if is_denied(denials, claim.start) and not strict:
+            continue
+        reason = _lack(claim, text, evidence, strict)
+        if (
+            reason
+            and not _is_excused(claim, text, denials, evidence)
+            and (strict or _is_meant(claim, text, evidence, claims))
+        ):
+            yield Fault(claim.start, claim.end, RULES.get(claim.kind, claim.kind), reason)
+
+
+def unsupported_numbers(text: str, evidence: Evidence, strict: bool) -> Iterator[Fault]:
+    for quantity in find_quantities(text):
+        stated = evidence.quantities
+        if is_stated(quantity, text, stated, evidence.text) or clause_at(text, *quantity[:2]) in evidence.points:
+            continue
+        if describes_product(quantity, text, stated) or (strict and quantity.number != 1):
+            rival = next((known for known in stated if quantity.unit and known.is_like(quantity)), None)
+            said = f"differs from the record's {evidence.text[rival.start : rival.end]}" if rival else None
+            yield Fault(quantity.start, quantity.end, "number", said or "is a number that the record does not give")
+
+
+def _lack(claim: Claim, text: str, evidence: Evidence, strict: bool) -> str | None:
+    """Return why the record does not support the claim, or None if it does."""
+    if claim.kind in SUBSTANCES:
+        return _lack_of_substance(claim, text, evidence)
+    if claim.kind == "absence":
+        denials = find_denials(evidence.text) if claim.word in evidence.text else []
+        is_supported = any(is_denied(denials, found.start()) for found in re.finditer(claim.word, evidence.text))
+        return None if is_supported else "says that something is left out, and the record does not"
+    if claim.kind == "feature":
+        is_supported = claim.word in evidence.features or evidence.affirms(text[claim.start : claim.end])
+    elif claim.kind == "name":
+        is_supported = re.sub(r"\W", "", claim.word) in re.sub(r"[^\w\n]", "", evidence.text)
+    else:
+        is_supported = evidence.affirms(claim.word)
+    if is_supported or (claim.word in _entailing() and any(evidence.mentions(_entailed_by(claim.word)))):
+        return None
+    if claim.kind in ("feature", "function") and not strict and _is_explained(claim, evidence):
+        return None
+    rule = RULES.get(claim.kind, claim.kind)
+    return f"is {'an' if rule[0] in 'aeiou' else 'a'} {rule} that the record does not state"
+
+
+def _lack_of_substance(claim: Claim, text: str, evidence: Evidence) -> str | None:
+    mentions = list(evidence.mentions(claim.word))
+    if claim.word in _entailing():
+        mentions += evidence.mentions(_entailed_by(claim.word))
+    reason = f"is {'a material' if claim.kind == 'material' else 'an ingredient'} that the record does not state"
+    for start, end in mentions:
+        if claim.kind == "material" and follows("claiming.around.look_after", evidence.text, end):
+            if evidence.text[start : end + 1] in text:
+                return None
+            continue
+        fact = evidence.qualifier_at(start, end) if claim.kind == "material" else None
+        if fact is None or _is_qualified_too(claim, text, fact):
+            return None
+        reason = f"is not what the product is made of: the record says {fact.attribute} {fact.value}"
+    return reason
+
+
+def _is_qualified_too(claim: Claim, text: str, fact: Fact) -> bool:
+    """Copy may say 含3%桑蚕丝, 实木贴皮, 真皮鞋垫 and 仿羊绒."""
+    clause = clause_at(text, claim.start, claim.end)
+    if fact.share is not None:
+        return bool(pattern("claiming.around.in_part").search(clause))
+    if fact.attribute in ("材质", "成分", "饰面"):
+        return (fact.value != claim.word and fact.value in clause) or bool(re.search("[贴仿]|饰面", clause))
+    return not set(fact.attribute).difference("材质料").isdisjoint(clause.replace(claim.word, ""))
+
+
+def _is_explained(claim: Claim, evidence: Evidence) -> bool:
+    """Knowledge explains a fact that the record has: a 冲锋衣 is 防风."""
+    if claim.kind == "function":
+        return claim.word in evidence.explanation
+    return any(name == claim.word for name, _, _ in phrases("features.said").find(evidence.explanation))
+
+
+def _is_excused(claim: Claim, text: str, denials: Sequence[Denial], evidence: Evidence) -> bool:
+    """A clause may repeat a selling point of the record's facts, one of its denials, or what it fits or comes with."""
+    clause = clause_at(text, claim.start, claim.end)
+    repeated = (text[denial.whole[0] : claim.end] for denial in denials if denial.start <= claim.start < denial.end)
+    is_aside = claim.word in evidence.text and pattern("claiming.around.for_or_with").search(clause)
+    return bool(is_aside) or any(it in evidence.text for it in repeated) or clause in evidence.points
+
+
+def _is_meant(claim: Claim, text: str, evidence: Evidence, claims: Claims) -> bool:
+    """Tell 真丝衬衫 from 丝绸般的光泽, and the milk in a biscuit from the milk in a cup."""
+    start, end = claim.start, claim.end
+    if claim.kind in ("feature", "function"):
+        return not _names_other_goods(claim, text, evidence, claims)
+    if claim.kind not in SUBSTANCES:
+        return True
+    if precedes("claiming.around.likeness_before", text, start) or follows("claiming.around.likeness_after", text, end):
+        return False
+    kind = evidence.reading.broader_kind
+    is_consumed = kind in words("claiming.kinds.eaten") or kind in words("claiming.kinds.mixed")
+    if claim.kind == "material" or is_consumed:
+        if precedes("claiming.around.made_of_before", text, start) or follows(
+            "claiming.around.made_of_after", text, end
+        ):
+            return not (claim.kind == "material" and _names_other_goods(claim, text, evidence, claims))
+        if _leads_to_the_goods(claim, text, evidence):
+            return True
+    if claim.kind == "material":
+        is_plain_claim = not is_consumed and kind not in words("claiming.kinds.used_on_materials")
+    elif kind in words("claiming.kinds.eaten"):
+        return _is_listed_with_an_ingredient(claim, text, evidence)
+    else:
+        is_plain_claim = is_consumed and claim.kind == "ingredient"
+    return is_plain_claim and not (
+        precedes("claiming.around.object_before", text, start)
+        or follows("claiming.around.object_after", text, end)
+        or _names_other_goods(claim, text, evidence, claims)
+    )
+
+
+def _leads_to_the_goods(claim: Claim, text: str, evidence: Evidence) -> bool:
+    """As 三文鱼 does in 三文鱼猫粮 and 三文鱼的成猫粮."""
+    ending = (evidence.reading.product_type or "")[-2:]
+    between, found, _ = text[claim.end : claim.end + 7].partition(ending or "\n")
+    return bool(found) and not pattern("claiming.around.apart").search(between)
+
+
+def _is_listed_with_an_ingredient(claim: Claim, text: str, evidence: Evidence) -> bool:
+    """As 核桃 is in 黑芝麻加核桃. What is joined to the goods themselves is served with them."""
+    joint = pattern("claiming.around.joining", r"\Z").search(text, max(0, claim.start - 6), claim.start)
+    before = text[max(0, joint.start() - 2) : joint.start()] if joint else ""
+    is_goods = (evidence.reading.product_type or "").endswith(before[-1:])
+    return len(before) == 2 and not is_goods and evidence.affirms(before)
+
+
+def _names_other_goods(claim: Claim, text: str, evidence: Evidence, claims: Claims) -> bool:
+    """As 玻璃 does in the 玻璃杯 that tea is poured into."""
+    after = claim.end + text.startswith("的", claim.end)
+    goods = claims.goods_at(text, claim.start, claim.end) or claims.goods_at(text, after)
+    if not goods or goods[-1] in evidence.text or not evidence.reading.product_type:
+        return False
+    return precedes("claiming.around.other_before", text, claim.start) or (
+        claim.kind == "material" and claims.is_unlike(goods, evidence.reading.broader_kind)
+    )
+
+
+@cache
+def _entailing() -> dict[str, str]:
+    return {word: patterns for claimed, patterns in listed("claiming.entailed").items() for word in claimed.split()}
+
+
+@cache
+def _entailed_by(word: str) -> re.Pattern[str]:
+    return re.compile(any_of(_entailing()[word]))
