@@ -5,6 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import Phase, settings
 
 from kgcopy import BuildConfig, Workspace, WriterConfig
 from kgcopy.cli import main
@@ -14,6 +15,10 @@ if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"  # the cores are taken, and waiting threads spin
 if not os.environ.get("KGCOPY_TEST_GPU"):
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # most tests compare results more closely than bfloat16 allows
+
+# A failing case that loads a model would be shrunk for minutes.
+settings.register_profile("quick", phases=[Phase.explicit, Phase.generate], derandomize=True, deadline=None)
+settings.load_profile("quick")
 
 TINY = BuildConfig(writer=WriterConfig(size="tiny", epochs=2), sample=60, tuning_steps=120, shelved_tags=20)
 

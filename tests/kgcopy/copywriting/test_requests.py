@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from kgcopy import InputError, Workspace
-from kgcopy.runtime import dispatch
+from kgcopy.runtime import tasks
 
 SHIRT, KETTLE = "亚麻衬衫男米色宽松翻领长袖", "不锈钢电热水壶家用保温"
 
@@ -164,7 +164,7 @@ def test_a_bad_request_says_what_would_do_and_logs_nothing(built, controls, mess
 
 
 def test_bulk_input_keeps_its_order_and_is_exported_as_machine_written(shared, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(dispatch, "FEW", 2)
+    monkeypatch.setattr(tasks, "FEW", 2)
     source, out = tmp_path / "商品.csv", tmp_path / "文案.csv"
     titles = [SHIRT, KETTLE, "=1+1"] * 3
     source.write_text("商品id,标题\n" + "".join(f"p{row},{title}\n" for row, title in enumerate(titles)), "utf-8")

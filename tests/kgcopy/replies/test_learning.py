@@ -1,9 +1,9 @@
 import numpy as np
 import pyarrow as pa
 import pytest
-from kgcopy.writer.guard.law import Law
 
 from kgcopy import InputError
+from kgcopy.guard.law import Law
 from kgcopy.replies.chats import EXCHANGES
 from kgcopy.replies.context import lines_of
 from kgcopy.replies.intents import find_intents

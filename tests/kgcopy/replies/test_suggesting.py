@@ -1,12 +1,11 @@
 import csv
-import json
 from unittest.mock import Mock
 
 import pytest
 from fastapi.testclient import TestClient
 
 from kgcopy import InputError, Workspace
-from kgcopy.replies import dispatch
+from kgcopy.runtime import tasks
 from kgcopy.web.app import create_app
 
 
@@ -42,13 +41,14 @@ def test_a_file_gives_what_typing_does(cli, with_replies, write_rows, tmp_path):
 
 def test_many_messages_resume_from_shards_that_hold_none_of_them(shop, monkeypatch, caplog):
     messages = ["啥时候发货", "谢谢啦", "我是王小明", " ", "有货吗"] * 2
-    monkeypatch.setattr(dispatch, "PART", 2)
     expected = shop.suggest_replies(messages[:5]) * 2
+    monkeypatch.setattr(tasks, "FEW", 0)
+    monkeypatch.setitem(tasks.PART, "cpu", 2)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(dispatch, "Suggested", Mock(side_effect=KeyboardInterrupt))
+        patch.setattr(tasks, "_unpacked", Mock(side_effect=KeyboardInterrupt))
         shop.suggest_replies(messages)
-    left = [answer for file in shop.folder.glob("runs/*/0*/*.json") for answer in json.loads(file.read_bytes())]
-    assert left and "啥时候" not in str(left)
+    left = [file.read_bytes() for file in shop.folder.glob("runs/*/shards/0*/*.arrows")]
+    assert left and "啥时候".encode() not in b"".join(left)
     with caplog.at_level("INFO", "kgcopy"):
         assert shop.suggest_replies(messages) == expected
     assert "Resuming" in caplog.text and not any((shop.folder / "runs").iterdir())
