@@ -10,7 +10,9 @@ from kgcopy.ads.service import Ads
 from kgcopy.checking.service import Checking
 from kgcopy.copywriting.service import Copywriting
 from kgcopy.evaluation.service import Evaluating
-from kgcopy.market.service import Curating, Market, Shelves
+from kgcopy.market.curating import Curating
+from kgcopy.market.publishing import Market
+from kgcopy.market.service import Shelves
 from kgcopy.pipeline.service import Jobs, add_stages, migrate
 from kgcopy.rankings.service import Rankings
 from kgcopy.replies.service import Replies
@@ -93,12 +95,22 @@ class Workspace:
     define = _verb(Curating.define)
     pin = _verb(Curating.pin)
     ban = _verb(Curating.ban)
+    like = _verb(Curating.like)
+    unlike = _verb(Curating.unlike)
+    rule = _verb(Curating.rule)
+    campaign = _verb(Curating.campaign)
+    dismiss = _verb(Curating.dismiss)
+    retype = _verb(Curating.retype)
+    preview = _verb(Curating.preview)
     undo = _verb(Curating.undo)
     decisions = _verb(Curating.decisions)
     notices = _verb(Curating.notices)
 
     review = _verb(Market.review)
     market = _verb(Market.market)
+    publish = _verb(Market.publish)
+    published = _verb(Market.published)
+    campaigns = _verb(Market.campaigns)
     export_market = _verb(Market.export_market)
 
     rankings = _verb(Rankings.rankings)

@@ -71,7 +71,10 @@ def add_options(parser: ArgumentParser, request: type) -> None:
         elif it.flag.startswith("-"):
             parser.add_argument(it.flag, dest=it.name, **_flag_settings(it))
         else:
-            parser.add_argument(it.name, nargs="*" if it.type == Texts else None, metavar=it.flag, help=it.help)
+            nargs = "*" if it.type == Texts else "?" if it.default is None else None
+            parser.add_argument(
+                it.name, nargs=nargs, type=int if it.type is int else str, metavar=it.flag, help=it.help
+            )
 
 
 def _flag_settings(it: Option) -> dict[str, Any]:

@@ -2,136 +2,85 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+import shlex
+from argparse import Namespace
+from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING
 
-from kgcopy.cli.arguments import Commands, positive
+from kgcopy.cli.arguments import Commands, add_options, given
 from kgcopy.cli.output import note, show
+from kgcopy.market.verbs import VERBS, Undo
 from kgcopy.workspace import Workspace
-from knowledge.linking.names import name_key
 
 if TYPE_CHECKING:
+    from kgcopy.market.effects import Effect
     from recall.curation.curator import Notice
     from recall.curation.decisions import Decision
 
-    Decide = Callable[[Workspace, Namespace], list[Decision]]
-
-COLUMNS = ["number", "date", "author", "action", "tag", "into", "product", "position", "word", "category", "undone"]
-
 
 def add_commands(commands: Commands) -> None:
-    curate = commands.group("curate", "approve, reject, rename and merge tags; pin and ban products")
+    curate = commands.group("curate", "decide on tags, shelves, lists and campaigns")
+    for verb, request in VERBS.items():
+        parser = curate.add(verb, str(request.__doc__), partial(_decide, verb))
+        add_options(parser, request)
+        parser.add_argument("--dry-run", action="store_true", help="show what it would touch, and record nothing")
+    add_options(curate.add("undo", str(Undo.__doc__), _undo), Undo)
 
-    def add(name: str, summary: str, decide: Decide) -> ArgumentParser:
-        parser = curate.add(name, summary, lambda workspace, given: _record(workspace, given, decide))
-        _add_author(parser)
-        return parser
-
-    approve = add("approve", "let tags be published; any phrase is a tag", _approve)
-    approve.add_argument("tags", nargs="*", metavar="TAG")
-    approve.add_argument("--top", type=positive, metavar="N", help="the first N tags that are not rejected")
-
-    add("reject", "keep tags out of the market", _reject).add_argument("tags", nargs="+", metavar="TAG")
-
-    rename = add("rename", "show a tag's shelf under another name", _rename)
-    rename.add_argument("tag", metavar="TAG")
-    rename.add_argument("name", metavar="NAME")
-
-    merge = add("merge", "make several tags one", _merge)
-    merge.add_argument("tags", nargs="+", metavar="TAG")
-    merge.add_argument("--into", required=True, metavar="TAG")
-
-    define = add("define", "say what a tag means by example products", _define)
-    define.add_argument("tag", metavar="TAG")
-    define.add_argument("products", nargs="+", metavar="ID")
-
-    pin = add("pin", "hold a product at a position on a shelf", _pin)
-    pin.add_argument("tag", metavar="TAG")
-    pin.add_argument("product", metavar="ID")
-    pin.add_argument("--position", type=positive, default=1, metavar="N", help="default: 1")
-
-    ban = add("ban", "keep products, and their variants, off a shelf or all shelves", _ban)
-    ban.add_argument("products", nargs="*", metavar="ID")
-    ban.add_argument("--word", nargs="+", action="extend", default=[], help="titles that hold this word")
-    ban.add_argument("--category", nargs="+", action="extend", default=[], help="products of this category")
-    ban.add_argument("--tag", help="only on this shelf; default: everywhere")
-
-    undo = curate.add("undo", "undo a decision", _undo)
-    undo.add_argument("number", type=positive, nargs="?", metavar="NUMBER", help="default: the last that stands")
-    _add_author(undo)
-
-    listing = curate.add("list", "list the decisions, and report the pins that cannot be shown", _list)
+    listing = curate.add("list", "List the decisions, and report the pins that cannot be shown.", _list)
     listing.add_argument("--all", action="store_true", help="undone ones too")
-
-
-def _add_author(parser: ArgumentParser) -> None:
-    parser.add_argument("--author", metavar="NAME", help="default: $KGCOPY_AUTHOR, else your login")
+    listing.add_argument("--tag", help="only those that shape this shelf")
 
 
 def note_notices(notices: list[Notice]) -> None:
     for it in notices:
-        note(f"warning: decision {it.number}, the {it.action} of {it.product} for {it.tag}: {it.problem}.")
+        decision = f"decision {it.number}, " if it.number else ""
+        note(f"warning: {decision}the {it.action} of {it.product} for {it.tag}: {it.problem}.")
 
 
-def _approve(workspace: Workspace, given: Namespace) -> list[Decision]:
-    return workspace.approve(given.tags, top=given.top, author=given.author)
-
-
-def _reject(workspace: Workspace, given: Namespace) -> list[Decision]:
-    return workspace.reject(given.tags, author=given.author)
-
-
-def _rename(workspace: Workspace, given: Namespace) -> list[Decision]:
-    return workspace.rename(given.tag, given.name, author=given.author)
-
-
-def _merge(workspace: Workspace, given: Namespace) -> list[Decision]:
-    return workspace.merge(given.tags, given.into, author=given.author)
-
-
-def _define(workspace: Workspace, given: Namespace) -> list[Decision]:
-    return workspace.define(given.tag, given.products, author=given.author)
-
-
-def _pin(workspace: Workspace, given: Namespace) -> list[Decision]:
-    return workspace.pin(given.tag, given.product, given.position, author=given.author)
-
-
-def _ban(workspace: Workspace, given: Namespace) -> list[Decision]:
-    return workspace.ban(
-        products=given.products, words=given.word, categories=given.category, tag=given.tag, author=given.author
-    )
-
-
-def _record(workspace: Workspace, arguments: Namespace, decide: Decide) -> None:
-    known = {tag.tag for tag in workspace.tags()}
-    decisions = decide(workspace, arguments)
+def _decide(verb: str, workspace: Workspace, arguments: Namespace) -> None:
+    options, known = given(arguments, VERBS[verb]), {tag.tag for tag in workspace.tags()}
+    effect = workspace.preview(verb, **options)
+    if arguments.dry_run and arguments.json:
+        show(arguments, [asdict(effect)], [])
+        return
+    decisions = effect.decisions if arguments.dry_run else getattr(workspace, verb)(**options)
     _show(arguments, decisions)
-    listed = workspace.tags()
-    names = {name_key(name) for tag in listed for name in (tag.tag, *tag.aliases)}
-    for name in dict.fromkeys(it.tag for it in decisions if it.tag and name_key(it.tag) not in names):
-        note(f"{name} is no tag of the market. This holds for a ranking list of that title, or once you approve it.")
-    for tag in listed:
-        if tag.tag not in known and not known.intersection(tag.aliases) and not tag.copies:
+    _note_effect(effect)
+    for tag in workspace.tags():
+        if tag.tag not in known and not known.intersection(tag.aliases):
             note(f"{tag.tag} is not a mined tag, so it was added as a typed one, which is {tag.status}.")
-    note_notices(workspace.notices())
-    if decisions:
+    if not effect.decisions:
+        note("Nothing to record: " + ("that already stands." if effect.repeated else "none of those tags is pending."))
+    elif not arguments.dry_run:
         note(f"Recorded. `kgcopy curate undo {decisions[0].number}` takes it back.")
-    else:
-        note("Nothing to record: none of those tags is pending.")
+
+
+def _note_effect(effect: Effect) -> None:
+    if effect.covered:
+        note(f"Listings that it covers in the catalog: {effect.covered:,}, such as {effect.covered_titles[0]}.")
+    for shelf in effect.shelves:
+        if shelf.added or shelf.dropped:
+            note(f"On the shelf {shelf.tag}, {len(shelf.added)} come and {len(shelf.dropped)} go.")
+        for pin in shelf.pins:
+            if pin.after:
+                note(f"The pinned {pin.id} stands at {pin.after}.")
+    note_notices(effect.notices)
+    for offer in effect.offers:
+        command = shlex.join(["kgcopy", "curate", "ban", f"--{offer.by}", offer.value, "--tag", effect.shelves[0].tag])
+        note(f"`{command}` would take {offer.products} more like it, such as {offer.titles[0]}.")
 
 
 def _undo(workspace: Workspace, arguments: Namespace) -> None:
-    _show(arguments, workspace.undo(arguments.number, author=arguments.author))
+    _show(arguments, workspace.undo(**given(arguments, Undo)))
 
 
 def _list(workspace: Workspace, arguments: Namespace) -> None:
-    _show(arguments, [decision for decision in workspace.decisions() if arguments.all or not decision.undone])
+    _show(arguments, [it for it in workspace.decisions(arguments.tag) if arguments.all or not it.undone])
     note_notices(workspace.notices())
     note(f"The decisions are kept in {workspace.decision_file.path}, which you may edit.")
 
 
 def _show(arguments: Namespace, decisions: list[Decision]) -> None:
-    used = [column for column in [*COLUMNS, "title"] if any(getattr(decision, column) for decision in decisions)]
-    show(arguments, decisions, used)
+    names = [name for name in vars(decisions[0]) if name not in ("brand", "product_type")] if decisions else []
+    show(arguments, decisions, [name for name in names if any(vars(it)[name] is not None for it in decisions)])

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from kgcopy.cli.arguments import Commands, add_options, given
 from kgcopy.cli.curate import note_notices
 from kgcopy.cli.output import note, show
-from kgcopy.market.request import MarketRequest, ReviewRequest
+from kgcopy.market.request import ExportRequest, MarketRequest, PublishRequest, ReviewRequest
 from kgcopy.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -19,11 +19,16 @@ if TYPE_CHECKING:
 
 
 def add_commands(commands: Commands) -> None:
-    add_options(commands.add("review", "show what changed since the last snapshot", _review), ReviewRequest)
+    add_options(commands.add("review", "show what changed since the last publication, and why", _review), ReviewRequest)
 
-    market = commands.add("market", "publish the shelves of the approved tags", _market)
-    add_options(market, MarketRequest)
+    market = commands.add(
+        "market", "show the shelves of the approved tags or a campaign, or publish them as a file", _market
+    )
+    add_options(market, ExportRequest)
     market.add_argument("--out", type=Path, metavar="FILE", help="write .xlsx, .csv, .json or .html")
+
+    add_options(commands.add("publish", "publish the shelves to the server's storefront", _publish), PublishRequest)
+    commands.add("campaigns", "list the campaigns", _campaigns)
 
 
 def _review(workspace: Workspace, arguments: Namespace) -> None:
@@ -39,42 +44,58 @@ def _review(workspace: Workspace, arguments: Namespace) -> None:
         *(("rising tag", tag.tag, tag.status, tag.counts) for tag in review.rising_tags),
         *(("gone tag", tag, None, None) for tag in review.gone_tags),
         *(("proposed merge into", into, None, tags) for into, tags in merges.items()),
-        *((change.change, change.tag, None, [change.id, change.title]) for change in review.products),
+        *((it.change, it.tag, it.reason, [it.id, it.title]) for it in review.products),
     ]
-    columns = ["change", "tag", "status", "about"]
+    columns = ["change", "tag", "status or reason", "about"]
     show(arguments, (dict(zip(columns, row, strict=True)) for row in rows), columns)
     _note_warnings(review)
-    if review.since is None:
-        note("There is no earlier snapshot to compare with.")
-    elif not rows:
-        note(f"Nothing has changed since snapshot {review.since}.")
+    if review.published:
+        note(f"This is against what {review.published_by} published at {review.published}.")
+    elif review.since is None:
+        note("There is no publication or earlier snapshot to compare with.")
+    else:
+        note(f"This is against snapshot {review.since}.")
+    if review.since and not rows:
+        note("Nothing has changed.")
     note(f"{review.pending:,} tags await a decision: see `kgcopy tags --status pending`.")
 
 
 def _market(workspace: Workspace, arguments: Namespace) -> None:
-    from kgcopy.market.files import COLUMNS, market_rows
+    from kgcopy.market.files import market_rows
 
-    options = given(arguments, MarketRequest)
-    market = workspace.export_market(arguments.out, **options) if arguments.out else workspace.market(**options)
-    summary = {
-        "out": arguments.out,
-        "snapshot": market.snapshot,
-        "shelves": len(market.shelves),
-        "products": len(market.products()),
-        "gaps": len(market.gaps),
-    }
     if arguments.out:
-        show(arguments, [summary], list(summary))
+        market = workspace.export_market(arguments.out, **given(arguments, ExportRequest))
+        _show_summary(arguments, market, out=arguments.out)
     else:
+        market = workspace.market(**given(arguments, MarketRequest))
         rows = market_rows(market)
-        show(arguments, rows, [name for name in (rows[0] if rows else COLUMNS) if name != "link"])
+        show(arguments, rows, [name for row in rows[:1] for name in row if name not in ("link", "image")])
+    _note_changes(market)
+    if arguments.preview:
+        note("This is a preview: it includes tags that nobody has approved.")
+
+
+def _publish(workspace: Workspace, arguments: Namespace) -> None:
+    market = workspace.publish(**given(arguments, PublishRequest))
+    _show_summary(arguments, market)
+    _note_changes(market)
+
+
+def _campaigns(workspace: Workspace, arguments: Namespace) -> None:
+    show(arguments, workspace.campaigns(), ["name", "starts", "ends", "state", "published", "tags"])
+
+
+def _show_summary(arguments: Namespace, market: TagMarket, **more: object) -> None:
+    summary = more | market.summary()
+    show(arguments, [summary], list(summary))
+
+
+def _note_changes(market: TagMarket) -> None:
     _note_warnings(market)
     if market.since:
         counts = Counter(change.change for change in market.changes)
         changes = ", ".join(f"{change}: {count:,}" for change, count in counts.items())
         note(f"Since snapshot {market.since}, {changes or 'nothing has changed'}.")
-    if arguments.preview:
-        note("This is a preview: it includes tags that nobody has approved.")
 
 
 def _note_warnings(found: Review | TagMarket) -> None:

@@ -3,14 +3,14 @@
 from dataclasses import asdict
 from typing import Any
 
+import pyarrow as pa
+
 from kgcopy.market.changes import Change
-from kgcopy.market.publication import Publication, product_row, records_table, rows_table
+from kgcopy.market.publication import Publication, product_row, records_table
 from kgcopy.market.stocking import Gap, MarketShelf, Overlap
 from kgcopy.market.weekly import TagMarket
 from recall.curation.curation import APPROVED
 from recall.curation.curator import Notice
-
-COLUMNS = ["tag", "rank", "id", "title", "price", "link", "reason", "status"]
 
 
 def market_rows(market: TagMarket) -> list[dict[str, Any]]:
@@ -18,7 +18,7 @@ def market_rows(market: TagMarket) -> list[dict[str, Any]]:
     return [row for shelf in market.shelves for row in _rows(market, shelf)]
 
 
-def market_publication(market: TagMarket) -> Publication:
+def market_publication(market: TagMarket, own_columns: pa.Table) -> Publication:
     shelves = [
         {name: getattr(shelf, name) for name in ("tag", "status", "theme", "rising", "examples")}
         | {"products": _rows(market, shelf)}
@@ -26,14 +26,15 @@ def market_publication(market: TagMarket) -> Publication:
     ]
     notes = {name: list(map(asdict, getattr(market, name))) for name in ("changes", "gaps", "overlaps", "notices")}
     sheets = {
-        "shelves": rows_table([row for shelf in shelves for row in shelf["products"]], COLUMNS),
+        "shelves": pa.Table.from_pylist(market_rows(market)),
         "changes": records_table(market.changes, Change),
         "sourcing gaps": records_table(market.gaps, Gap),
         "overlaps": records_table(market.overlaps, Overlap),
         "notices": records_table(market.notices, Notice),
     }
     document = {"snapshot": market.snapshot, "since": market.since, "shelves": shelves, **notes}
-    return Publication(document, sheets, "market/page.html")
+    document |= {name: getattr(market.campaign, name, None) for name in ("campaign", "starts", "ends")}
+    return Publication(document, sheets, "market/page.html", own_columns)
 
 
 def _rows(market: TagMarket, shelf: MarketShelf) -> list[dict[str, Any]]:

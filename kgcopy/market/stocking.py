@@ -7,8 +7,8 @@ from itertools import combinations
 
 from kgcopy.market.tags import MarketTag
 from kgcopy.market.view import View
+from recall.curation.wording import say
 from recall.search.matches import Match
-from warehouse.errors import InputError
 from warehouse.progress import progress
 
 MOST = 0.5  # of the shorter of two shelves
@@ -29,6 +29,7 @@ class Gap:
     tag: str
     products: int
     reason: str
+    reason_zh: str
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,13 @@ class Overlap:
 
 def stock(view: View, tags: list[MarketTag], top: int, least: int) -> tuple[list[MarketShelf], list[Gap]]:
     """Return the shelves that `least` products fit, cut to `top`, and the others as sourcing gaps."""
-    if min(top, least) < 1:
-        raise InputError(f"--top and --least must be 1 or more, not {min(top, least)}.")
     shelves, gaps = [], []
     with progress("Filling shelves", len(tags), "tags") as bar:
         for tag in tags:
             shelf = view.shelf(tag.tag, max(top, least))
             if len(shelf) < least:
-                gaps.append(Gap(tag.tag, len(shelf), shelf.reason or f"fewer than {least} products fit it"))
+                reason = say("too_few", least=least)
+                gaps.append(Gap(tag.tag, len(shelf), shelf.reason or reason.en, reason.zh))
             else:
                 facts = (tag.tag, tag.status, tag.theme, tag.rising, tag.examples)
                 shelves.append(MarketShelf(*facts, shelf.matches[:top]))

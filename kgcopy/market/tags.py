@@ -7,6 +7,7 @@ from typing import Any
 from kgcopy.runtime.snapshot import Tag
 from knowledge.linking.names import name_key
 from recall.curation.curation import PENDING, REJECTED, CuratedTag, Curation
+from recall.curation.decisions import BOTH
 
 TYPED = "typed"  # the kind of a tag that this snapshot did not mine
 
@@ -30,12 +31,10 @@ class Theme:
 
 
 def curate_tags(mined: list[Tag], curation: Curation) -> list[MarketTag]:
-    """List each tag once, in the place of its strongest name and with the facts of its oldest mined one.
-
-    A pin, a ban or a new name alone adds no tag, as it may be about a ranking list.
-    """
+    """List each tag once, in the place of its strongest name and with the facts of its oldest mined one."""
     by_key = {name_key(tag.tag): tag for tag in mined}
-    typed, tags = (tag for tag in curation.tags() if tag.status != PENDING or tag.examples), []
+    in_campaigns = {curation.find(name) for it in curation.campaigns.values() for name in it.tags or ()}
+    typed, tags = (tag for tag in curation.tags() if tag in in_campaigns or _is_decided(tag)), []
     for curated in dict.fromkeys([*(curation.find(tag.tag) for tag in mined), *typed]):
         known = (vars(by_key[key]) for key in map(name_key, curated.names) if key in by_key)
         facts = next(known, None) or _typed_facts()
@@ -62,9 +61,15 @@ def themes_among(tags: Iterable[MarketTag]) -> list[Theme]:
     return [Theme(*theme) for theme in themes.items()]
 
 
+def _is_decided(tag: CuratedTag) -> bool:
+    """A pin or a ban that holds for a ranking list too may have been meant for the list alone."""
+    return tag.status != PENDING or any(decision.scope != BOTH for decision in tag.shaping)
+
+
 def _open_proposal(tag: CuratedTag, synonym: str | None, curation: Curation) -> str | None:
     into = curation.find(synonym) if synonym else tag
-    return None if into is tag or REJECTED in (tag.status, into.status) else into.name
+    is_closed = into is tag or REJECTED in (tag.status, into.status) or curation.is_dismissed(tag.name, into.name)
+    return None if is_closed else into.name
 
 
 def _typed_facts() -> dict[str, Any]:

@@ -13,6 +13,7 @@ from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.jobs import apply_model
 from kgcopy.pipeline.learning import make_mined
 from kgcopy.tables.database import switch_to
+from recall.curation.decision_file import DecisionFile
 from warehouse.sql.analysts_file import AnalystsFile
 from warehouse.store.snapshots import FORMAT, Ledger, Snapshot, Stages, Store
 
@@ -26,6 +27,8 @@ def migrate(store: Store) -> None:
         logger.warning("Upgrading %s from format %d to %d, once. Nothing is lost.", store.root, ledger.format, FORMAT)
         with store.job():
             ledger = store.ledger()
+            if (store.root / "rankings.lock").exists():  # lists have been made here, so a decision may be about one
+                DecisionFile(store.root).share_with_lists()
             migrated = Ledger(ledger.current, {number: _migrated(store, it) for number, it in ledger.snapshots.items()})
             if migrated.current is None:
                 store.save(migrated)

@@ -3,11 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
-from kgcopy.market.publication import Publication, product_row, records_table, rows_table
+import pyarrow as pa
+
+from kgcopy.market.publication import Publication, product_row, records_table
 from kgcopy.rankings.lists import Heading, LeftOut, RankingList, Rankings
 from recall.curation.curator import Notice
-
-COLUMNS = ["list", "rank", "id", "title", "price", "link", "reason", "status", "sales", "score"]
+from recall.curation.wording import RefusalError
 
 
 def ranking_rows(rankings: Rankings) -> list[dict[str, Any]]:
@@ -16,6 +17,8 @@ def ranking_rows(rankings: Rankings) -> list[dict[str, Any]]:
 
 
 def rankings_publication(rankings: Rankings) -> Publication:
+    if not rankings:
+        raise RefusalError("no_lists")
     lists = [
         {name: value for name, value in vars(ranked).items() if name != "matches"}
         | {"products": _rows(rankings, ranked)}
@@ -24,7 +27,7 @@ def rankings_publication(rankings: Rankings) -> Publication:
     document = {"snapshot": rankings.snapshot, "lists": lists, "notices": list(map(asdict, rankings.notices))}
     document["left_out"] = list(map(asdict, rankings.left_out))
     sheets = {
-        "rankings": rows_table([row for ranked in lists for row in ranked["products"]], COLUMNS),
+        "rankings": pa.Table.from_pylist(ranking_rows(rankings)),
         "lists": records_table(rankings.lists, Heading),
         "notices": records_table(rankings.notices, Notice),
         "left_out": records_table(rankings.left_out, LeftOut),

@@ -134,10 +134,11 @@ def _heading(title: str, listed: StoredList) -> Heading:
 def _fill(curator: Curator, title: str, listed: StoredList) -> tuple[Ranking, dict[int, int], list[Notice]]:
     tag, best = curator.curation.find(title), Ranking(listed.rows, listed.scores)
     rules, notices = curator.rules_of(tag), list(_pin_notices(curator, tag, listed))
+    best = best[curator.index.on_sale[best.rows]]
     for banned in rules.banned:
         best = best[banned.spares(best.rows)]
-    refused = {notice.product for notice in notices}
-    pins = {row: at for row, at in rules.pins.items() if curator.index.products["id"][row].as_py() not in refused}
+    refused = {curator.row_of(pin) for pin in tag.pins if pin.number in {notice.number for notice in notices}}
+    pins = {row: at for row, at in rules.pins.items() if row not in refused}
 
     def score(rows: np.ndarray) -> np.ndarray:
         """A pinned product that did not rank has no score of its own."""
@@ -150,12 +151,10 @@ def _fill(curator: Curator, title: str, listed: StoredList) -> tuple[Ranking, di
 def _pin_notices(curator: Curator, tag: CuratedTag, listed: StoredList) -> Iterator[Notice]:
     """The title vouches for every product under it, so no pin can bring in one that it is not true of."""
     for pin in tag.pins:
-        row = curator.index.row_of(pin.product or "")
-        problem = curator.pin_problem(tag, row)
-        if not problem and (word := unstated(curator.index.products["title"][row].as_py(), listed.keywords)):
-            problem = f"its title does not state {word}"
-        if problem:
-            yield Notice(pin.number, pin.action, tag.name, pin.product, pin.title, problem)
+        if problem := curator.pin_problem(tag, pin):
+            yield curator.notice(pin, problem)
+        elif word := unstated(curator.index.products["title"][curator.row_of(pin)].as_py(), listed.keywords):
+            yield curator.notice(pin, "unstated", word=word)
 
 
 def _matches(curator: Curator, title: str, listed: StoredList, ranking: Ranking, pins: dict[int, int]) -> list[Match]:

@@ -2,7 +2,8 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from kgcopy.runtime.options import Request, Target, Texts, option
+from kgcopy.market.request import FileOptions
+from kgcopy.runtime.options import Target, Texts, option
 
 LIST_LENGTH = 10
 STORED_LENGTH = 20  # in SQL
@@ -12,7 +13,7 @@ BEST_SELLERS = 100  # the operator is told which of so many are on no list
 
 
 @dataclass(frozen=True)
-class RankingsRequest(Request):
+class RankingsRequest(FileOptions):
     words: Texts = option((), "only the lists whose titles have all of these", flag="WORD")
     top: int = option(LIST_LENGTH, "products a list", least=1, most=LONGEST_LIST)
     _: KW_ONLY

@@ -31,7 +31,7 @@ class Rankings:
         from kgcopy.market.publication import Highlight, publisher
         from kgcopy.rankings.files import rankings_publication
 
-        write = None if request.out is None else publisher(Path(request.out).expanduser())
+        write = None if request.out is None else publisher(Path(request.out).expanduser(), request)
         board = self._board(request.least)
         found = board.fill(board.with_words(list(request.words)), request.top, request.lists)
         found.left_out.extend(board.best_left_out)
@@ -68,7 +68,7 @@ class Rankings:
         from kgcopy.rankings.lists import Board
         from kgcopy.rankings.stored import made_lists
 
-        view, board = self._shelves.view(), self._last_board
+        view, board = self._shelves.view().lists, self._last_board
         folder = made_lists(view.current, least)
         if board is None or board.view is not view or board.folder != folder:
             self._last_board = board = Board(view, folder, least)

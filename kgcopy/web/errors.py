@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from recall.curation.wording import RefusalError
 from warehouse.errors import BusyError, InputError, JobError
 
 PROBLEMS_SHOWN = 5
@@ -21,6 +22,10 @@ def add_error_handlers(app: FastAPI) -> None:
     @app.exception_handler(InputError)
     async def bad_input(request: Request, error: InputError) -> JSONResponse:
         return _failure(400, str(error))
+
+    @app.exception_handler(RefusalError)
+    async def refusal(request: Request, error: RefusalError) -> JSONResponse:
+        return JSONResponse({"error": error.wording.en, "error_zh": error.wording.zh, "code": error.code}, 400)
 
     @app.exception_handler(RequestValidationError)
     async def bad_field(request: Request, error: RequestValidationError) -> JSONResponse:

@@ -1,6 +1,6 @@
 """Which products a set of bans covers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,13 +11,14 @@ import pyarrow.compute as pc
 from knowledge.linking.names import name_key
 from knowledge.text.normalizing import normalize
 from recall.curation.decisions import Decision
+from recall.curation.listings import Listings
 from recall.index.arrays import Mask, Rows
 from recall.index.grams import gram_code
 from recall.index.index import Index
 from recall.search.query import Query
 from recall.search.ranking import Ranker, Ranking
 from recall.search.recaller import Recaller
-from recall.shelves.shelves import Filters
+from recall.shelves.shelves import in_categories
 from recall.shelves.variants import near_copies, variant_keys
 
 _UNSEEN, _CLEAR, _COPY = 0, 1, 2
@@ -58,25 +59,31 @@ class BanReader:
 
     def __init__(self, recaller: Recaller) -> None:
         self._index, self._segmenter = recaller.index, recaller.reader.segmenter
+        self.listings = Listings(recaller.index)
         self._holders: dict[str, Rows] = {}
 
-    def read(self, bans: Sequence[Decision]) -> Banned:
+    def row_of(self, decision: Decision) -> int | None:
+        return self.listings.row(decision.product, decision.title, decision.product_type)
+
+    def read(self, bans: Sequence[Decision], retyped: Mapping[int, str]) -> Banned:
+        """`retyped` has the operator's corrections of products' types, by row."""
         index = self._index
-        rows = [row for ban in bans if ban.product and (row := index.row_of(ban.product)) is not None]
+        rows = [row for ban in bans if ban.product and (row := self.row_of(ban)) is not None]
         listed = index.products["title"].take(np.array(rows, np.int64)).to_pylist()
         titles = set(listed)
         unlisted = [ban for ban in bans if ban.product and ban.title and ban.title not in titles]
         keys = [index.variants[rows], self._keys(unlisted)]
         if categories := [ban.category for ban in bans if ban.category]:
-            keys.append(index.variants[self.in_categories(categories)])  # a duplicate often has no category
+            keys.append(index.variants[in_categories(index, categories)])  # a duplicate often has no category
         named = pc.is_in(index.variants, pa.array(np.concatenate(keys))).to_numpy(False, writable=True)
         for ban in bans:
             if ban.word:
                 named[self._rows_with_word(ban.word)] = True
+        if types := {name_key(ban.type) for ban in bans if ban.type}:
+            is_typed = pc.is_in(index.products["product_type"], pa.array(types)).to_numpy().copy()
+            is_typed[list(retyped)] = [name_key(kind) in types for kind in retyped.values()]
+            named |= is_typed
         return Banned(index, ~named, listed + [ban.title for ban in unlisted if ban.title])
-
-    def in_categories(self, categories: Sequence[str]) -> Mask:
-        return Filters(categories).mask(self._index)
 
     def _rows_with_word(self, word: str) -> Rows:
         """Return the products whose title holds the word, whatever its case, width or script."""

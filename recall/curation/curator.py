@@ -1,8 +1,9 @@
 """Shelves as the operator's decisions shape them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,15 +11,18 @@ from knowledge.vectors.word_vectors import Matrix, unit
 from recall.curation.bans import Banned, BanReader, SparingRanker
 from recall.curation.curation import CuratedTag, Curation
 from recall.curation.decisions import Decision
+from recall.curation.wording import RefusalError, say
+from recall.index.arrays import Mask
 from recall.search.matches import Shelf
 from recall.search.query import LONGEST_TAG, Query
 from recall.search.ranking import Ranker
 from recall.search.recaller import NO_FILTERS, Recaller, Request, traits_barred_by
 from recall.shelves.restrictions import NEVER_SHELVED, Trait
 from recall.shelves.shelves import Filters
-from warehouse.errors import InputError
 
-GONE = "it has left the catalog"
+FIT, SALES, PRICE = ORDERS = ("fit", "sales", "price")
+
+Column = Callable[[str], np.ndarray | None]  # the numbers in one of the user's own columns, by row
 
 
 @dataclass(frozen=True)
@@ -31,21 +35,30 @@ class Notice:
     product: str | None
     title: str | None
     problem: str
+    problem_zh: str
+    code: str
 
 
 @dataclass(frozen=True)
 class Rules:
-    banned: list[Banned]
-    pins: dict[int, int]
-    examples: list[Matrix]
+    banned: list[Banned]  # by bans and by unlikes
+    passes: Mask | None = None  # the shelf's prices and categories
+    pins: dict[int, int] = field(default_factory=dict)
+    examples: list[Matrix] = field(default_factory=list)
+    liked: list[Matrix] = field(default_factory=list)
+    unliked: list[Matrix] = field(default_factory=list)
+    liked_rows: list[int] = field(default_factory=list)
+    unliked_rows: list[int] = field(default_factory=list)
 
 
 class Curator:
     """One state of the decisions over one index. What it works out it keeps, and threads may share it."""
 
-    def __init__(self, recaller: Recaller, curation: Curation, bans: BanReader | None = None) -> None:
+    def __init__(
+        self, recaller: Recaller, curation: Curation, bans: BanReader | None = None, column: Column = lambda _: None
+    ) -> None:
         self.recaller, self.curation, self.index = recaller, curation, recaller.index
-        self.bans = bans or BanReader(recaller)
+        self.bans, self._column = bans or BanReader(recaller), column
         self._rules: dict[CuratedTag, Rules] = {}
 
     def recall(
@@ -58,90 +71,137 @@ class Curator:
         tag = self.curation.find(name)
         rules = self.rules_of(tag)
         if like:
-            query = self._query([], [self.vector(self.row(product)) for product in like])
+            query = self._query([], Rules([], examples=[self.vector(self.row(product)) for product in like]))
         else:
-            query = self._query(tag.phrases if tag.phrases or rules.examples else [tag.name], rules.examples)
-        spared = [banned.unnamed for banned in rules.banned]
+            query = self._query(tag.phrases if tag.phrases or rules.examples else [tag.name], rules)
+        spared = [banned.unnamed for banned in rules.banned] + ([] if rules.passes is None else [rules.passes])
         ranker = SparingRanker(self.index, query, rules.banned) if rules.banned else Ranker(self.index, query)
-        return Request(name or f"like {' '.join(like)}", ranker, tag.names, spared, rules.pins)
+        request = Request(name or f"like {' '.join(like)}", ranker, tag.names, spared, rules.pins)
+        return replace(request, per_type=tag.rule.per_type, order=self.sort_key(tag.rule)) if tag.rule else request
+
+    def sort_key(self, rule: Decision) -> np.ndarray | None:
+        """Return what orders a shelf, lowest first: the cheapest lead, and otherwise the highest numbers."""
+        if rule.order in (None, FIT):
+            return None
+        shown = rule.order in ORDERS
+        values = self.index.products[rule.order].to_numpy().astype(float) if shown else self._column(rule.order or "")
+        return values if values is None or (rule.order == PRICE) != bool(rule.reverse) else -values
 
     def row(self, product: str) -> int:
         row = self.index.row_of(product.strip())
         if row is None:
-            raise InputError(f"No product has the id {product!r}. `kgcopy recall` shows the ids of products.")
+            raise RefusalError("no_product", product=product)
         return row
+
+    def row_of(self, decision: Decision) -> int | None:
+        return self.bans.row_of(decision)
 
     def vector(self, row: int) -> Matrix:
         return self.index.neighbours.vectors(np.array([row]))[0]
 
+    @cached_property
+    def retyped(self) -> dict[int, str]:
+        """The types that the operator has corrected, by row."""
+        corrected = ((self.row_of(it), it.type) for it in self.curation.types.values())
+        return {row: kind for row, kind in corrected if row is not None and kind}
+
     def is_banned(self, tag: CuratedTag, row: int) -> bool:
         return _is_banned(self.rules_of(tag).banned, row)
 
-    def pin_problem(self, tag: CuratedTag, row: int | None) -> str | None:
-        """Say why a pin of this product would not show."""
-        return self._pin_problem(tag, self.rules_of(tag).banned, row)
+    def ban_of(self, tag: CuratedTag, row: int) -> Decision | None:
+        """Return the last ban or unlike that keeps a product off the shelf."""
+        bans = reversed([*self.curation.bans, *tag.bans, *tag.judged_as("unlike")])
+        if not self.is_banned(tag, row):
+            return None
+        return next((ban for ban in bans if _is_banned([self.read_bans([ban])], row)), None)
 
-    def notices(self) -> list[Notice]:
-        notices = []
-        for tag in self.curation.tags():
-            for decision in (*tag.pins, *tag.examples):
-                row = self._row_of(decision)
-                if decision.action == "example" and row is not None:
-                    continue
-                if problem := self.pin_problem(tag, row):
-                    about = (decision.number, decision.action, tag.name, decision.product, decision.title)
-                    notices.append(Notice(*about, problem))
-        return notices
+    def read_bans(self, bans: Sequence[Decision]) -> Banned:
+        return self.bans.read(bans, self.retyped)
+
+    def problem(self, tag: CuratedTag, row: int) -> str | None:
+        """Return the code of the reason why not even a pin would put this product on the shelf."""
+        return self._problem(tag, self.rules_of(tag), row)
+
+    def pin_problem(self, tag: CuratedTag, pin: Decision) -> str | None:
+        row = self.row_of(pin)
+        return self.bans.listings.loss(pin.product) if row is None else self.problem(tag, row)
+
+    def notice(self, decision: Decision, code: str, **values: Any) -> Notice:
+        wording, tag = say(code, **values), self.curation.find(decision.tag or "").name
+        about = decision.number, decision.action, tag, decision.product, decision.title
+        return Notice(*about, wording.en, wording.zh, code)
+
+    def notices(self, tags: Iterable[CuratedTag] | None = None) -> list[Notice]:
+        return [
+            self.notice(decision, problem)
+            for tag in (self.curation.tags() if tags is None else tags)
+            for decision in (*tag.pins, *(it for it in tag.examples if self.row_of(it) is None))
+            if (problem := self.pin_problem(tag, decision))
+        ]
 
     @cached_property
-    def _banned_everywhere(self) -> list[Banned]:
-        return [self.bans.read(self.curation.bans)] if self.curation.bans else []
+    def _everywhere(self) -> Rules:
+        return Rules([self.read_bans(self.curation.bans)] if self.curation.bans else [])
 
     def rules_of(self, tag: CuratedTag) -> Rules:
-        if not (tag.bans or tag.pins or tag.examples):
-            return Rules(self._banned_everywhere, {}, [])
+        if not tag.shaping:
+            return self._everywhere
         if tag not in self._rules:
-            banned = self._banned_everywhere + ([self.bans.read(tag.bans)] if tag.bans else [])
-            pins: dict[int, int] = {}
-            for pin in tag.pins:
-                row = self._row_of(pin)
-                if row is not None and pin.position and not self._pin_problem(tag, banned, row):
-                    pins.pop(row, None)
-                    pins[row] = pin.position
-            examples = {example.product: self._example_vector(example) for example in tag.examples}
-            self._rules[tag] = Rules(banned, pins, [vector for vector in examples.values() if vector is not None])
+            self._rules[tag] = self._read_rules(tag)
         return self._rules[tag]
 
-    def _pin_problem(self, tag: CuratedTag, banned: list[Banned], row: int | None) -> str | None:
-        if row is None:
-            return GONE
-        if _is_banned(banned, row):
-            return "it is banned, and a ban beats a pin"
+    def _read_rules(self, tag: CuratedTag) -> Rules:
+        likes, unlikes, rule = tag.judged_as("like"), tag.judged_as("unlike"), tag.rule
+        rules = Rules(
+            self._everywhere.banned + ([self.read_bans(tag.bans + unlikes)] if tag.bans or unlikes else []),
+            Filters(rule.categories or (), rule.min_price, rule.max_price).mask(self.index) if rule else None,
+            examples=self._vectors(tag.examples),
+            liked=self._vectors(likes),
+            unliked=self._vectors(unlikes),
+            liked_rows=[row for row in map(self.row_of, likes) if row is not None],
+            unliked_rows=[row for row in map(self.row_of, unlikes) if row is not None],
+        )
+        for pin in tag.pins:
+            row = self.row_of(pin)
+            if row is not None and pin.position and not self._problem(tag, rules, row):
+                rules.pins.pop(row, None)
+                rules.pins[row] = pin.position
+        return rules
+
+    def _problem(self, tag: CuratedTag, rules: Rules, row: int) -> str | None:
         traits = int(self.index.traits[row])
-        if never := Trait(traits) & NEVER_SHELVED:
-            return f"such goods ({str(never.name).lower().replace('_', ' ')}) are never shelved"
+        if _is_banned(rules.banned, row):
+            return "unliked" if row in rules.unliked_rows else "banned"
+        if traits & NEVER_SHELVED:
+            return "never_shelved"
         # A pin overrules a guess at the season or the audience, but not this.
         if traits & Trait.CHILD & traits_barred_by(tag.names):
-            return "children's goods stay off this shelf"
-        return None
+            return "for_children"
+        if not self.index.on_sale[row]:
+            return "off_sale"
+        return None if rules.passes is None or rules.passes[row] else "outside_rule"
 
-    def _row_of(self, decision: Decision) -> int | None:
-        return self.index.row_of(decision.product or "")
+    def _vectors(self, decisions: list[Decision]) -> list[Matrix]:
+        """A product that has left the catalog still counts, by its title."""
+        vectors = []
+        for decision in {it.product: it for it in decisions}.values():
+            if (row := self.row_of(decision)) is not None:
+                vectors.append(self.vector(row))
+            elif decision.title:
+                vectors.append(self.recaller.read(decision.title.strip()[:LONGEST_TAG]).vector)
+        return vectors
 
-    def _example_vector(self, example: Decision) -> Matrix | None:
-        """An example that has left the catalog still counts, by its title."""
-        if (row := self._row_of(example)) is not None:
-            return self.vector(row)
-        return self.recaller.read(example.title.strip()[:LONGEST_TAG]).vector if example.title else None
-
-    def _query(self, phrases: list[str], examples: list[Matrix]) -> Query:
-        """Each merged phrase has an equal say, and so have all the examples together."""
+    def _query(self, phrases: list[str], rules: Rules) -> Query:
+        """Each merged phrase has an equal say, and so have all the examples together. Likes pull, and unlikes push."""
         queries = [self.recaller.read(phrase) for phrase in phrases]
-        if examples:
-            queries.append(Query([], unit(np.sum(examples, axis=0)), 0.0))
-        if len(queries) == 1:
+        if rules.examples:
+            queries.append(Query([], unit(np.sum(rules.examples, axis=0)), 0.0))
+        if len(queries) == 1 and not (rules.liked or rules.unliked):
             return queries[0]
-        return replace(queries[0], vector=unit(np.sum([query.vector for query in queries], axis=0)))
+        vector = unit(np.sum([query.vector for query in queries], axis=0))
+        for judged, weight in ((rules.liked, 0.75), (rules.unliked, -0.25)):  # Rocchio's feedback
+            vector = vector + weight * np.mean(judged, axis=0) if judged else vector
+        return replace(queries[0], vector=unit(vector))
 
 
 def _is_banned(banned: list[Banned], row: int) -> bool:

@@ -14,7 +14,8 @@ from filelock import FileLock, Timeout
 
 from knowledge.linking.names import name_key
 from recall.curation.curation import Curation
-from recall.curation.decisions import NUMBERS, Decision
+from recall.curation.decisions import BOTH, LIST, SHELF, TYPES, Decision
+from recall.curation.wording import RefusalError
 from warehouse.errors import BusyError, InputError
 from warehouse.store.atomic import file_version, replacing
 
@@ -48,38 +49,54 @@ class DecisionFile:
     def table(self) -> pa.Table:
         import pyarrow as pa
 
-        schema = pa.schema((field.name, "int64" if field.name in NUMBERS else "string") for field in fields(Decision))
+        kinds = {field.name: TYPES.get(field.name, "string") for field in fields(Decision)}
+        schema = pa.schema((name, pa.list_(pa.string()) if kind == "list" else kind) for name, kind in kinds.items())
         return pa.Table.from_pylist([vars(decision) for decision in self.curation().decisions], schema)
 
     def add(self, decide: Callable[[Curation], Sequence[Decision]], author: str | None) -> list[Decision]:
-        """Record what `decide` returns, under one number. No other writer comes between its view and the record."""
+        """Record what `decide` returns, under one number. No other writer comes between its view and the record.
+
+        What already stands is not recorded again. If that is all of it, as after a double click, it is returned.
+        """
         with self._editing() as lines:
-            earlier = _decisions(lines)
-            number, date, author = _last_number(earlier) + 1, _now(), _author(author)
-            added = [replace(new, number=number, date=date, author=author) for new in decide(Curation(earlier))]
+            curation = Curation(_decisions(lines))
+            new, repeated = sift(curation, decide(curation))
+            number, date, author = _last_number(curation.decisions) + 1, now(), author_of(author)
+            added = [replace(it, number=number, date=date, author=author) for it in new]
             lines += added
-        return added
+        return added or repeated
 
     def undo(self, number: int | None, author: str | None) -> list[Decision]:
-        """Mark the decisions with this number, or else the last that stand, as undone."""
+        """Mark the decisions with this number, or else the author's own last that stand, as undone."""
         with self._editing() as lines:
             standing = {at: line for at, line in enumerate(lines) if isinstance(line, Decision) and not line.undone}
-            if number is None and not standing:
-                raise InputError("There is no decision to undo.")
-            number = standing[max(standing)].number if number is None else number
-            date, author = _now(), _author(author)
+            date, author = now(), author_of(author)
+            if number is None:
+                if not (own := [line for line in standing.values() if line.author in (author, None)]):
+                    raise RefusalError("nothing_to_undo", author=author)
+                number = own[-1].number
             undone = {
                 at: replace(line, undone=date, undone_by=author)
                 for at, line in standing.items()
                 if line.number == number
             }
             if not undone:
-                raise InputError(f"No decision numbered {number} stands. See them with `kgcopy curate list`.")
+                if earlier := [line for line in _decisions(lines) if line.number == number]:
+                    raise RefusalError("already_undone", number=number, author=earlier[0].undone_by or "?")
+                raise RefusalError("no_decision", number=number)
             lines[:] = [undone.get(at, line) for at, line in enumerate(lines)]
             for at, decision in undone.items():
                 if decision.action == "rename":
                     lines[at + 1 :] = [_under_old_name(line, decision) for line in lines[at + 1 :]]
         return list(undone.values())
+
+    def share_with_lists(self) -> None:
+        """Format 1 did not say whether a name meant a shelf or a list. Its decisions go on holding for both."""
+        if self.path.exists():
+            with self._editing() as lines:
+                for at, line in enumerate(lines):
+                    if isinstance(line, Decision) and line.tag and not line.scope and line.action != "example":
+                        lines[at] = replace(line, scope=BOTH)
 
     @contextmanager
     def _editing(self) -> Iterator[list[Line]]:
@@ -120,18 +137,33 @@ class DecisionFile:
             raise InputError(f"Line {place} of {self.path} is damaged. {fault} Mend or delete that line.") from None
 
 
+def sift(curation: Curation, decisions: Sequence[Decision]) -> tuple[list[Decision], list[Decision]]:
+    """Return the decisions that say something new, and the standing ones that the others repeat."""
+    new, repeated = [], []
+    for decision in decisions:
+        scopes = [it for scope, it in ((SHELF, curation), (LIST, curation.lists)) if decision.holds_for(scope)]
+        earlier = [it.repeated(decision) for it in scopes]
+        if earlier[0] and all(earlier):
+            repeated.append(earlier[0])
+        else:
+            new.append(decision)
+    return new, repeated
+
+
 def _decisions(lines: list[Line]) -> list[Decision]:
     return [line for line in lines if isinstance(line, Decision)]
 
 
 def _under_old_name(line: Line, rename: Decision) -> Line:
     """What was decided under a name stays with the tag when the name is taken back."""
-    if isinstance(line, str):
+    if isinstance(line, str) or not any(line.holds_for(it) and rename.holds_for(it) for it in (SHELF, LIST)):
         return line
     taken_back = name_key(rename.into or "")
+    if line.tags and rename.holds_for(SHELF):
+        return replace(line, tags=[(rename.tag or it) if name_key(it) == taken_back else it for it in line.tags])
     if line.tag and name_key(line.tag) == taken_back:
         return replace(line, tag=rename.tag)
-    if line.action == "merge" and name_key(line.into or "") == taken_back:
+    if line.action in ("merge", "dismiss") and name_key(line.into or "") == taken_back:
         return replace(line, into=rename.tag)
     return line
 
@@ -140,11 +172,11 @@ def _last_number(decisions: list[Decision]) -> int:
     return max((decision.number or 0 for decision in decisions), default=0)
 
 
-def _now() -> str:
+def now() -> str:
     return datetime.now(UTC).isoformat("T", "seconds")
 
 
-def _author(given: str | None) -> str:
+def author_of(given: str | None) -> str:
     from getpass import getuser
 
     try:

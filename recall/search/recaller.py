@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import and_, or_
 
+import numpy as np
+
 from knowledge.text.normalizing import normalize
 from recall.curation.pins import place_pins
 from recall.index.arrays import Mask
@@ -17,10 +19,11 @@ from recall.search.matches import RankedShelf, Shelf
 from recall.search.query import Query, QueryReader
 from recall.search.ranking import Ranker
 from recall.shelves.restrictions import NEVER_SHELVED, barred_traits
-from recall.shelves.shelves import Filters, fill_shelf
+from recall.shelves.shelves import Filters, arrange, fill_shelf
 from warehouse.errors import InputError
 
 NO_FILTERS = Filters()
+ARRANGED = 500  # of the products that fit, the best so many are put in a saved order
 LARGE_BATCH = 32  # requests; so many are worth the threads
 MOST_THREADS = 4  # a quarter of a search holds the interpreter's lock
 
@@ -34,6 +37,8 @@ class Request:
     names: Sequence[str]  # each may bar some goods
     spared: Sequence[Mask] = ()  # by each set of bans
     pins: Mapping[int, int] = field(default_factory=dict)  # row -> position, the oldest first
+    per_type: int | None = None
+    order: np.ndarray | None = None  # a sort key for every row, lowest first
 
     def allows(self, rows: slice | int = slice(None)) -> Mask:
         """Mark the products that may go on the shelf. The mask may be shared, and must not be changed."""
@@ -88,7 +93,9 @@ class Recaller:
         else:
             allowed = request.allows() & passes
             pins = {row: position for row, position in pins.items() if passes[row]}
-            ranking = fill_shelf(self.index, ranker, allowed, top + len(pins))
+            depth = max(top, ARRANGED) if request.per_type or request.order is not None else top
+            ranking = fill_shelf(self.index, ranker, allowed, depth + len(pins))
+            ranking = arrange(self.index, ranking, request.per_type, request.order)
             ranking = place_pins(self.index, ranker.score, ranking, pins)[:top]
         if not len(ranking):
             known = ranker.query.vector.any()

@@ -42,13 +42,24 @@ class Filters:
         """Mark the products that are on sale and pass. The mask may be shared, and must not be changed."""
         masks = [index.on_sale]
         if self.categories:
-            codes = [code for name in self.categories for code in index.category_codes.get(category_path(name), ())]
-            masks.append(_is_among(index.categories, codes))
+            masks.append(in_categories(index, self.categories))
         if self.min_price is not None:
             masks.append(index.prices >= self.min_price)
         if self.max_price is not None:
             masks.append(index.prices <= self.max_price)
         return reduce(np.logical_and, masks)
+
+
+def in_categories(index: Index, names: Sequence[str]) -> Mask:
+    codes = [code for name in names for code in index.category_codes.get(category_path(name), ())]
+    return _is_among(index.categories, codes)
+
+
+def arrange(index: Index, shelf: Ranking, per_type: int | None, order: np.ndarray | None) -> Ranking:
+    """Sort a shelf by `order`, a key for every row with NaN last, and keep the first `per_type` of each type."""
+    if order is not None:
+        shelf = shelf[np.argsort(order[shelf.rows], kind="stable")]
+    return shelf[earlier_alike(index.types[shelf.rows]) < per_type] if per_type else shelf
 
 
 def fill_shelf(index: Index, ranker: Ranker, allowed: Mask, top: int) -> Ranking:

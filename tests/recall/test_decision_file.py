@@ -68,6 +68,10 @@ def test_hand_edits_keep_their_comments_and_their_numbers(file):
         b'{"action": "approve", "tag": "a", "word": "b"}',
         b'{"action": "pin", "tag": "a", "product": "b"}',
         b'{"action": "pin", "tag": "a", "product": "b", "position": 0}',
+        b'{"action": "ban", "word": "a", "scope": "list"}',
+        b'{"action": "rule", "tag": "a", "min_price": 9, "max_price": 1}',
+        b'{"action": "rule", "tag": "a", "categories": "b"}',
+        b'{"action": "campaign", "campaign": "a", "tags": ["b"], "ends": "20270120"}',
     ],
 )
 def test_a_damaged_line_is_named_and_nothing_is_written_over_it(file, line):
@@ -83,11 +87,13 @@ def test_undo_takes_the_last_command_or_any_by_number(file):
     file.add(lambda _: [Decision(action="approve", tag=tag) for tag in ("通勤", "度假")], "小美")
     add(file, action="ban", word="睡衣")
     add(file, action="reject", tag="通勤")
-    assert [(it.number, it.undone_by) for it in file.undo(None, "阿强")] == [(3, "阿强")]
+    with pytest.raises(InputError, match="阿强 has no decision"):
+        file.undo(None, "阿强")
+    assert [it.number for it in file.undo(None, "小美")] == [3]
     assert file.curation().find("通勤").status == "approved"
-    assert len(file.undo(1, None)) == 2
+    assert [it.undone_by for it in file.undo(1, "阿强")] == ["阿强", "阿强"]
     assert (file.curation().tags(), len(file.curation().bans)) == ([], 1)
-    with pytest.raises(InputError, match="numbered 1"):
+    with pytest.raises(InputError, match=r"numbered 1 .* by 阿强"):
         file.undo(1, None)
     assert add(file, action="approve", tag="通勤").number == 4
 
@@ -120,3 +126,30 @@ def test_any_word_survives_its_line(word):
     decision = Decision(action="ban", word=word)
     [line] = decision.line().encode().splitlines()
     assert Decision.from_line(line.decode()) == decision
+
+
+def test_what_already_stands_is_not_recorded_again_unless_it_was_overruled(file):
+    steps = [("approve", 1), ("approve", 1), ("reject", 2), ("approve", 3)]
+    assert [(action, add(file, action=action, tag="通勤").number) for action, _ in steps] == steps
+    assert [add(file, action="rename", tag="通勤", into="上班穿").number for _ in range(2)] == [4, 4]
+    assert [add(file, action="ban", tag=tag, word="睡衣").number for tag in ("通勤", "上班穿", None)] == [5, 5, 6]
+    assert add(file, action="ban", tag="通勤", word="睡衣", scope="list").number == 7
+    assert [add(file, action="pin", tag="通勤", product=it, position=1).number for it in "aaba"] == [8, 8, 9, 10]
+
+
+def test_an_approval_that_a_merge_overruled_can_be_given_again(file):
+    add(file, action="reject", tag="遮肉")
+    add(file, action="approve", tag="藏肉")
+    add(file, action="merge", tag="藏肉", into="遮肉")
+    add(file, action="approve", tag="藏肉")
+    assert file.curation().find("遮肉").status == "approved"
+
+
+def test_decisions_of_format_1_go_on_holding_for_lists_and_later_ones_are_apart(file):
+    file.path.write_text(
+        '{"action": "ban", "tag": "积木", "word": "盗版"}\n{"action": "approve", "tag": "积木"}', "utf-8"
+    )
+    file.share_with_lists()
+    add(file, action="reject", tag="积木", scope="list")
+    shelf, listed = file.curation().find("积木"), file.curation().lists.find("积木")
+    assert [(it.status, len(it.bans)) for it in (shelf, listed)] == [("approved", 1), ("rejected", 1)]

@@ -13,7 +13,7 @@ PLANTED = {
     "lamp": {"title": "星野户外露营灯帐篷灯ＬＥＤ 帳篷掛燈", "category": "照明", "price": 59},
     "lamp-again": {"title": "星野户外露营灯帐篷灯ＬＥＤ 帳篷掛燈"},
     "canopy": {"title": "林间户外露营天幕帐篷遮阳棚", "price": 300, "url": "javascript:alert(1)"},
-    "620000000000000001": {"title": "=1+1 <b>野径</b>户外露营帐篷地垫", "url": "//example.com/?a=1&b=2"},
+    "620000000000000001": {"title": "=1+1 <野径>户外露营帐篷地垫", "url": "//example.com/?a=1&b=2"},
     "bag": {"title": "远山户外露营帐篷睡袋"},
     "urn": {"title": "黑檀木骨灰盒实木寿盒"},
     "camisole": {"title": "女童吊带背心儿童夏季上衣"},

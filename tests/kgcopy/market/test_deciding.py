@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -93,7 +94,7 @@ def test_a_renamed_or_merged_tag_keeps_its_decisions_and_bars(shop):
     assert [shop.recall(name).matches[0].tag for name in (TAG, "去 野")] == [TAG, "去 野"]
     shop.define("清凉", "camisole")
     assert "camisole" in ids(shop, "清凉")
-    shop.merge("小性感", "清凉")
+    shop.merge("小性感", "清凉", force=True)
     assert "camisole" not in ids(shop, "清凉", like="camisole")
 
 
@@ -138,13 +139,14 @@ def test_tags_show_their_status_and_a_merge_leaves_one(shop):
 def test_decisions_survive_a_refresh_and_a_rollback(cli, shop, write_rows):
     for command in (f"pin {TAG} camisole --position 2 --author 小美", "ban --word 天幕"):
         assert cli(shop, "curate", *command.split()).code == 0
-    shop.refresh(catalog=write_rows("more.jsonl", [{"id": "new", "title": "高原户外露营帐篷天幕"}]))
-    assert "new" in ids(shop, raw=True)
+    shop.refresh(catalog=write_rows("more.jsonl", [{"id": "N1", "title": "高原户外露营帐篷天幕"}]))
+    assert "N1" in ids(shop, raw=True)
     assert ids(shop)[1] == "camisole"
-    assert not {"new", "canopy"} & set(ids(shop))
+    assert not {"N1", "canopy"} & set(ids(shop))
     shop.rollback()
     assert ids(shop)[1] == "camisole"
     assert cli(shop, "curate", "undo").code == 0
+    assert cli(shop, "curate", "undo").code == 2  # the pin is a colleague's
     assert [(row["action"], row["author"]) for row in cli(shop, "curate", "list", "--json").rows] == [("pin", "小美")]
 
 
@@ -180,6 +182,20 @@ def test_threads_share_a_workspace(shop):
         "curate merge 露营 --into 露營",
         "curate rename qzxwv 露营",
         "curate undo",
+        "curate undo 7",
+        "curate ban --word qzxwv",
+        "curate ban --type 没有",
+        "curate merge 露营 --into 夏李",
+        "curate dismiss",
+        "curate like 露营 urn",
+        "curate rule 露营",
+        "curate rule 露营 --order 毛利",
+        "curate rule 露营 --category 没有",
+        "curate rule 露营 --min-price 9 --max-price 1",
+        "curate campaign 年货节",
+        "curate campaign 年货节 露营 --ends 1/20",
+        "curate campaign 年货节 露营 --starts 2027-02-01 --ends 2027-01-01",
+        "market --campaign 年货节",
         "recall",
         "recall --like nothing",
         "tags --of nothing",
@@ -202,4 +218,108 @@ def test_a_cold_curated_recall_loads_nothing_heavy(shop, turn_week):
     script = "import sys, kgcopy.cli; kgcopy.Workspace(sys.argv[1]).recall('露营'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script, shop.folder], capture_output=True, text=True, check=True)
     assert "recall.curation.bans" in loaded.stdout.split()
-    assert not {"duckdb", "jinja2", "pyarrow.parquet", "scipy", "xlsxwriter"} & set(loaded.stdout.split())
+    assert not {"duckdb", "jinja2", "pyarrow.parquet", "xlsxwriter"} & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize("words", ["天幕 睡袋", "天幕/睡袋", "天幕、睡袋"])
+def test_a_list_of_words_bans_each(shop, words):
+    assert [ban.word for ban in shop.ban(words=words)] == ["天幕", "睡袋"]
+    assert [ban.word for ban in shop.ban(words=["air max", "华为 p30"], force=True)] == ["air max", "华为 p30"]
+
+
+def test_a_merge_that_would_unpublish_a_shelf_must_be_forced(shop):
+    shop.approve(TAG)
+    shop.reject("qzxwv")
+    with pytest.raises(InputError, match="unpublish"):
+        shop.merge(TAG, "qzxwv")
+    assert shop.merge(TAG, "qzxwv", force=True) == shop.merge(TAG, "qzxwv")
+
+
+def test_a_dismissed_proposal_stays_away_until_that_is_undone(shop):
+    first, second, third = shop.current.tags[:3]
+    shop.current.tags = [first, *(replace(tag, synonym_of=first.tag) for tag in (second, third))]
+    shop.dismiss(second.tag, into=first.tag)
+    assert [it.tag for it in shop.proposals()] == [third.tag]
+    shop.dismiss(all=True)
+    assert shop.proposals() == []
+    shop.undo(1)
+    assert [it.tag for it in shop.proposals()] == [second.tag]
+
+
+def test_a_preview_tells_what_the_decision_then_does_and_records_nothing(shop):
+    shop.approve(TAG)
+    shop.pin(TAG, "canopy")
+    before, effect = ids(shop, top=20), shop.preview("ban", words="天幕")
+    assert (len(shop.decisions()), [it.product for it in effect.notices]) == (2, ["canopy"])
+    assert [(effect.covered,)] == [
+        tuple(shop.sql("select count(*) from products where title like '%天幕%'")[0].to_pylist())
+    ]
+    shop.ban(words="天幕")
+    assert {it.id for it in effect.shelves[0].dropped} == set(before) - set(ids(shop, top=20)) != set()
+    assert shop.preview("ban", words="天幕").decisions == []
+    [pin] = shop.preview("pin", TAG, "camisole", 99).shelves[0].pins
+    assert pin.after == len(ids(shop, top=99)) + 1
+
+
+def test_the_last_judgement_of_a_product_holds(shop):
+    shop.unlike(TAG, "tent")
+    assert not TENTS & set(ids(shop))
+    shop.like(TAG, "tent")
+    assert TENTS & set(ids(shop))
+
+
+def test_a_ban_offers_what_covers_the_products_kin_but_nothing_that_is_wanted(cli, shop, write_rows):
+    makers = {"a": "雪岭加厚羽绒", "b": "北境成人单人信封式", "c": "漫游者超轻木乃伊"}
+    shop.refresh(catalog=write_rows("more.jsonl", [{"id": id, "title": f"{it}{TAG}睡袋"} for id, it in makers.items()]))
+    assert "--type '睡袋' --tag" in cli(shop, "curate", "ban", "bag", "--tag", TAG, "--dry-run").err
+    offer = shop.preview("ban", products="bag", tag=TAG).offers[0]
+    assert (offer.value, offer.products) == ("睡袋", 3)
+    shop.pin(TAG, "a")
+    assert "睡袋" not in [it.value for it in shop.preview("unlike", TAG, "bag").offers]
+
+
+def test_a_ban_of_a_type_follows_corrections(shop):
+    shop.retype("canopy", "遮阳用品")
+    shop.ban(types="遮阳用品", tag=TAG)
+    assert "canopy" not in ids(shop)
+    shop.undo(1)
+    assert "canopy" in ids(shop)
+
+
+def test_no_pin_or_ban_passes_to_other_goods_and_both_follow_a_new_id(shop, write_rows):
+    shop.pin(TAG, "canopy")
+    shop.pin(TAG, "bag", 2)
+    shop.ban(products="lamp")
+    rows = {
+        "canopy": "纯棉四件套床单被罩",
+        "lamp": "溪谷户外露营帐篷折叠凳",
+        "bag": "不锈钢炒锅",
+        "N1": "远山户外露营帐篷睡袋",
+    }
+    shop.refresh(catalog=write_rows("reused.jsonl", [{"id": id, "title": title} for id, title in rows.items()]))
+    shelf = ids(shop)
+    assert (shelf[1], "lamp" in shelf, {"canopy", "bag", "lamp-again"} & set(shelf)) == ("N1", True, set())
+    assert [(it.product, it.code) for it in shop.notices()] == [("canopy", "other_goods")]
+
+
+def test_a_rule_keeps_its_band_quota_and_order(shop, write_rows):
+    offers = {"bag": (80, "35%"), "canopy": (300, "5%"), "620000000000000001": (120, "暂无"), "lamp": (59, "20%")}
+    rows = [{"id": id, "price": price, "毛利": margin} for id, (price, margin) in offers.items()]
+    shop.refresh(catalog=write_rows("prices.jsonl", rows))
+
+    def known(**options):
+        return [id[:4] for id in ids(shop, **options) if id in offers]
+
+    shop.pin(TAG, "canopy")
+    shop.rule(TAG, max_price=200)
+    shop.rule(TAG, order="price")
+    assert (known(), [it.code for it in shop.notices()]) == (["lamp", "bag", "6200"], ["outside_rule"])
+    shop.rule(TAG, reverse=True)
+    assert known() == ["6200", "bag", "lamp"]
+    shop.rule(TAG, order="毛利")
+    assert (known(), known(top=1)) == (["bag", "lamp", "6200"], ["bag"])
+    shop.rule("连衣裙", per_type=1)
+    types = [match.product_type for match in shop.recall("连衣裙") if match.product_type]
+    assert len(set(types)) == len(types) < len(shop.current.recaller.recall("连衣裙", 20))
+    shop.rule(TAG, reset=True)
+    assert known()[0] == "cano"

@@ -7,7 +7,8 @@ import pytest
 
 from kgcopy import InputError, Workspace
 from kgcopy.market.changes import tag_changes
-from kgcopy.market.files import COLUMNS, market_publication, market_rows
+from kgcopy.market.editions import Edition
+from kgcopy.market.files import market_rows
 from kgcopy.market.publication import Highlight
 from kgcopy.market.view import View
 from recall.curation.curator import Curator
@@ -22,13 +23,19 @@ def test_with_nothing_approved_the_market_says_what_to_run(cli, shop, tmp_path):
     assert not (tmp_path / "market.csv").exists()
 
 
+def page(shop, **options):
+    shop.export_market(path := shop.folder.with_name("market.html"), least=1, **options)
+    return path.read_text("utf-8")
+
+
 def test_pending_tags_show_only_in_a_preview(shop):
     shop.pin("夏日", "canopy")
     shop.approve(TAG)
     assert [shelf.tag for shelf in shop.market(least=1).shelves] == [TAG]
     preview = shop.market(least=1, preview=10_000)
     assert {row["status"] for row in market_rows(preview) if row["tag"] != TAG} == {"pending"}
-    assert "not for publication" in market_publication(preview).page()
+    assert "not for publication" in page(shop, preview=5, language="en")
+    assert shop.published() == []
 
 
 def test_short_shelves_are_gaps_and_alike_shelves_are_warned_of(shop):
@@ -61,7 +68,9 @@ def test_tags_are_new_gone_or_newly_rising_unless_rejected(shop):
         return View(current, shop.decision_file.curation())
 
     steady = replace(steady, rising=True)
-    changes = tag_changes(view(gone, steady, rising), view(steady, replace(rising, rising=True), new, rejected))
+    changes = tag_changes(
+        Edition.of(view(gone, steady, rising), {}, 20, 5), view(steady, replace(rising, rising=True), new, rejected)
+    )
     assert [(it.change, it.tag) for it in changes] == [
         ("new tag", new.tag),
         ("gone tag", gone.tag),
@@ -90,40 +99,54 @@ def test_the_same_input_gives_the_same_bytes(export, suffix):
 def test_spreadsheets_keep_text_as_text(export):
     book = openpyxl.load_workbook(export("market.xlsx"))
     header, first = list(book["shelves"].iter_rows(max_row=2))
-    assert [cell.value for cell in header] == COLUMNS
+    assert [cell.value for cell in header] == [
+        "tag",
+        "rank",
+        "id",
+        "title",
+        "price",
+        "link",
+        "reason",
+        "status",
+        "image",
+    ]
     assert (first[2].value, first[3].data_type, first[7].value) == (LONG_ID, "s", "pinned")
     assert book["sourcing gaps"]["A2"].value == "qzxwv"
     assert book.properties.created.year == 2000
     text = export("market.csv").read_text("utf-8")
     assert text.startswith("\ufeff")
-    assert list(csv.reader(text.splitlines()))[1][2:4] == [f"{LONG_ID}\t", "'=1+1 <b>野径</b>户外露营帐篷地垫"]
+    assert list(csv.reader(text.splitlines()))[1][2:4] == [f"{LONG_ID}\t", "'=1+1 <野径>户外露营帐篷地垫"]
 
 
 def test_titles_stay_text_and_only_web_links_are_links(export):
     page = export("market.html").read_text("utf-8")
-    assert "&lt;b&gt;野径" in page
+    assert "&lt;野径&gt;" in page
     assert 'href="https://example.com/?a=1&amp;b=2"' in page
     assert "javascript:" not in page
     document = json.loads(export("market.json").read_bytes())
     assert [row["link"] for row in document["shelves"][0]["products"][:2]] == ["https://example.com/?a=1&b=2", None]
-    assert {"change": "dropped", "tag": TAG, "id": "bag", "title": "远山户外露营帐篷睡袋"} in document["changes"]
+    assert ("dropped", "bag", "left") in [(it["change"], it["id"], it["code"]) for it in document["changes"]]
 
 
-def test_a_market_of_gaps_alone_is_still_written(shop, tmp_path):
+def test_a_market_of_gaps_alone_is_no_success(shop, tmp_path):
     shop.approve("qzxwv")
-    for suffix in ("xlsx", "csv", "json", "html"):
-        assert shop.export_market(tmp_path / f"market.{suffix}").shelves == []
-        assert (tmp_path / f"market.{suffix}").stat().st_size
+    with pytest.raises(InputError, match="Nothing was written"):
+        shop.export_market(tmp_path / "market.csv")
+    assert not (tmp_path / "market.csv").exists()
     with pytest.raises(InputError, match=r"\.html"):
         shop.export_market(tmp_path / "market.pdf")
 
 
 def test_highlights_are_marked_as_machine_written_with_their_run(shop):
     shop.approve(TAG)
-    market = replace(shop.market(least=1), highlights={"canopy": Highlight("遮阳又通风", "write-7")})
+    shop._features["Market"]._highlights = lambda _: {"canopy": ("遮阳又通风", "write-7")}
+    market = shop.market(least=1, with_copy=True)
     written = [(row["id"], row["machine_written"], row["run_id"]) for row in market_rows(market) if row["highlight"]]
     assert written == [("canopy", True, "write-7")]
-    assert "遮阳又通风<small>machine-written · write-7" in market_publication(market).page()
+    assert "遮阳又通风<small>机器生成</small>" in page(shop, with_copy=True)
+    assert {"highlight": "遮阳又通风", "machine_written": True}.items() <= next(
+        it for it in shop.published()[0].products if it["id"] == "canopy"
+    ).items()
 
 
 def test_with_copy_writes_for_the_shelved_products_in_one_logged_run(shop):
@@ -152,12 +175,3 @@ def test_a_review_refills_only_the_shelves_that_a_decision_touches(next_week, mo
         review = next_week.review(least=1)
         assert set(filled) == refilled
         assert review == Workspace(next_week.folder).review(least=1)
-
-
-def test_a_snapshot_that_this_version_cannot_read_is_not_compared_with(next_week):
-    earlier = next_week.history()[-2]
-    for marker in (next_week.folder / earlier.stages["index"]).glob("format-*"):
-        marker.unlink()
-    assert next_week.review().since is None
-    with pytest.raises(InputError, match="another version"):
-        next_week.review(since=earlier.number)

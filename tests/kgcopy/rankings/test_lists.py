@@ -1,4 +1,3 @@
-import csv
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -10,9 +9,10 @@ import pytest
 
 from kgcopy import InputError, Workspace
 from kgcopy.rankings import making
-from kgcopy.rankings.files import COLUMNS
 
 LONG_ID = "620000000000000001"
+
+COLUMNS = ["list", "rank", "id", "title", "price", "link", "reason", "status", "sales", "score", "image"]
 
 
 def ids(workspace, title, top=100):
@@ -114,10 +114,10 @@ def test_lists_are_made_once_and_the_same_each_time(ranked, shop, monkeypatch):
 
 
 def test_lists_follow_a_refresh_and_a_rollback(shop, dresses, write_rows):
-    shop.refresh(catalog=write_rows("new.jsonl", [{"id": "new", "title": f"新锐{dresses}女收腰", "sales": 10**9}]))
-    assert ids(shop, dresses)[0] == "new"
+    shop.refresh(catalog=write_rows("new.jsonl", [{"id": "N1", "title": f"新锐{dresses}女收腰", "sales": 10**9}]))
+    assert ids(shop, dresses)[0] == "N1"
     shop.rollback()
-    assert "new" not in ids(shop, dresses)
+    assert "N1" not in ids(shop, dresses)
 
 
 def test_one_category_of_one_shop_with_no_sales(stock, sample):
@@ -131,8 +131,9 @@ def test_a_catalog_too_small_for_any_list(stock, sample, cli, tmp_path):
     assert (answer.code, answer.rows) == (0, [])
     assert "There is no list" in answer.err
     for suffix in ("csv", "xlsx", "json", "html"):
-        workspace.rankings(out=tmp_path / f"none.{suffix}", with_copy=True)
-    assert next(csv.reader((tmp_path / "none.csv").read_text("utf-8-sig").splitlines())) == COLUMNS
+        with pytest.raises(InputError, match="Nothing was written"):
+            workspace.rankings(out=tmp_path / f"none.{suffix}", with_copy=True)
+    assert not list(tmp_path.glob("none.*"))
     assert len(workspace.rankings(least=3)) == 1
 
 
@@ -147,7 +148,7 @@ def test_every_format_holds_the_same_rows_as_text(ranked, dresses, cli, tmp_path
     assert f'"{LONG_ID}\t","\'=1+1' in (tmp_path / "榜单.csv").read_text("utf-8-sig")
     page = (tmp_path / "榜单.html").read_text("utf-8")
     assert "=1+1&lt;b&gt;" in page
-    assert "90,000,000 sold" in page
+    assert "已售 90,000,000" in page
     assert "javascript:" not in page
 
 
