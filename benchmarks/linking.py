@@ -6,7 +6,6 @@ python -m benchmarks.linking [--split tune] [--unlabelled]
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from pathlib import Path
 
 import bm25s
 import pyarrow as pa
@@ -18,7 +17,6 @@ from knowledge.dumps import read_knowledge
 from knowledge.glossary import load_glossary
 from knowledge.linking.linker import Linker
 from knowledge.linking.names import entity_keys
-from knowledge.products.product_type import product_types
 from knowledge.text.normalizing import normalize
 from knowledge.text.segmenter import Segmenter
 
@@ -75,26 +73,6 @@ def print_link_scores(systems: dict[str, set[Link]], verdicts: dict[Link, bool])
         print(f"| {name} | {len(links)} | {len(links - verdicts.keys())} | {precision:.3f} | {recall:.3f} |")
 
 
-def print_type_scores(data: Path, linker: Linker, segmenter: Segmenter) -> None:
-    rows = read_lines(data / "gold" / "ner_jd_gaiic2022.jsonl")
-    gold = [{normalize(span["text"]) for span in row["spans"] if span["type"] == "4"} for row in rows]
-    words = segmenter.cut_all(row["text"] for row in rows)
-    links = linker.link(words)
-    products = [link for link in links.to_pylist() if link["kind"] == "product"]
-    first, last = ({link["row"]: link["mention"] for link in order} for order in (reversed(products), products))
-    print("\n| Product type | Answers | Is a product span | Is one, or shares its ending |\n|---|---|---|---|")
-    for name, found in {
-        "kgcopy": product_types(words, links).to_pylist(),
-        "first linked product": [first.get(row) for row in range(len(rows))],
-        "last linked product": [last.get(row) for row in range(len(rows))],
-    }.items():
-        cases = [(word, spans) for word, spans in zip(found, gold, strict=True) if spans]
-        answered = [(word, spans) for word, spans in cases if word]
-        exact = sum(word in spans for word, spans in answered)
-        near = sum(any(span.endswith(word) or word.endswith(span) for span in spans) for word, spans in answered)
-        print(f"| {name} | {len(answered) / len(cases):.3f} | {exact / len(cases):.3f} | {near / len(cases):.3f} |")
-
-
 def print_speed(name: str, count: int, job: Callable[[], object]) -> None:
     wall, cpu = time.perf_counter(), time.process_time()
     job()
@@ -131,7 +109,6 @@ def main() -> None:
         return
 
     print_link_scores(systems, verdicts)
-    print_type_scores(args.data, linker, segmenter)
     everything = list(catalog.values())
     words = segmenter.cut_all(everything)
     print()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from benchmarks.labelled import LABELS, read_lines
 from knowledge.entity import VAGUE
 from knowledge.glossary import glossary_entities
-from knowledge.products.names import broader_kinds
+from knowledge.products.wording import broader_kinds
 from knowledge.text.normalizing import normalize
 
 FORMS = """

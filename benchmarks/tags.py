@@ -13,8 +13,7 @@ import pyarrow.compute as pc
 from benchmarks.arguments import WORK, data_parser
 from benchmarks.labelled import read_lines
 from knowledge.glossary import load_glossary
-from knowledge.linking.linker import Linker
-from knowledge.products.product_type import product_types
+from knowledge.products.reader import glossary_reader
 from knowledge.text.segmenter import Segmenter
 from knowledge.vectors.word2vec import train_word2vec
 from knowledge.vectors.word_vectors import WordVectors
@@ -39,7 +38,7 @@ def prepare(data: Path, entities: pa.Table) -> tuple[pa.Table, pa.Table, WordVec
     new_words = discover_words(pairs["copy"].to_pylist() + titles)
     segmenter = Segmenter(segmentation_words(new_words) + entities["name"].to_pylist())
     title_words, copy_words = (segmenter.cut_all(pairs[column].to_pylist()) for column in ("title", "copy"))
-    types = product_types(title_words, Linker(entities, segmenter).link(title_words))
+    types = pa.array(glossary_reader().types(pairs["title"].to_pylist()))
     if not VECTORS.with_suffix(".npy").exists():
         dice = random.Random(0)
         both = map(list.__add__, title_words.to_pylist(), copy_words.to_pylist())

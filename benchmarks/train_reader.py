@@ -19,8 +19,9 @@ from benchmarks.arguments import data_parser
 from benchmarks.reader_labels import Label, compose_labels, load_labels, load_sources, names_it
 from knowledge.glossary import glossary_entities
 from knowledge.products.model import RATES, VECTOR_SCALE, WEIGHTS_FILE, Evidence, TypeModel, candidate_shares
-from knowledge.products.names import Names, broader_kinds
+from knowledge.products.names import Names
 from knowledge.products.passages import Passages
+from knowledge.products.wording import broader_kinds
 from knowledge.text.normalizing import normalize
 
 WIDTH, HIDDEN = 32, (96, 32)
@@ -39,7 +40,7 @@ def main() -> None:
     real = load_labels(sources, "train")
     labels, names = real + compose_labels(COMPOSED, 0), Names()
     weights = blank_weights(real, names)
-    batches = list(unlabelled_batches(sources, names, TypeModel(weights).is_head))
+    batches = list(unlabelled_batches(sources, names, TypeModel(weights)))
     weights["words"] = frequent_words(batches, names)
     weights["vectors"], weights["rates"] = (np.zeros((len(weights["words"]), n), np.int8) for n in (WIDTH, len(RATES)))
     for epochs in (3, 8):
@@ -58,13 +59,14 @@ def blank_weights(labels: list[Label], names: Names) -> Weights:
             heads[ord(head)] = 1, 0, min(255, 50 * np.log1p(known[head]))
     return {
         "heads": heads,
+        "words": np.zeros(1, np.uint32),
         "vectors": np.zeros((1, WIDTH), np.int8),
         "rates": np.zeros((1, len(RATES)), np.uint8),
         **layer_weights("bag_kinds", nn.Linear(WIDTH, len(KINDS))),
     }
 
 
-def unlabelled_batches(sources: dict, names: Names, is_head: np.ndarray) -> Iterator[Evidence]:
+def unlabelled_batches(sources: dict, names: Names, model: TypeModel) -> Iterator[Evidence]:
     """Labelled titles are left out, so that their words are no better known than a new shop's."""
     held = load_labels(sources, "held")
     unused = {"adgen", *(label.source for label in held)}  # AdvertiseGen's titles are attribute values
@@ -74,7 +76,7 @@ def unlabelled_batches(sources: dict, names: Names, is_head: np.ndarray) -> Iter
     titles = list({title[:24]: title for title in categories if title[:16] not in openings}.values())
     for first in range(0, len(titles), BATCH):
         some = titles[first : first + BATCH]
-        yield Evidence(some, [categories[title] for title in some], names, is_head)
+        yield Evidence(some, [categories[title] for title in some], names, model)
 
 
 def counted_spans(evidence: Evidence) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -94,7 +96,7 @@ def counted_spans(evidence: Evidence) -> tuple[np.ndarray, np.ndarray, np.ndarra
 def frequent_words(batches: list[Evidence], names: Names) -> np.ndarray:
     hashes = np.concatenate([np.unique(counted_spans(evidence)[2]).astype(np.uint32) for evidence in batches])
     words, counts = np.unique(hashes, return_counts=True)
-    glossary = Evidence(names.keys, [""] * len(names.keys), names, np.zeros(1, bool)).titles
+    glossary = Passages(names.keys, names)
     return np.union1d(words[counts >= LEAST_TITLES], glossary.hashes(glossary.firsts[:-1], glossary.firsts[1:] - 1))
 
 
@@ -102,11 +104,9 @@ class Examples:
     """Labelled titles as the ranker sees them."""
 
     def __init__(self, labels: list[Label], names: Names, model: TypeModel) -> None:
-        self.evidence = Evidence(
-            [each.title for each in labels], [each.category for each in labels], names, model.is_head
-        )
+        self.evidence = Evidence([each.title for each in labels], [each.category for each in labels], names, model)
         self.bags = model.bags(self.evidence.titles), model.bags(self.evidence.categories)
-        self.features = model.features(self.evidence, *self.bags)
+        self.features = np.hstack(model.features(self.evidence, *self.bags))
         spans, text = self.evidence.spans, self.evidence.titles.text
         self.texts = [text[start:end] for start, end in zip(spans.start, spans.end, strict=True)]
         cases = [(found, labels[row].words) for found, row in zip(self.texts, spans.row, strict=True)]
@@ -194,7 +194,7 @@ def glossary_lessons(model: TypeModel, names: Names) -> tuple[np.ndarray, np.nda
     entries = [(each.name, each.description, each.parent) for each in glossary_entities("product").values()]
     entries += [(name, "", kind) for name, _, kind in entries] + 10 * [(kind, "", kind) for kind in KINDS]
     texts = [normalize(f"{name} {description}") for name, description, _ in entries]
-    passages = Evidence(texts, [""] * len(texts), names, np.zeros(1, bool)).titles
+    passages = Passages(texts, names)
     words = padded(passages, model.word_rows(passages), BAG_WORDS)
     return words, words[:, 0], np.array([KINDS.get(kind, -1) for _, _, kind in entries])
 
@@ -243,7 +243,7 @@ def train_heads(weights: Weights, labels: list[Label], real: int, names: Names) 
     for fold in range(FOLDS):
         ranker = TypeModel(weights | train_ranker(examples, rows[rows % FOLDS != fold]))
         is_unseen = examples.evidence.spans.row % FOLDS == fold
-        scores[is_unseen] = ranker.scores(examples.features[is_unseen])
+        scores[is_unseen] = ranker.scores([examples.features[is_unseen]])
     choices = model.choose(examples.evidence, *examples.bags, scores)
     best = choices.candidate[:real]
     is_right = np.where(best < 0, examples.is_unwritten[:real], examples.credits[best, 0])

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from kgcopy.pipeline.reuse import DESCRIBING
 from knowledge.linking.entity_file import load_linked
 from knowledge.linking.titles import LinkedTitles
 from knowledge.text.segmenter import Segmenter, open_segmenter
@@ -17,7 +16,7 @@ from warehouse.store.comparing import load_products
 def entries(
     folder: Path, rows: np.ndarray, catalog: Path, titles: Path, lexicon: Path, knowledge: Path, encoder: Path
 ) -> None:
-    products, linked = load_products(catalog, rows, DESCRIBING), LinkedTitles.load(titles, rows)
+    products, linked = load_products(catalog, rows, ["category", "brand"]), LinkedTitles.load(titles, rows)
     entities = load_linked(knowledge / "entities.parquet", linked.links)
     save_entries(products, linked, entities, *open_model(lexicon, encoder), folder)
 

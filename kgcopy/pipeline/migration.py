@@ -6,16 +6,23 @@ keeps its number, so the history and rollback stay as they were. Nothing shows u
 
 import logging
 from dataclasses import replace
+from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from filelock import FileLock
 
 from kgcopy.pipeline.config import BuildConfig
+from kgcopy.pipeline.inputs import load_entities
 from kgcopy.pipeline.jobs import apply_model
 from kgcopy.pipeline.learning import make_mined
 from kgcopy.tables.database import switch_to
+from knowledge.glossary import load_glossary
+from knowledge.linking.entity_file import save_entities
 from recall.curation.decision_file import DecisionFile
 from warehouse.sql.analysts_file import AnalystsFile
 from warehouse.store.snapshots import FORMAT, Ledger, Snapshot, Stages, Store
+from warehouse.store.stages import load_table, make_stage, save_tables
 
 logger = logging.getLogger(__name__)
 
@@ -42,5 +49,12 @@ def _migrated(store: Store, snapshot: Snapshot) -> Snapshot:
     stages = Stages(store.root, snapshot.stages)
     config = BuildConfig.load(stages["config"])
     stages["mined"] = make_mined(store, stages, config.seed)
+    stages["knowledge"] = make_stage(store.stages, "knowledge", _with_new_glossary, stages["knowledge"])
     apply_model(store, stages, config, reuse=None)
     return replace(snapshot, stages=store.relative(stages))
+
+
+def _with_new_glossary(folder: Path, knowledge: Path) -> None:
+    own = load_entities(knowledge).filter(~pc.field("builtin"))
+    save_entities(pa.concat_tables([load_glossary(), own]).sort_by("id"), folder / "entities.parquet")
+    save_tables(folder, rejects=load_table(knowledge, "rejects"))

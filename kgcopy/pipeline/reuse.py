@@ -12,10 +12,9 @@ from kgcopy.pipeline.inputs import load_entities
 from knowledge.linking.entities import compare_entities
 from knowledge.linking.titles import load_words
 from knowledge.ragged import places
+from warehouse.inputs import DESCRIBING
 from warehouse.store.comparing import compare_catalogs, load_products
 from warehouse.store.parts import Parts, part_folders
-
-DESCRIBING = ["title", "category", "brand"]  # all that a product's links and its entry in the index depend on
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,6 @@ def pair_off(values: pa.ChunkedArray, known: pa.ChunkedArray) -> np.ndarray:
 
 
 def _descriptions(catalog: Path, rows: np.ndarray) -> pa.ChunkedArray:
-    described = load_products(catalog, rows, DESCRIBING)
-    title, category, brand = (column.fill_null("") for column in described.columns)
-    sizes = (pc.binary_length(column).cast(pa.string()) for column in (category, brand))  # so that no two run together
-    return pc.binary_join_element_wise(*sizes, category, brand, title, " ")
+    columns = [column.fill_null("") for column in load_products(catalog, rows, list(DESCRIBING)).columns]
+    sizes = (pc.binary_length(column).cast(pa.string()) for column in columns)  # so that no two run together
+    return pc.binary_join_element_wise(*sizes, *columns, " ")

@@ -1,4 +1,4 @@
-"""The stage that segments and links the catalog. It keeps the titles in parts, so a refresh adds only what is new."""
+"""The stage that segments, links and reads the catalog. It keeps its work in parts, for a refresh to add to."""
 
 import tempfile
 from functools import lru_cache, partial
@@ -10,6 +10,7 @@ from kgcopy.pipeline import sharding
 from kgcopy.pipeline.reuse import Reuse
 from knowledge.linking.entity_file import EntityFile
 from knowledge.linking.titles import LinkedTitles
+from knowledge.products.record import Record
 from knowledge.text.segmenter import open_segmenter
 from warehouse.store.comparing import load_products
 from warehouse.store.parts import Parts
@@ -40,8 +41,10 @@ def _titles(folder: Path, catalog: Path, lexicon: Path, knowledge: Path, reuse: 
 
 def _link(folder: Path, rows: np.ndarray, catalog: Path, lexicon: Path, knowledge: Path) -> None:
     entities = _open_entities(lexicon, knowledge)
-    words = entities.segmenter.cut_all(load_products(catalog, rows, ["title"])["title"].to_pylist())
-    LinkedTitles.link(words, entities.linker_for(words)).save(folder)
+    columns = (column.to_pylist() for column in load_products(catalog, rows, list(Record._fields)).columns)
+    records = list(map(Record, *columns))
+    words = entities.segmenter.cut_all(record.title for record in records)
+    LinkedTitles.link(words, entities.linker_for(words), records).save(folder)
 
 
 @lru_cache(maxsize=1)
@@ -61,5 +64,5 @@ def _thickened(parts: Parts, fresh: int, scratch: Path) -> Parts:
     folders = [scratch / str(number) for number in range(len(groups))]
     for folder, rows in zip(folders, groups, strict=True):
         folder.mkdir()
-        LinkedTitles.gather(parts.take(rows)).save(folder)
+        LinkedTitles.gather(parts.take(rows), with_facts=True).save(folder)
     return parts.with_new(folders, groups)

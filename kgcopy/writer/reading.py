@@ -29,9 +29,7 @@ class ProductReader:
         words = pa.array(title_words, WORDS)
         linker = self._entities.linker_for(words)
         linked = LinkedTitles.link(words, linker)
-        described = knowledge_words(
-            words, linked.links, linker.entities_of(linked.links), self._segmenter, linked.types
-        )
+        described = knowledge_words(words, linked.links, linker.entities_of(linked.links), self._segmenter)
         columns = {
             **records,
             "title_words": title_words,

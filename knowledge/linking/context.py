@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowledge.products.product_type import product_types
+from knowledge.products.reader import glossary_reader
 from knowledge.ragged import ranges
 from knowledge.text.segmenter import Segmenter
 
@@ -22,14 +22,13 @@ def knowledge_words(
     links: pa.Table,
     entities: pa.Table,
     segmenter: Segmenter,
-    types: pa.Array | None = None,
 ) -> pa.ListArray:
     """Return for each title the words of its linked descriptions, without punctuation.
 
-    The product type's comes first, then those of the user's own entities, then the glossary's by kind. A caller
-    that has the product `types` spares their being found again.
+    The product type's comes first, then those of the user's own entities, then the glossary's by kind. The type
+    is read from the words alone, so that a logged title is enough to tell whether its knowledge has changed.
     """
-    types = product_types(words, links) if types is None else types
+    types = pa.array(glossary_reader().types(pc.binary_join(words, "").to_pylist()), pa.string())
     linked = entities.select(["id", "builtin", "description"])
     if len(linked) > len(links):
         linked = linked.take(np.flatnonzero(pc.is_in(linked["id"], pc.unique(links["entity_id"])).to_numpy()))

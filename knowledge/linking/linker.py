@@ -4,17 +4,20 @@ A title's links depend on that title and on the entities whose names occur in it
 """
 
 import re
+from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from knowledge.entity import Entity
 from knowledge.linking.clues import Clues
-from knowledge.linking.kinds import is_linkable
+from knowledge.linking.kinds import SHOPPING_KINDS, is_linkable
 from knowledge.linking.mentions import Mask, Positions, Titles, name_finder
 from knowledge.linking.names import entity_keys
-from knowledge.linking.senses import Sense, has_several_meanings, weigh_senses
+from knowledge.linking.senses import Sense, has_several_meanings, is_trusted, weigh_senses
+from knowledge.products.reader import ProductReader, glossary_reader
 from knowledge.ragged import places, ranges, without_overlaps
 from knowledge.text.segmenter import Segmenter
 
@@ -57,6 +60,14 @@ class Linker:
         firsts = range(0, len(words), TITLES_AT_ONCE)
         tables = [self._link(Titles(words.slice(first, TITLES_AT_ONCE)), first) for first in firsts]
         return pa.concat_tables(tables).combine_chunks() if tables else LINKS.empty_table()
+
+    @cached_property
+    def reader(self) -> ProductReader:
+        """The reader that knows the shop's own words. It weighs no senses, so it takes none that are in doubt."""
+        is_described = pc.field("parent").is_valid() | (pc.list_value_length(pc.field("points")) > 0)
+        own = self.entities.filter(~pc.field("builtin") & (pc.field("kind").isin(SHOPPING_KINDS) | is_described))
+        trusted = [Entity(**row) for row in own.to_pylist() if is_trusted(row, self._segmenter)]
+        return ProductReader(trusted) if trusted else glossary_reader()
 
     def entities_of(self, links: pa.Table) -> pa.Table:
         """Return the entities of its own `links`, with no pass over the others."""

@@ -81,6 +81,13 @@ def _weigh_users(key: str, entity: dict[str, Any], glossary: list[Sense], segmen
     return Sense(entity["id"], kind, False, clues, None, support if is_doubtful else 0)
 
 
+def is_trusted(entity: dict[str, Any], segmenter: Segmenter) -> bool:
+    """Whether a user's entity holds wherever its name occurs: a shop's note, or an article under a name of its own."""
+    key = name_key(entity["name"])
+    is_coined = len(key) > 2 and not segmenter.is_everyday(key)
+    return bool(entity["points"]) or not _doubt(entity) or (is_coined and entity["kind"] in ("brand", "product"))
+
+
 def _doubt(entity: dict[str, Any]) -> int:
     if re.search(shipped_toml("knowledge.linking", "linking.toml")["own_voice"], entity["description"]):
         return 0

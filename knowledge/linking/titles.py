@@ -1,4 +1,4 @@
-"""Titles once they have been understood: their words, their links and what they sell."""
+"""Titles once they have been understood: their words, their links and their products' readings."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,9 +8,12 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from knowledge.linking.linker import Linker
-from knowledge.products.product_type import product_types
+from knowledge.products.reader import RECORDS_AT_ONCE
+from knowledge.products.record import Record
+from knowledge.products.table import READINGS, WITH_FACTS, readings_table
 from knowledge.ragged import ranges
 from knowledge.text.segmenter import Segmenter
 from warehouse.store.parts import Parts, part_folders
@@ -21,19 +24,29 @@ from warehouse.store.stages import count_rows, load_table, save_tables
 class LinkedTitles:
     words: pa.ListArray
     links: pa.Table  # LINKS, whose `row` counts these titles
-    types: pa.Array  # null where no word names the product
+    products: pa.Table  # READINGS, or WITH_FACTS
 
     def __len__(self) -> int:
         return len(self.words)
 
-    @classmethod
-    def read(cls, titles: Iterable[str], segmenter: Segmenter, linker: Linker) -> Self:
-        return cls.link(segmenter.cut_all(titles), linker)
+    @property
+    def types(self) -> pa.Array:
+        """Null where nothing names the goods."""
+        return self.products["product_type"].combine_chunks()
 
     @classmethod
-    def link(cls, words: pa.ListArray, linker: Linker) -> Self:
-        links = linker.link(words)
-        return cls(words, links, product_types(words, links))
+    def read(cls, records: Iterable[Record | str], segmenter: Segmenter, linker: Linker) -> Self:
+        """A string is a record that has only a title."""
+        whole = [Record(record) if isinstance(record, str) else record for record in records]
+        return cls.link(segmenter.cut_all(record.title for record in whole), linker, whole)
+
+    @classmethod
+    def link(cls, words: pa.ListArray, linker: Linker, records: Sequence[Record] | None = None) -> Self:
+        """Without `records`, the words are all that is read. Details can be very long, and give no facts here."""
+        records = [Record(title) for title in pc.binary_join(words, "").to_pylist()] if records is None else records
+        batches = (records[first : first + RECORDS_AT_ONCE] for first in range(0, len(records) or 1, RECORDS_AT_ONCE))
+        tables = [readings_table(linker.reader.read(batch, fields=("attributes",))) for batch in batches]
+        return cls(words, linker.link(words), pa.concat_tables(tables).combine_chunks())
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -42,8 +55,8 @@ class LinkedTitles:
             part.links.set_column(0, "row", pc.add(part.links["row"], first))
             for part, first in zip(parts, firsts, strict=False)
         ]
-        words, types = [part.words for part in parts], [part.types for part in parts]
-        return cls(pa.concat_arrays(words), pa.concat_tables(links), pa.concat_arrays(types))
+        words, products = [part.words for part in parts], [part.products for part in parts]
+        return cls(pa.concat_arrays(words), pa.concat_tables(links), pa.concat_tables(products))
 
     def take(self, rows: np.ndarray) -> Self:
         if np.array_equal(rows, np.arange(len(self))):
@@ -52,26 +65,40 @@ class LinkedTitles:
         counts = np.diff(edges)[rows]
         taken = ranges(edges[rows], counts)
         links = self.links.take(taken).set_column(0, "row", pa.array(np.repeat(np.arange(len(rows)), counts)))
-        return type(self)(self.words.take(rows), links, self.types.take(rows))
+        return type(self)(self.words.take(rows), links, self.products.take(rows))
 
     def save(self, folder: Path) -> None:
-        save_tables(folder, titles=pa.table({"words": self.words, "product_type": self.types}), links=self.links)
+        save_tables(folder, titles=self.products.append_column("words", self.words), links=self.links)
 
     @classmethod
-    def load(cls, folder: Path, rows: np.ndarray | None = None) -> Self:
+    def load(cls, folder: Path, rows: np.ndarray | None = None, with_facts: bool = False) -> Self:
         """Read all the titles that were saved, whole or in parts, or only these rows."""
         if part_folders(folder):
             parts = Parts.load(folder)
-            return cls.gather(parts if rows is None else parts.take(rows))
-        types = load_table(folder, "titles", ["product_type"])["product_type"].combine_chunks()
-        titles = cls(load_words(folder), load_table(folder, "links"), types)
+            return cls.gather(parts if rows is None else parts.take(rows), with_facts)
+        products = _load_readings(folder, WITH_FACTS if with_facts else READINGS)
+        titles = cls(load_words(folder), load_table(folder, "links"), products)
         return titles if rows is None else titles.take(rows)
 
     @classmethod
-    def gather(cls, parts: Parts) -> Self:
-        pieces = [cls.load(folder, parts.row[rows]) for folder, rows in parts.by_part()]
-        joined = cls.join(pieces or [cls.load(parts.folders[0], parts.row)])
+    def gather(cls, parts: Parts, with_facts: bool = False) -> Self:
+        pieces = [cls.load(folder, parts.row[rows], with_facts) for folder, rows in parts.by_part()]
+        joined = cls.join(pieces or [cls.load(parts.folders[0], parts.row, with_facts)])
         return joined.take(np.argsort(np.argsort(parts.part, kind="stable")))
+
+
+def load_readings(titles: Path) -> pa.Table:
+    """Return the `WITH_FACTS` of a catalog's stage, without its words and links."""
+    parts = Parts.load(titles)
+    pieces = [_load_readings(folder, WITH_FACTS).take(parts.row[rows]) for folder, rows in parts.by_part()]
+    return pa.concat_tables(pieces).take(np.argsort(np.argsort(parts.part, kind="stable")))
+
+
+def _load_readings(folder: Path, schema: pa.Schema) -> pa.Table:
+    """The pairs of a format 1 workspace have only their types, and null for the rest."""
+    stored = [name for name in schema.names if name in pq.read_schema(folder / "titles.parquet").names]
+    tables = [schema.empty_table(), load_table(folder, "titles", stored)]
+    return pa.concat_tables(tables, promote_options="default").cast(schema)
 
 
 def count_titles(folder: Path) -> int:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from knowledge.products.model import RATES, Evidence, TypeModel
-from knowledge.products.passages import pattern
+from knowledge.products.wording import pattern
 from knowledge.text.normalizing import normalize
 
 LEAST_LEADING = 0.7  # the share of a word's titles that open with it
@@ -55,6 +55,9 @@ def leading_brands(evidence: Evidence, model: TypeModel, types: list[str]) -> li
         both, latin = _TWO_NAMES.match(text, at), _LATIN.match(text, at)
         brand = (both and (both[1] or both[2])) or (text[start:end] if start == at or latin else "") or text[at:learned]
         brand = brand or text[start:end] or (latin[0] if latin and latin[0] not in names.numbers else "")
-        is_a_host = not both and (pattern("fitted", r"{}\Z").search(sold) or pattern("for_another_brand").search(title))
+        is_a_host = not both and (
+            any(pattern(name, r"{}\Z").search(sold) for name in ("fitted", "holders"))
+            or pattern("for_another_brand").search(title)
+        )
         brands.append(brand if brand and brand not in sold and not is_a_host else None)
     return brands

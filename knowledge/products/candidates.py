@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from knowledge.products.names import Names
-from knowledge.products.passages import Passages, pattern
+from knowledge.products.passages import Passages
+from knowledge.products.wording import pattern
 from knowledge.ragged import ranges
 
 LONGEST_GUESS = 6  # characters in a name that the knowledge base lacks
@@ -61,6 +62,9 @@ class Candidates:
             np.where(is_itself, name, ending[end]),
             np.where(is_itself, end - start, ending_size[end]),
         )
+
+    def only(self, is_kept: np.ndarray) -> "Candidates":
+        return Candidates(*(values[is_kept] for values in vars(self).values()))
 
     def pairs(self) -> tuple[np.ndarray, np.ndarray]:
         """Return every two different candidates of one title, each way round."""

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities, glossary_rows
-from knowledge.products.names import broader_kinds
-from knowledge.products.passages import listed, pattern
 from knowledge.products.record import Denied, Fact
+from knowledge.products.wording import broader_kinds, listed, pattern
 from knowledge.text.denial import Denial, find_denials, is_denied
 from knowledge.text.normalizing import any_of, normalize
 
 MAJOR_SHARE = 50  # percent
+EATEN = ("edible", "for_pets")
 MATERIAL, INGREDIENT = "材质", "成分"
 
 _LABEL = r"[^\s,;。:#=*|]{1,12}"
@@ -112,13 +112,13 @@ def _sense(senses: Sequence[Entity], sold: Sold) -> Entity:
 
 
 def _scent_or_flavour(attribute: str, sold: Sold) -> str:
-    return "香型" if attribute == "口味" and sold.broader_kind not in _eaten() else attribute
+    return "香型" if attribute == "口味" and sold.broader_kind not in broader_kinds(*EATEN) else attribute
 
 
 def _material(passage: Passage, start: int, end: int, entity: Entity, sold: Sold) -> Iterator[Fact]:
     field, text, word = passage.field, passage.text, passage.text[start:end]
     attribute = _scent_or_flavour(entity.parent or MATERIAL, sold)
-    if attribute == MATERIAL and sold.broader_kind in _eaten():
+    if attribute == MATERIAL and sold.broader_kind in broader_kinds(*EATEN):
         attribute = INGREDIENT
     before, after = _before_material().search(text, max(start - 2, 0), start), _after_material().match(text, end)
     if after and (not passage.is_edge[after.end()] or after[0] in sold.product_type):
@@ -165,7 +165,7 @@ def _unlabelled(unit: str, sold: Sold) -> str | None:
         return "酒精度" if sold.broader_kind == "酒" else None
     if unit == "g" and sold.broader_kind in ("数码产品", "配件"):  # a network or a memory's size
         return None
-    if attribute == "净含量" and sold.broader_kind not in _consumed():
+    if attribute == "净含量" and sold.broader_kind not in broader_kinds(*EATEN, "for_the_body", "used_up"):
         return "规格"  # a washer's load, a scale's range or the wearer's weight
     return attribute or ("数量" if pattern("count_units").match(unit) else None)
 
@@ -276,16 +276,6 @@ def _after_material() -> re.Pattern[str]:
 def _asides(field: str) -> re.Pattern[str]:
     names = ("gift", "rival") if field == "title" else ("gift", "rival", "rival_in_prose")
     return re.compile("|".join(any_of(listed(name)) for name in names))
-
-
-@cache
-def _eaten() -> frozenset[str]:
-    return frozenset([*broader_kinds("edible"), "宠物食品"])
-
-
-@cache
-def _consumed() -> frozenset[str]:
-    return frozenset([*_eaten(), *broader_kinds("for_the_body"), "清洁用品", "杀虫用品", "药品", "农资"])
 
 
 @cache

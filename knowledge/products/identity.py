@@ -1,17 +1,15 @@
 """What is sold: the model's choice as a name, a broader kind and a confidence."""
 
-import re
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from knowledge.entity import Entity
 from knowledge.products.model import Evidence, TypeModel
-from knowledge.products.names import broader_kinds
+from knowledge.products.record import Record
+from knowledge.products.wording import broader_kinds, pattern
 from knowledge.text.denial import find_denials, is_denied
-from knowledge.text.normalizing import any_of
-from warehouse.resources import shipped_toml
+from knowledge.text.normalizing import simplify
 
 SURELY = 0.85  # the chance of a group of kinds, such as all foods, from which it is taken as known
 LEAST_BY_CATEGORY = 0.1  # the chance of that group, going by the category alone
@@ -68,29 +66,20 @@ def identify(evidence: Evidence, model: TypeModel) -> list[Identity]:
     return identities
 
 
-def overruled(identity: Identity, category: str, texts: list[str]) -> Identity:
+def overruled(identity: Identity, record: Record) -> Identity:
     """Heed any part of the record that says that seeming food or a seeming cosmetic is not for people."""
-    is_food, is_cosmetic = (identity.broader_kind in _group(group) for group in ("edible", "for_the_body"))
+    is_food = identity.is_edible or identity.broader_kind in broader_kinds("edible")
+    is_cosmetic = identity.is_for_the_body or identity.broader_kind in broader_kinds("for_the_body")
     if not (is_food or is_cosmetic):
         return identity
-    text = ";".join([category, *texts])
+    text = simplify(";".join(filter(None, (record.category, record.title, record.attributes, record.details))))
     doubted = identity._replace(is_edible=False, is_for_the_body=False)
     if _says("for_animals", text):
         return doubted._replace(broader_kind="宠物食品" if is_food else "宠物用品", entity=None)
-    if _says("not_for_people", text) or _rule("not_to_eat" if is_food else "not_to_apply").search(text):
+    if _says("not_for_people", text) or pattern("not_to_eat" if is_food else "not_to_apply").search(text):
         return doubted._replace(confidence=min(identity.confidence, DOUBTED), entity=None)
     return identity
 
 
 def _says(rule: str, text: str) -> bool:
-    return any(not is_denied(find_denials(text), found.start()) for found in _rule(rule).finditer(text))
-
-
-@cache
-def _group(name: str) -> frozenset[str]:
-    return frozenset(broader_kinds(name))
-
-
-@cache
-def _rule(name: str) -> re.Pattern[str]:
-    return re.compile(any_of(shipped_toml(__package__, "kinds.toml")["overruling"][name]))
+    return any(not is_denied(find_denials(text), found.start()) for found in pattern(rule).finditer(text))

@@ -13,20 +13,24 @@ import numpy as np
 import safetensors.numpy
 
 from knowledge.products.candidates import Candidates, place_features, rival_features
-from knowledge.products.names import Names, broader_kinds
+from knowledge.products.names import Names
 from knowledge.products.passages import Passages
+from knowledge.products.wording import broader_kinds
 
 WEIGHTS_FILE = "weights.safetensors"
 VECTOR_SCALE = 32  # vectors are stored as whole numbers
 RATES = ("seen", "chosen", "last", "leading")  # the columns of `rates`: a word's log count, and how often it is each
+OFTEN = 12  # titles; a word that so many have and none sells is no candidate
 
 
 class Evidence:
-    """What can be said of some titles and their categories before any weight is used."""
+    """What can be said of some normalised titles and their categories before their candidates are weighed."""
 
-    def __init__(self, titles: Sequence[str], categories: Sequence[str], names: Names, is_head: np.ndarray) -> None:
+    def __init__(self, titles: Sequence[str], categories: Sequence[str], names: Names, model: "TypeModel") -> None:
         self.names, self.titles = names, Passages(titles, names)
-        self.spans = Candidates.find(self.titles, names, is_head)
+        spans = Candidates.find(self.titles, names, model.is_head)
+        is_hopeless = model.is_hopeless[model.rows(self.titles, spans.start, spans.end)]
+        self.spans = spans.only(names.is_goods[spans.name] | ~is_hopeless)
         self.places = np.array(place_features(self.titles, self.spans, names), np.float32)
         numbers: dict[str, int] = {}
         self.category = np.array([numbers.setdefault(text, len(numbers)) for text in categories], np.int64)
@@ -59,6 +63,7 @@ class TypeModel:
         # A last row of zeros is for words that are not known.
         self.vectors = np.pad(weights["vectors"].astype(np.float32) / VECTOR_SCALE, ((0, 1), (0, 0)))
         self.rates = np.pad(weights["rates"].astype(np.float32) / 255, ((0, 1), (0, 0)))
+        self.is_hopeless = (self.rates[:, 0] > np.log(OFTEN) / 10) & (self.rates[:, 1] == 0)
 
     def rows(self, passages: Passages, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """Return each span's row in the vectors and rates, or -1."""
@@ -79,8 +84,8 @@ class TypeModel:
         vectors = np.add.reduceat(self.vectors[word], firsts) / np.sqrt(sizes)[:, None]
         return Bags(word, vectors, log_softmax(self.layer("bag_kinds", vectors)))
 
-    def features(self, evidence: Evidence, bags: Bags, categories: Bags) -> np.ndarray:
-        """Return the ranker's input: (candidates, features)."""
+    def features(self, evidence: Evidence, bags: Bags, categories: Bags) -> list[np.ndarray]:
+        """Return the ranker's input in blocks of (candidates, features), which it would be slow to join."""
         titles, spans, names = evidence.titles, evidence.spans, evidence.names
         own, last_word = self.rows(titles, spans.start, spans.end), bags.word[titles.word_at[spans.end - 1]]
         word = np.where(own < 0, last_word, own)
@@ -108,10 +113,12 @@ class TypeModel:
             (category_goods >= 0) & (parent >= 0) & (names.parents[category_goods] == parent),
         ]
         columns = [self.rates[each] for each in (own, last_word, following, previous)]
-        return np.hstack([evidence.places.T, np.array(rows, np.float32).T, *columns, vector, self.vectors[following]])
+        return [evidence.places.T, np.array(rows, np.float32).T, np.hstack(columns), vector, self.vectors[following]]
 
-    def scores(self, features: np.ndarray) -> np.ndarray:
-        hidden = np.maximum(self.layer("ranker_1", features), 0)
+    def scores(self, features: list[np.ndarray]) -> np.ndarray:
+        edges = np.cumsum([block.shape[1] for block in features])[:-1]
+        products = map(np.matmul, features, np.split(self.weights["ranker_1.weight"].T, edges))
+        hidden = np.maximum(sum(products, self.weights["ranker_1.bias"]), 0)
         return self.layer("ranker_3", np.maximum(self.layer("ranker_2", hidden), 0))[:, 0]
 
     def choose(self, evidence: Evidence, bags: Bags, categories: Bags, scores: np.ndarray) -> Choices:

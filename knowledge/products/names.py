@@ -8,16 +8,12 @@ from ahocorasick_rs import AhoCorasick
 
 from knowledge.entity import VAGUE, Entity
 from knowledge.glossary import glossary_entities
+from knowledge.products.wording import broader_kinds
 from knowledge.text.normalizing import normalize
 from knowledge.text.segmenter import Segmenter
-from warehouse.resources import shipped_toml
 
 WORD_KINDS = ("product", "part", "material", "function", "style", "audience", "scene", "benefit", "brand")
 LONGEST_NEED = 3  # a longer one is a phrase, such as 商务男士, and would swallow useful words
-
-
-def broader_kinds(group: str = "all") -> list[str]:
-    return shipped_toml(__package__, "kinds.toml")[group].split()
 
 
 class Names:

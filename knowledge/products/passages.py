@@ -1,17 +1,13 @@
 """Short texts laid end to end, with their words and the names in them, so that a batch is read in one pass."""
 
-import re
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
 from knowledge.products.names import Names
 from knowledge.ragged import without_overlaps
-from knowledge.text.normalizing import any_of
-from warehouse.resources import shipped_toml
 
 BASE = 0x9E3779B97F4A7C15  # odd, so that it has an inverse modulo 2**64
 
@@ -68,13 +64,3 @@ class Passages:
         bases = np.array([[BASE], [pow(BASE, -1, 2**64)]], np.uint64)
         powers, inverses = np.cumprod(bases.repeat(len(self.codes), axis=1), axis=1)
         return np.append(np.uint64(0), np.cumsum(self.codes * powers)), inverses
-
-
-def listed(name: str) -> Any:
-    return shipped_toml(__package__, "patterns.toml")[name]
-
-
-@cache
-def pattern(name: str, template: str = "{}") -> re.Pattern[str]:
-    """Compile an entry of patterns.toml, within `template`."""
-    return re.compile(template.replace("{}", any_of(listed(name))))

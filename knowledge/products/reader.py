@@ -3,24 +3,25 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
 from knowledge.entity import Entity
 from knowledge.products.brands import leading_brands, stated_brand
 from knowledge.products.facts import Passage, Sold, read_facts
-from knowledge.products.identity import Identity, identify, overruled
+from knowledge.products.identity import identify, overruled
 from knowledge.products.model import Evidence, shipped_model
 from knowledge.products.names import Names
-from knowledge.products.passages import Passages, pattern
+from knowledge.products.options import without_options
+from knowledge.products.passages import Passages
 from knowledge.products.record import Reading, Record
 from knowledge.text.normalizing import normalize
 
-RECORDS_AT_ONCE = 2000
+RECORDS_AT_ONCE = 500  # their features fit the CPU's cache
 LONGEST_TITLE, LONGEST_TEXT = 250, 20_000  # characters that are read
-NAME_LENGTH = 22  # Chinese characters; after so many, a space starts the options of one SKU
 
-_NAME = re.compile(rf"(?:[^一-鿿]*+[一-鿿]){{{NAME_LENGTH}}}\S*")
+T = TypeVar("T")
 
 
 class ProductReader:
@@ -30,33 +31,38 @@ class ProductReader:
         """`entities` are a shop's own, which add to the glossary and take the place of its words."""
         self.names, self._model = Names(entities), shipped_model()
 
-    def read(self, records: Sequence[Record]) -> list[Reading]:
-        batches = (records[first : first + RECORDS_AT_ONCE] for first in range(0, len(records), RECORDS_AT_ONCE))
-        return [reading for batch in batches for reading in self._read(batch)]
+    def read(self, records: Sequence[Record], fields: Sequence[str] = ("attributes", "details")) -> list[Reading]:
+        """`fields` are those beside the title that give facts. All of them bear on what is sold."""
+        return [reading for batch in _batches(records) for reading in self._read(batch, fields)]
 
-    def _read(self, records: Sequence[Record]) -> Iterator[Reading]:
-        titles = [normalize(record.title)[:LONGEST_TITLE] for record in records]
-        categories = {each: normalize(each or "")[:LONGEST_TITLE] for each in {record.category for record in records}}
-        evidence = Evidence(
-            titles, [categories[record.category] for record in records], self.names, self._model.is_head
-        )
+    def types(self, titles: Sequence[str]) -> list[str | None]:
+        """Return only what each title sells."""
+        batches = (self._evidence([Record(title) for title in batch]) for batch in _batches(titles))
+        return [identity.product_type for evidence in batches for identity in identify(evidence, self._model)]
+
+    def _evidence(self, records: Sequence[Record]) -> Evidence:
+        titles = [normalize(record.title[:LONGEST_TITLE]) for record in records]
+        paths = {each: normalize((each or "")[:LONGEST_TITLE]) for each in {record.category for record in records}}
+        return Evidence(titles, [paths[record.category] for record in records], self.names, self._model)
+
+    def _read(self, records: Sequence[Record], fields: Sequence[str]) -> Iterator[Reading]:
+        evidence = self._evidence(records)
         identities = identify(evidence, self._model)
         brands = leading_brands(evidence, self._model, [each.product_type or "" for each in identities])
 
         passages = [[title] for title in self._split("title", evidence.titles)]
-        for field in ("attributes", "details"):
-            texts = {row: prose(text) for row, record in enumerate(records) if (text := getattr(record, field))}
-            if texts:
+        for field in fields:
+            if texts := {row: prose(text) for row, record in enumerate(records) if (text := getattr(record, field))}:
                 parts = self._split(field, Passages(list(texts.values()), self.names))
                 for row, passage in zip(texts, parts, strict=True):
                     passages[row].append(passage)
 
         for record, parts, identity, brand in zip(records, passages, identities, brands, strict=True):
-            identity = overruled(identity, categories[record.category], [part.text for part in parts])
+            identity = overruled(identity, record)
             facts, denied = read_facts(parts, Sold(identity.product_type or "", identity.broader_kind))
-            attributes = parts[1].text if record.attributes else ""
-            brand = stated_brand(record.brand, attributes, parts[0].text) or brand
-            yield Reading(_without_options(record.title, identity), *identity, brand, facts, denied)
+            if record.brand or record.attributes:
+                brand = stated_brand(record.brand, prose(record.attributes or ""), parts[0].text) or brand
+            yield Reading(without_options(record.title, identity.product_type), *identity, brand, facts, denied)
 
     def _split(self, field: str, passages: Passages) -> Iterator[Passage]:
         start, end = passages.start[passages.mentions], passages.end[passages.mentions]
@@ -79,24 +85,13 @@ def glossary_reader() -> ProductReader:
     return ProductReader()
 
 
+def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[first : first + RECORDS_AT_ONCE] for first in range(0, len(items), RECORDS_AT_ONCE))
+
+
 def prose(text: str) -> str:
     """Lines become clauses, and attributes in JSON lose their quotes."""
     text = text[:LONGEST_TEXT]
     if text.startswith("{"):
         text = re.sub(r"""["'{}\[\]]""", "", re.sub(r"""(?<=["'\d\]]),\s*(?=["'][^"']*["']:)""", ";", text))
     return normalize(re.sub(r"(?<![:：\s])\s*\n(?=.)", ";", text))
-
-
-def _without_options(title: str, identity: Identity) -> str:
-    """Cut what follows a long name, unless the goods are named only there, and any colours or sizes at the end."""
-    pieces = title.split()
-    if len(pieces) < 2:
-        return title.strip()
-    name = _NAME.match(title)
-    if name and name.end() < len(title):
-        sold = identity.product_type or ""
-        if sold in name[0].lower() or sold not in title.lower():
-            pieces = name[0].split()
-    while len(pieces) > 1 and pattern("option").fullmatch(pieces[-1].lower()):
-        pieces.pop()
-    return " ".join(pieces)

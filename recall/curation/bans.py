@@ -1,7 +1,6 @@
 """Which products a set of bans covers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knowledge.linking.names import name_key
+from knowledge.products.options import without_options
 from knowledge.text.normalizing import normalize
 from recall.curation.decisions import Decision
 from recall.curation.listings import Listings
@@ -112,17 +112,6 @@ class BanReader:
         if not bans:
             return np.empty(0, np.uint64)
         columns = {name: [getattr(ban, name) for ban in bans] for name in ("title", "brand", "product_type")}
+        columns["stem"] = list(map(without_options, columns["title"], columns["product_type"]))
         products = pa.table(columns, pa.schema(dict.fromkeys(columns, pa.string())))
-        titles = _Titles(self._segmenter.cut_all(columns["title"]), products["product_type"].combine_chunks())
-        return variant_keys(products, titles)  # type: ignore[arg-type]
-
-
-@dataclass(frozen=True)
-class _Titles:
-    """What `variant_keys` reads of `LinkedTitles`, whose module is too heavy for a cold recall."""
-
-    words: pa.ListArray
-    types: pa.Array
-
-    def __len__(self) -> int:
-        return len(self.words)
+        return variant_keys(products, self._segmenter.cut_all(columns["title"]))

@@ -24,7 +24,7 @@ def save_entries(
 ) -> None:
     """Write an entry for each product, and the terms that they refer to.
 
-    Of `products` it reads the title, category and brand.
+    Of `products` it reads the category and the brand.
     """
     terms = find_terms(titles, entities, segmenter)
     vocabulary = terms.vocabulary()
@@ -41,19 +41,21 @@ def save_entries(
         "terms": Lists(terms.of_title.indptr, terms.of_title.indices.astype(np.int32)).to_arrow(),
         "grams": _title_grams(titles.words),
         "type": titles.types,
-        "brand": _brands(products, titles),
+        "brand": _brands(titles),
         "traits": product_traits(products, titles),
-        "variant": variant_keys(products, titles),
+        "variant": variant_keys(
+            titles.products.drop_columns("brand").append_column("brand", products["brand"]), titles.words
+        ),
     }
     save_columns(folder, "terms", pa.table(of_terms))
     save_columns(folder, "entries", pa.table(entries))
 
 
-def _brands(products: pa.Table, titles: LinkedTitles) -> pa.Array:
-    """Sellers put the brand first, so the first word stands in where the catalog names no brand."""
+def _brands(titles: LinkedTitles) -> pa.Array:
+    """Sellers put the brand first, so the first word stands in where the reader finds no brand."""
     offsets = titles.words.offsets.to_numpy()
     leading = titles.words.values.take(pa.array(offsets[:-1], mask=np.diff(offsets) == 0))
-    return pc.coalesce(pc.utf8_lower(products["brand"]), leading)
+    return pc.coalesce(titles.products["brand"], leading)
 
 
 def _word_grams(words: pa.Array) -> pa.ListArray:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import enum
 import re
-from functools import cache
+from functools import cache, reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from knowledge.products.record import SURE
 from knowledge.text.normalizing import any_of
 from warehouse.resources import shipped_toml
 
@@ -43,17 +44,19 @@ FEW_TITLES = 8
 
 
 def product_traits(products: pa.Table, titles: LinkedTitles) -> NDArray[np.uint32]:
-    """Return each product's `Trait` bits. They depend on its own title, product type and category alone."""
+    """Return each product's `Trait` bits. They depend on its own title, category and reading alone."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
     from knowledge.linking.names import category_path
 
-    texts = pc.binary_join(titles.words, "")
+    texts = _without_denied(pc.binary_join(titles.words, ""), titles.products["denied"].combine_chunks())
+    kinds = pc.if_else(pc.greater_equal(titles.products["confidence"], SURE), titles.products["broader_kind"], "")
     categories = products["category"].cast(pa.string()).fill_null("").combine_chunks().dictionary_encode()
     paths = pa.array(list(map(category_path, categories.dictionary.to_pylist())), pa.string())
     labels = {
         "type": titles.types.cast(pa.string()).fill_null("").dictionary_encode(),
+        "kind": kinds.fill_null("").combine_chunks().dictionary_encode(),
         "category": pa.DictionaryArray.from_arrays(categories.indices, paths),
     }
     rules = [
@@ -82,6 +85,19 @@ def barred_traits(tag: str) -> int:
         if re.search(any_of(rule["tag"]), text) and not ("unless" in rule and re.search(any_of(rule["unless"]), text)):
             barred |= sum(Trait[name] for name in rule["bars"].split())
     return barred
+
+
+def _without_denied(texts: pa.Array, denied: pa.ListArray) -> pa.Array:
+    """孕妇禁用 marks no maternity wear, and 不含酒精 no drink."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    has_denials = pc.greater(pc.list_value_length(denied), 0).fill_null(False)
+    blanked = [
+        reduce(lambda text, denial: text.replace(denial["value"], " ", 1), denials, title)
+        for title, denials in zip(*(each.filter(has_denials).to_pylist() for each in (texts, denied)), strict=True)
+    ]
+    return pc.replace_with_mask(texts, has_denials, pa.array(blanked, pa.string()))
 
 
 def _may_apply(rule: dict[str, str], few: dict[str, list[str]]) -> bool:

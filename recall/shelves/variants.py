@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from knowledge.products.wording import listed
 from knowledge.text.normalizing import any_of
 from warehouse.resources import shipped_toml
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from knowledge.linking.titles import LinkedTitles
 
-NAME_LENGTH = 22  # Chinese characters; after so many, a space starts the SKU's options
 TITLES_AT_ONCE = 200_000
 
 # Titles are compared as sets of character pairs.
@@ -32,16 +31,17 @@ _PROMOTION = re.compile(r"\s*[【\[][^】\]]{0,16}[】\]]")
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-def variant_keys(products: pa.Table, titles: LinkedTitles) -> NDArray[np.uint64]:
-    """Return a hash of each product's brand and of its title without the options. It depends on no other row."""
-    import pyarrow as pa
+def variant_keys(products: pa.Table, words: pa.ListArray) -> NDArray[np.uint64]:
+    """Return a hash of each product's brand and of its title's words without the options. It depends on no other row.
 
+    `products` has the reader's `stem` and `product_type`, and the catalog's `brand`.
+    """
     keys = [np.zeros(0, np.uint64)]
-    for start in range(0, len(titles), TITLES_AT_ONCE):
+    for start in range(0, len(words), TITLES_AT_ONCE):
         part = slice(start, start + TITLES_AT_ONCE)
-        raw = products["title"][part].cast(pa.string()).combine_chunks()
-        keys.append(_title_keys(raw, titles.words[part], titles.types[part].cast(pa.string()).fill_null("")))
-    brands = products["brand"].cast(pa.string()).fill_null("").combine_chunks().dictionary_encode()
+        stems, types = (products[name][part].fill_null("").combine_chunks() for name in ("stem", "product_type"))
+        keys.append(_title_keys(stems, words[part], types))
+    brands = products["brand"].fill_null("").combine_chunks().dictionary_encode()
     return np.concatenate(keys) + _hashes(brands.dictionary)[brands.indices.to_numpy()]
 
 
@@ -77,7 +77,7 @@ def _are_alike(texts: list[str], first: NDArray[np.intp], second: NDArray[np.int
     return is_close & ((shorter >= LONG_PAIRS) | ((shorter >= LEAST_PAIRS) & (shared == shorter)))
 
 
-def _title_keys(raw: pa.Array, words: pa.ListArray, types: pa.Array) -> NDArray[np.uint64]:
+def _title_keys(stems: pa.Array, words: pa.ListArray, types: pa.Array) -> NDArray[np.uint64]:
     import pyarrow.compute as pc
 
     counts = pc.list_value_length(words).to_numpy()
@@ -94,12 +94,9 @@ def _title_keys(raw: pa.Array, words: pa.ListArray, types: pa.Array) -> NDArray[
 
     offset = _sums_before(lengths, counts)
     is_model = _matches(vocabulary, "[a-z0-9.]+")[word] & (offset > 0)  # a first word is the brand
-    is_option |= _is(types, "accessories")[row] & (is_model | _is(vocabulary, "devices")[word])
+    is_option |= _matches(types, f".*{any_of(listed('fitted'))}")[row] & (is_model | _is(vocabulary, "devices")[word])
 
-    # What follows the name is options, unless the thing sold is named only there.
-    is_tail = offset >= _name_lengths(raw)[row]
-    is_type = word == pc.index_in(types, vocabulary).fill_null(-1).to_numpy()[row]
-    is_option |= is_tail & ~(_any(is_type & is_tail, row, counts) & ~_any(is_type & ~is_tail, row, counts))[row]
+    is_option |= offset >= pc.utf8_length(pc.replace_substring(stems, " ", "")).to_numpy()[row]
 
     is_kept = ~is_option | ~_any(~is_option, row, counts)[row]
     place = _sums_before(is_kept, counts)[is_kept].astype(np.uint64)
@@ -107,19 +104,6 @@ def _title_keys(raw: pa.Array, words: pa.ListArray, types: pa.Array) -> NDArray[
     keys = np.zeros(len(words), np.uint64)
     np.add.at(keys, row[is_kept], (terms ^ (terms >> np.uint64(29))) * _ODD)
     return keys
-
-
-def _name_lengths(raw: pa.Array) -> NDArray[np.float64]:
-    """Count each title's characters, spaces apart, up to the first space after `NAME_LENGTH` Chinese ones."""
-    import pyarrow.compute as pc
-
-    split = pc.utf8_split_whitespace(raw)
-    pieces, counts = split.flatten(), pc.list_value_length(split).to_numpy()
-    lengths = pc.utf8_length(pieces).to_numpy()
-    chinese = (pc.binary_length(pieces).to_numpy() - lengths) // 2  # three bytes each
-    in_name = _sums_before(chinese, counts) < NAME_LENGTH
-    row = np.repeat(np.arange(len(raw)), counts)
-    return np.where(_any(~in_name, row, counts), np.bincount(row, lengths * in_name, len(raw)), np.inf)
 
 
 def _sums_before(values: np.ndarray, counts: np.ndarray) -> NDArray[np.int64]:

@@ -4,6 +4,7 @@ import pytest
 from knowledge.glossary import load_glossary
 from knowledge.linking.linker import Linker
 from knowledge.linking.titles import LinkedTitles
+from knowledge.products.record import Record
 from knowledge.text.segmenter import Segmenter
 from warehouse.inputs import PRODUCTS
 
@@ -18,7 +19,7 @@ def read_products():
     def read(titles, **columns):
         blank = {name: [None] * len(titles) for name in PRODUCTS.names}
         products = pa.table(blank | {"title": titles, "on_sale": [True] * len(titles)} | columns, schema=PRODUCTS)
-        return products, LinkedTitles.read(titles, segmenter, linker)
+        return products, LinkedTitles.read(map(Record.of, products.to_pylist()), segmenter, linker)
 
     return read
 

@@ -32,28 +32,32 @@ DIFFERENT = [
 ]
 
 
+def keys_of(products, titles):
+    return variant_keys(titles.products.drop_columns("brand").append_column("brand", products["brand"]), titles.words)
+
+
 @pytest.mark.parametrize("titles", SAME)
 def test_variants_share_a_key(read_products, titles):
-    first, second = variant_keys(*read_products(titles))
+    first, second = keys_of(*read_products(titles))
     assert first == second
 
 
 @pytest.mark.parametrize("titles", DIFFERENT)
 def test_different_products_both_stay(read_products, titles):
-    assert first_variants(variant_keys(*read_products(titles)), titles).all()
+    assert first_variants(keys_of(*read_products(titles)), titles).all()
 
 
 def test_the_brand_column_parts_equal_titles(read_products):
-    keys = variant_keys(*read_products(["纯棉毛巾"] * 3, brand=["青禾", "白鹭", "青禾"]))
+    keys = keys_of(*read_products(["纯棉毛巾"] * 3, brand=["青禾", "白鹭", "青禾"]))
     assert first_variants(keys, ["纯棉毛巾"] * 3).tolist() == [True, True, False]
 
 
 def test_keys_depend_on_no_other_row(read_products, monkeypatch):
     titles = ["", "青禾抽纸 3", "包邮", *(title for pair in SAME + DIFFERENT for title in pair), " "]
-    whole = variant_keys(*read_products(titles))
+    whole = keys_of(*read_products(titles))
     monkeypatch.setattr(variants, "TITLES_AT_ONCE", 1)
-    assert variant_keys(*read_products(titles)).tolist() == whole.tolist()
-    assert len(variant_keys(*read_products([]))) == 0
+    assert keys_of(*read_products(titles)).tolist() == whole.tolist()
+    assert len(keys_of(*read_products([]))) == 0
 
 
 def test_a_reworded_title_gives_way_to_the_better_ranked_one():

@@ -2,8 +2,9 @@
 -- of every logged run. `other_columns` stands for the user's own. comments.toml describes each column.
 
 CREATE VIEW products AS
-SELECT id, title, price, sales, stock, on_sale, category, brand, shop, url, image, product_type, words, attributes,
-    details, file, line stored.catalog.other_columns
+SELECT id, title, price, sales, stock, on_sale, category, product.brand, shop, url, image, product_type,
+    canonical AS canonical_type, confidence AS type_confidence, broader_kind, is_goods, linked.brand AS brand_as_read,
+    facts, denied, words, attributes, details, file, line stored.catalog.other_columns
 FROM stored.catalog.products AS product
 JOIN stored.titles.places AS place ON place.file_row_number = product.file_row_number
 JOIN stored.titles.titles AS linked ON linked.file_index = place.part AND linked.file_row_number = place."row";
@@ -14,7 +15,8 @@ SELECT id, title, copy, source, category, aspect, "user", kind, date, batch, sho
 FROM stored.corpus.pairs;
 
 CREATE VIEW entities AS
-SELECT id, name, sense, kind, description, aliases, builtin, file FROM stored.knowledge.entities;
+SELECT id, name, sense, kind, description, aliases, parent, canonical, uses, points, builtin, file
+FROM stored.knowledge.entities;
 
 CREATE VIEW links AS
 SELECT product.id AS product_id, mention, entity_id, kind, score, start, "end"

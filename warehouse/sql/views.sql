@@ -52,3 +52,10 @@ SELECT run_id, copy_id, step, word, place, title_word, weights[place + 1] AS wei
 FROM attention JOIN (
     SELECT run_id, copy_id, unnest(title_words) AS title_word, unnest(range(len(title_words))) AS place FROM copies
 ) USING (run_id, copy_id);
+
+CREATE VIEW product_facts AS
+SELECT id AS product_id, 'stated' AS status, fact.attribute, fact.value, fact.field, fact.start
+FROM (SELECT id, unnest(facts) AS fact FROM products)
+UNION ALL
+SELECT id, CASE WHEN denial.is_warning THEN 'warned' ELSE 'denied' END, NULL, denial.value, denial.field, denial.start
+FROM (SELECT id, unnest(denied) AS denial FROM products);

@@ -29,7 +29,7 @@ NOT_CONTENT = ("id", "file", "line")
 ITEMS = {
     "product": ("catalog", "products", "'', id, title", PRODUCTS.names),
     "pair": ("pairs", "pairs", "'', id, title", PAIRS.names),
-    "entity": ("knowledge", "entities", "'', id, name", ENTITIES.names[: ENTITIES.names.index("parent")]),
+    "entity": ("knowledge", "entities", "'', id, name", ENTITIES.names),
     "tag": ("tags", "tags", "tag, tag, tag", ["rising"]),
     "shelf": ("shelves", "shelves", "tag, id, title", ["tag"]),
 }
