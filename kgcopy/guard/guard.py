@@ -13,14 +13,11 @@ from kgcopy.guard.repair import without_findings
 from kgcopy.guard.support import unsupported_claims, unsupported_numbers
 from kgcopy.guard.usage import contradictions
 from kgcopy.guard.wording import words
-from knowledge.entity import Entity
 from knowledge.products.reader import ProductReader, glossary_reader
 from knowledge.text.denial import Denial, find_denials, is_denied
 from knowledge.text.normalizing import normalize_with_places
 from tagging.clauses import patterns
 
-CLAIMING_KINDS = ("product", "part", "material", "function", "brand")
-MOST_ENTITIES = 200_000
 MOST_REPAIRS = 3  # cutting a clause can bring two others together
 
 _STUTTER = re.compile(
@@ -88,15 +85,10 @@ def open_guard(workspace: Path, stages: Mapping[str, Path], strict: bool = False
     return Guard(Law.load(workspace), _reader(stages["knowledge"]) if "knowledge" in stages else None, strict)
 
 
-@lru_cache(1)
 def _reader(knowledge: Path) -> ProductReader:
-    import pyarrow.compute as pc
-    import pyarrow.parquet as pq
+    from knowledge.linking.entity_file import open_reader
 
-    is_wanted = ~pc.field("builtin") & pc.field("kind").isin(CLAIMING_KINDS)
-    with (knowledge / "entities.parquet").open("rb") as file:
-        rows = pq.read_table(file, filters=is_wanted).drop_columns("keys")[:MOST_ENTITIES].to_pylist()
-    return ProductReader(Entity(**row) for row in rows) if rows else glossary_reader()
+    return open_reader(knowledge / "entities.parquet")
 
 
 def stutter(text: str) -> str | None:

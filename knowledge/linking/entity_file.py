@@ -1,6 +1,6 @@
 """Entities on disk, stored so that linking a few titles reads only the entities that they could mention."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from knowledge.linking.linker import Linker
+from knowledge.linking.kinds import OTHER_KINDS
+from knowledge.linking.linker import Linker, reader_for
 from knowledge.linking.mentions import Titles
 from knowledge.linking.names import LONGEST_KEY, entity_keys
+from knowledge.products.reader import ProductReader
 from knowledge.text.segmenter import Segmenter
 from warehouse.inputs import ENTITIES
 from warehouse.store.stages import count_rows, load_rows, load_table
@@ -34,6 +36,14 @@ def load_entities(path: Path, rows: np.ndarray | None = None) -> pa.Table:
     folder, name = path.parent, path.stem
     table = load_table(folder, name, stored) if rows is None else load_rows(folder, name, rows, stored)
     return pa.concat_tables([ENTITIES.empty_table(), table], promote_options="default").cast(ENTITIES)
+
+
+@lru_cache(1)
+def open_reader(path: Path) -> ProductReader:
+    """Return the product reader for these saved entities."""
+    kinds = load_table(path.parent, path.stem, ["builtin", "kind"])
+    is_left_out = pc.or_(kinds["builtin"], pc.is_in(kinds["kind"], pa.array(OTHER_KINDS)))
+    return reader_for(load_entities(path, np.flatnonzero(~is_left_out.to_numpy())))
 
 
 class EntityFile:

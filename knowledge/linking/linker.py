@@ -63,11 +63,7 @@ class Linker:
 
     @cached_property
     def reader(self) -> ProductReader:
-        """The reader that knows the shop's own words. It weighs no senses, so it takes none that are in doubt."""
-        is_described = pc.field("parent").is_valid() | (pc.list_value_length(pc.field("points")) > 0)
-        own = self.entities.filter(~pc.field("builtin") & (pc.field("kind").isin(SHOPPING_KINDS) | is_described))
-        trusted = [Entity(**row) for row in own.to_pylist() if is_trusted(row, self._segmenter)]
-        return ProductReader(trusted) if trusted else glossary_reader()
+        return reader_for(self.entities)
 
     def entities_of(self, links: pa.Table) -> pa.Table:
         """Return the entities of its own `links`, with no pass over the others."""
@@ -120,6 +116,16 @@ class Linker:
             if _QUANTITY.fullmatch(self._keys[key]):  # an encyclopedia's 100 or 500ml says nothing of a product
                 named = [entity for entity in named if entity["builtin"] or entity["kind"] == "brand"]
             self._senses[key] = weigh_senses(self._keys[key], named, self._segmenter)
+
+
+def reader_for(entities: pa.Table) -> ProductReader:
+    """Return a reader that knows the shop's own words. It weighs no senses, so it takes none that are in doubt."""
+    is_placed = pc.field("parent").is_valid() | (pc.list_value_length(pc.field("points")) > 0)
+    own = entities.filter(is_linkable(entities))
+    own = own.filter(~pc.field("builtin") & (pc.field("kind").isin(SHOPPING_KINDS) | is_placed))
+    plain = glossary_reader()
+    trusted = [Entity(**row) for row in own.to_pylist() if is_trusted(row, plain.names.segmenter)]
+    return ProductReader(trusted) if trusted else plain
 
 
 def _choose_senses(
