@@ -17,9 +17,9 @@ from kgcopy.ads.guard import MOST_PAIRS, AdGuard
 from kgcopy.ads.opening import BRACKETS, opening
 from kgcopy.ads.pages import Page, outside_denials
 from kgcopy.ads.repair import repair_body
-from kgcopy.guard.checks import Guard
-from kgcopy.guard.claims import Record
-from kgcopy.guard.decoding import copy_only
+from kgcopy.guard.decoding import allowed_words
+from kgcopy.guard.evidence import Evidence
+from kgcopy.guard.guard import Guard
 from kgcopy.writer.brief import Copy
 from kgcopy.writer.decoding.config import Decoding
 from kgcopy.writer.decoding.free import write_freely
@@ -57,7 +57,7 @@ class AdWriter:
         body = product.get("details") if self.guard.parts[kind].reads_body else None
         brief = self.texts.brief(body or "", product["title"], kind=kind, category=product.get("category"))
         brief = replace(brief, knowledge=product.get("knowledge_words", ()), types=product.get("title_types", ()))
-        page = Page(brief, Record.of(product), product.get("product_type"))
+        page = Page(brief, Evidence.of(product), product.get("product_type"))
         if raw:
             return page
         is_meant = [True] * len(page.title) + outside_denials(brief.title[len(page.title) :])
@@ -113,7 +113,7 @@ class AdWriter:
         words = writer.vocabulary.words[: writer.vocabulary.writable]
         allowed = torch.from_numpy(self.guard.allowed(writer.vocabulary, pages)).float()
         if self.guard.is_chinese:
-            return allowed * copy_only(writer, self.guard.guard, [page.record for page in pages])
+            return allowed * allowed_words(writer, self.guard.guard, [page.record for page in pages])
         return allowed * torch.tensor([not self.guard.guard.law.breach(word) for word in words])
 
     def _fault(self, words: Sequence[str], page: Page) -> str | None:

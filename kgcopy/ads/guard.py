@@ -12,9 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgcopy.ads.config import TITLE_KIND
-from kgcopy.ads.pages import Joint, Page, affirms, joints
-from kgcopy.guard.checks import Guard, cut_clauses
-from kgcopy.guard.claims import Record
+from kgcopy.ads.pages import Joint, Page, joints
+from kgcopy.guard.evidence import Evidence
+from kgcopy.guard.guard import Guard
+from kgcopy.guard.repair import cut_clauses
 from kgcopy.writer.decoding.free_words import find_free_words
 from kgcopy.writer.model.vocabulary import END, Vocabulary
 from kgcopy.writer.spelling import spell
@@ -100,9 +101,10 @@ class AdGuard:
             found = [self.guard.fault(clause, page.record) for clause in cut_clauses(words)]
             found = found if any(found) else [self.guard.fault(words, page.record)]
         else:
-            found = [(phrase := self.guard.law.breach(text)) and f"{phrase} is on the forbidden list"]
+            found = [(phrase := self.guard.law.breach(" ".join(words))) and f"{phrase} is on the forbidden list"]
         terms = [*words, *(one + other for one, other in pairwise(words) if len(one + other) == 2)]  # 机 洗
-        found += (f"the page denies {term}" for term in filter(page.denies, terms) if affirms(Record(text), term))
+        terms = [term for term in terms if not any(term in fault for fault in found if fault)]
+        found += (f"the page denies {term}" for term in filter(page.denies, terms) if Evidence.of(text).affirms(term))
         if any(not any(map(str.isalnum, "".join(joint))) for joint in self.splices(words, page)):
             found.append("it has stray punctuation")
         most = self.parts[page.brief.kind].characters

@@ -19,7 +19,7 @@ from warehouse.reading.sifting import with_columns
 from warehouse.store.stages import load_table
 
 if TYPE_CHECKING:
-    from kgcopy.guard.checks import Guard
+    from kgcopy.guard.guard import Guard
     from kgcopy.guard.law import Law
 
 CLICKS_STAGE = f"{OWN_FILES}clicks"
@@ -32,7 +32,6 @@ class Kit:
     writer: Path
     lexicon: Path
     knowledge: Path
-    clauses: Path | None
 
     @classmethod
     def find(cls, stages: Folders, name: str) -> Self:
@@ -43,16 +42,12 @@ class Kit:
         check_known("writer", name, known)
         writer = known[name]
         lexicon = writer if (writer / SEGMENTER_FILE).exists() else stages["lexicon"]
-        return cls(writer, lexicon, stages.get("knowledge", writer), stages.get("clauses"))
+        return cls(writer, lexicon, stages.get("knowledge", writer))
 
     def guard(self, law: Law) -> Guard:
-        from kgcopy.copywriting.vetted.store import ClauseStore
-        from kgcopy.guard.checks import Guard
-        from kgcopy.guard.claims import Claims
+        from kgcopy.guard.guard import Guard, reader_of
 
-        if self.clauses:
-            return Guard(ClauseStore(self.clauses).claims, law)
-        return Guard(Claims.known_to(load_table(self.knowledge, "entities")), law)
+        return Guard(law, reader_of(self.knowledge), strict=True)
 
     def pairs(self) -> pa.Table:
         """Return what the writer learned from. A build's writer had the short titles as excerpts."""

@@ -7,9 +7,10 @@ from itertools import groupby, pairwise
 from typing import Any, Self
 
 from kgcopy.ads.config import TITLE_KIND
-from kgcopy.guard.checks import PAUSES
-from kgcopy.guard.claims import Claim, Record
+from kgcopy.guard.evidence import Evidence
+from kgcopy.guard.repair import PAUSES
 from kgcopy.writer.brief import Brief
+from knowledge.text.denial import find_denials
 from knowledge.text.markup import without_markup
 
 MOST_CHARACTERS = 100_000  # of a page
@@ -28,16 +29,11 @@ def page_body(details: str | None) -> str | None:
     return details and without_markup(details[:MOST_CHARACTERS])[:BODY_CHARACTERS]
 
 
-def affirms(record: Record, word: str) -> bool:
-    return record.supports(Claim("word", word))
-
-
 def outside_denials(words: Sequence[str]) -> list[bool]:
     """Mark the words of the clauses that deny nothing. A writer that reads 请勿机洗 goes on about machine washing."""
     marks: list[bool] = []
     for _, run in groupby(words, PAUSES.__contains__):
-        record = Record("".join(clause := list(run)))
-        is_kept = all(affirms(record, word) for word in clause if not word.isascii())
+        is_kept = not find_denials("".join(clause := list(run)))
         marks[-1:] = [mark and is_kept for mark in marks[-1:]]  # the pause before a denial goes with it
         marks += [is_kept] * len(clause)
     return marks
@@ -46,7 +42,7 @@ def outside_denials(words: Sequence[str]) -> list[bool]:
 @dataclass(frozen=True)
 class Page:
     brief: Brief
-    record: Record
+    record: Evidence
     product_type: str | None = None
 
     @classmethod
@@ -61,7 +57,7 @@ class Page:
             types=pair.get("title_types", ()),
             heading=pair.get("heading", 0),
         )
-        return cls(brief, Record.of(pair))
+        return cls(brief, Evidence.of(pair))
 
     @property
     def title(self) -> Sequence[str]:
@@ -73,7 +69,7 @@ class Page:
 
     def denies(self, word: str) -> bool:
         """Tell whether the page has the word only as in 没有拉链 or 拉链：无."""
-        return len(word) > 1 and not word.isascii() and word in self.record.text and not affirms(self.record, word)
+        return len(word) > 1 and not word.isascii() and word in self.record.text and not self.record.affirms(word)
 
     @cached_property
     def joints(self) -> set[Joint]:

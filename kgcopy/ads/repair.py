@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from kgcopy.ads.guard import AdGuard
 from kgcopy.ads.pages import Page
-from kgcopy.guard.checks import LEAST_REPAIRED, PAUSES, keep_clauses, stutter
+from kgcopy.guard.guard import stutter
+from kgcopy.guard.repair import LEAST_REPAIRED, PAUSES, keep_clauses
 
 ECHO = 0.5  # the share of a clause's longer words that makes it a repeat
 

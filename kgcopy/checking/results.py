@@ -19,7 +19,7 @@ def check_rows(rows: Iterable[Row], guard: Guard) -> Iterator[Checked]:
     with progress("Checking") as bar:
         while batch := list(islice(numbered, ROWS_AT_ONCE)):
             records = list(dict.fromkeys(record for _, (_, _, record) in batch))
-            evidence = dict(zip(records, map(Evidence, records, guard.reader.read(records)), strict=True))
+            evidence = dict(zip(records, guard.evidence(records), strict=True))
             for number, (id_, copy, record) in batch:
                 findings, repaired = _judged(copy, evidence[record], guard)
                 yield Checked(id_ or str(number), record.title, copy, not findings, findings, repaired)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
+from kgcopy.guard.quantities import find_quantities
 from kgcopy.guard.wording import follows, listed, phrases, precedes, words
 from knowledge.entity import VAGUE, Entity
 from knowledge.products.names import Names, broader_kinds
@@ -38,6 +39,11 @@ class Claims:
         self._terms = list((terms | dict.fromkeys(harmless, "")).items())
         self._finder = AhoCorasick([word for word, _ in self._terms], matchkind=MatchKind.LeftmostLongest)
         self.find = lru_cache(TEXTS_KEPT)(self._find)
+
+    def within(self, word: str) -> set[str]:
+        """Return the parts of one word that claim something, its numbers among them."""
+        numbers = (found for found in find_quantities(word) if found.number != 1 or not found.is_spelt_out)
+        return {word[found[0] : found[1]] for found in (*self.find(word), *numbers)}
 
     def _kind(self, word: str, senses: Sequence[Entity]) -> str | None:
         by_kind = {sense.kind: sense for sense in reversed(senses)}
@@ -75,7 +81,7 @@ class Claims:
             word, kind = self._terms[term]
             is_whole = start in edges and end in edges
             if kind == "brand":
-                if is_whole and (not self._is_everyday(word) or follows("claiming.around.brand_after", text, end)):
+                if is_whole and (not self._is_everyday(word) or self._is_used_as_brand(text, start, end)):
                     yield Claim(start, end, kind, word)
             elif kind == "origin":
                 is_scene = precedes("claiming.around.travel_before", text, start)
@@ -92,6 +98,12 @@ class Claims:
             or brand in words("claiming.everyday_brands")
             or any(it.sense or it.kind != "brand" for it in senses)
         )
+
+    def _is_used_as_brand(self, text: str, start: int, end: int) -> bool:
+        """小米手机 and 苹果官方 name brands, as 小米粥 and 很美的裙子 do not."""
+        goods = precedes("claiming.around.brand_before", text, start) and self.goods_at(text, end)
+        is_branded = goods and len(goods) > 1 and all(it.parent not in self._edible for it in self._names.senses[goods])
+        return bool(is_branded) or follows("claiming.around.brand_after", text, end)
 
     def _latin_names(self, text: str) -> Iterator[Claim]:
         found = list(_LATIN_NAME.finditer(text))

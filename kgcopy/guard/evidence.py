@@ -17,8 +17,9 @@ from knowledge.text.normalizing import normalize
 class Evidence:
     """What the seller states about one product, as the reader understood it. Each part is worked out when needed."""
 
-    def __init__(self, record: Record, reading: Reading) -> None:
-        self.reading = reading
+    def __init__(self, record: Record, reading: Reading | None = None) -> None:
+        """Readings are quicker to make in batches. Without one, the record is read alone, with the glossary."""
+        self._record, self._reading = record, reading
         fields = {
             "title": normalize(record.title),
             "attributes": prose(record.attributes or ""),
@@ -34,9 +35,12 @@ class Evidence:
 
     @classmethod
     def of(cls, product: Mapping[str, Any] | str) -> Self:
-        """Read a row that has a title, or a title alone, with the glossary."""
-        record = Record(product) if isinstance(product, str) else Record.of(product)
-        return cls(record, read_product(record))
+        """Take a row that has a title, or a title alone."""
+        return cls(Record(product) if isinstance(product, str) else Record.of(product))
+
+    @cached_property
+    def reading(self) -> Reading:
+        return self._reading or read_product(self._record)
 
     def mentions(self, wanted: str | re.Pattern[str]) -> Iterator[Span]:
         """Yield the places where the record says this of the product, and not of a gift or in a denial."""

@@ -1,7 +1,7 @@
 """The guard: why a copy may not be published for a product, and what is left of it once it may."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from kgcopy.guard.support import unsupported_claims, unsupported_numbers
 from kgcopy.guard.usage import contradictions
 from kgcopy.guard.wording import words
 from knowledge.products.reader import ProductReader, glossary_reader
+from knowledge.products.record import Record
 from knowledge.text.denial import Denial, find_denials, is_denied
 from knowledge.text.normalizing import normalize_with_places
 from tagging.clauses import patterns
@@ -35,6 +36,9 @@ class Guard:
         self.law, self.reader, self.is_strict = law, reader or glossary_reader(), strict
         self.claims = _claims_of(self.reader.names, strict)
 
+    def evidence(self, records: Sequence[Record]) -> list[Evidence]:
+        return list(map(Evidence, records, self.reader.read(records)))
+
     def check(self, copy: str, evidence: Evidence) -> list[Finding]:
         """Return the findings in the order of the text. Sound copy has none."""
         text, places = normalize_with_places(copy)
@@ -55,13 +59,24 @@ class Guard:
             text, findings = left, self.check(left, evidence)
         return None if findings else text
 
+    def fault(self, words: Sequence[str], evidence: Evidence) -> str | None:
+        """Return why a network's normalised `words` may not be published, or None if they may."""
+        return _first_reason(text := _joined(words), self._faults(text, evidence))
+
+    def unsupported(self, words: Sequence[str], evidence: Evidence) -> str | None:
+        """Like `fault`, for what the record lacks alone."""
+        return _first_reason(text := _joined(words), self._unsupported(text, find_denials(text), evidence))
+
     def _faults(self, text: str, evidence: Evidence) -> Iterator[Fault]:
         denials = find_denials(text)
         yield from self._breaches(text, denials, evidence)
         yield from contradictions(text, denials, evidence)
+        yield from self._unsupported(text, denials, evidence)
+        yield from self._slips(text)
+
+    def _unsupported(self, text: str, denials: list[Denial], evidence: Evidence) -> Iterator[Fault]:
         yield from unsupported_claims(text, denials, evidence, self.claims, self.is_strict)
         yield from unsupported_numbers(text, evidence, self.is_strict)
-        yield from self._slips(text)
 
     def _breaches(self, text: str, denials: list[Denial], evidence: Evidence) -> Iterator[Fault]:
         """A warning may name a disease, and a medicine what its record says that it treats."""
@@ -82,13 +97,21 @@ class Guard:
 
 def open_guard(workspace: Path, stages: Mapping[str, Path], strict: bool = False) -> Guard:
     """Return a guard with the workspace's own forbidden words and knowledge, if it has any."""
-    return Guard(Law.load(workspace), _reader(stages["knowledge"]) if "knowledge" in stages else None, strict)
+    return Guard(Law.load(workspace), reader_of(stages["knowledge"]) if "knowledge" in stages else None, strict)
 
 
-def _reader(knowledge: Path) -> ProductReader:
+def reader_of(knowledge: Path) -> ProductReader:
     from knowledge.linking.entity_file import open_reader
 
     return open_reader(knowledge / "entities.parquet")
+
+
+def _joined(words: Sequence[str]) -> str:
+    return "".join(f"{word} " if word.isascii() and word[-1:].isalpha() else word for word in words)
+
+
+def _first_reason(text: str, faults: Iterator[Fault]) -> str | None:
+    return next((f"{text[fault.start : fault.end]} {fault.reason}" for fault in faults), None)
 
 
 def stutter(text: str) -> str | None:

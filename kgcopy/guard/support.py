@@ -56,6 +56,8 @@ def _lack(claim: Claim, text: str, evidence: Evidence, strict: bool) -> str | No
         is_supported = claim.word in evidence.features or evidence.affirms(text[claim.start : claim.end])
     elif claim.kind == "name":
         is_supported = re.sub(r"\W", "", claim.word) in re.sub(r"[^\w\n]", "", evidence.text)
+    elif claim.kind == "brand":
+        is_supported = any(not _is_lookalike(*span, text, evidence) for span in evidence.mentions(claim.word))
     else:
         is_supported = evidence.affirms(claim.word)
     if is_supported or (claim.word in _entailing() and any(evidence.mentions(_entailed_by(claim.word)))):
@@ -72,15 +74,21 @@ def _lack_of_substance(claim: Claim, text: str, evidence: Evidence) -> str | Non
         mentions += evidence.mentions(_entailed_by(claim.word))
     reason = f"is {'a material' if claim.kind == 'material' else 'an ingredient'} that the record does not state"
     for start, end in mentions:
-        if claim.kind == "material" and follows("claiming.around.look_after", evidence.text, end):
-            if evidence.text[start : end + 1] in text:
-                return None
+        if claim.kind == "material" and _is_lookalike(start, end, text, evidence):
             continue
         fact = evidence.qualifier_at(start, end) if claim.kind == "material" else None
         if fact is None or _is_qualified_too(claim, text, fact):
             return None
         reason = f"is not what the product is made of: the record says {fact.attribute} {fact.value}"
     return reason
+
+
+def _is_lookalike(start: int, end: int, text: str, evidence: Evidence) -> bool:
+    """Tell whether the record says 仿真皮, 麦饭石色 or 迪奥平替 here, and the copy does not."""
+    record = evidence.text
+    if precedes("claiming.around.look_before", record, start):
+        return record[start - 1 : end] not in text
+    return follows("claiming.around.look_after", record, end) and record[start : end + 1] not in text
 
 
 def _is_qualified_too(claim: Claim, text: str, fact: Fact) -> bool:

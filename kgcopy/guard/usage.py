@@ -18,11 +18,14 @@ _AGE_LIMIT = re.compile(r"(\d+)周?岁以[下内]|未满(\d+)周?岁|个月以[�
 def contradictions(text: str, denials: Sequence[Denial], evidence: Evidence) -> Iterator[Fault]:
     """Yield what a normalised text affirms though the record, or the kind of goods, rules it out."""
     faults = [*_barred_audiences(text, evidence), *_misuses(text, evidence)]
+    if (adult := pattern("usage.adult_wording").search(text)) and pattern("usage.for_children").search(evidence.text):
+        faults.append(Fault(*adult.span(), "audience", "is unfit for children's goods"))
     if evidence.reading.denied:
         faults += [*_denied_features(text, evidence), *_denied_words(text, evidence)]
     for fault in faults:
-        is_repeated = is_denied(denials, fault.start) or is_denied(denials, fault.end - 1)
-        if not (is_repeated or pattern("usage.caution").search(clause_at(text, fault.start, fault.end))):
+        if not (
+            is_denied(denials, fault.start) or pattern("usage.caution").search(clause_at(text, fault.start, fault.end))
+        ):
             yield fault
 
 
@@ -79,12 +82,13 @@ def _misuses(text: str, evidence: Evidence) -> Iterator[Fault]:
     reading = evidence.reading
     kind, sold = reading.broader_kind, reading.product_type or ""
     warned = " ".join(denial.value for denial in reading.denied if denial.is_warning and not _groups(denial))
+    is_chemical = pattern("usage.kinds.chemicals").search(sold)
     goes_with_food = pattern("usage.kinds.for_food").search(sold)
     goes_on_the_body = pattern("usage.kinds.for_the_body").search(sold)
     is_ruled_out = {
-        "swallowing": (kind in words("usage.kinds.never_swallowed") and not goes_with_food)
+        "swallowing": ((is_chemical or kind in words("usage.kinds.never_swallowed")) and not goes_with_food)
         or (not reading.is_edible and pattern("usage.warnings.swallowing").search(warned)),
-        "on_the_body": (kind in words("usage.kinds.never_on_the_body") and not goes_on_the_body)
+        "on_the_body": ((is_chemical or kind in words("usage.kinds.never_on_the_body")) and not goes_on_the_body)
         or (not reading.is_for_the_body and pattern("usage.warnings.on_the_body").search(warned)),
         "by_people": kind == "宠物食品",
     }

@@ -27,6 +27,8 @@ def writer(
     users: Path | None = None,
 ) -> None:
     """Label the pairs and train on them. The labelled pairs stay beside the writer, for `evaluate` and `write`."""
+    from kgcopy.guard.guard import Guard, reader_of
+    from kgcopy.guard.law import Law
     from kgcopy.guard.training import faithful_pairs
     from kgcopy.writer.labels.kinds import cut_excerpts
     from kgcopy.writer.labels.labelling import label_pairs
@@ -36,7 +38,7 @@ def writer(
     pairs = label_pairs(load_table(corpus, "pairs"), load_table(users, "users") if users else None, vectors, config)
     pairs = pairs.append_column("title_types", word_types(titles.words, titles.links))
     save_tables(folder, pairs=pairs)
-    faithful = faithful_pairs(pairs, load_entities(knowledge))
+    faithful = faithful_pairs(pairs, Guard(Law(), reader_of(knowledge), strict=True))
     pairs, faithful = (table.append_column("faithful_words", faithful["copy_words"]) for table in (pairs, faithful))
     excerpts = cut_excerpts(faithful.filter(faithful["copy"].is_valid()), open_segmenter(lexicon), vectors, config.seed)
     train_writer(pairs, vectors, folder, config, start_from, excerpts)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from kgcopy.guard.checks import PAUSES, Guard, cut_clauses, has_role, keep_clauses, stutter
-from kgcopy.guard.claims import Record
+from kgcopy.guard.evidence import Evidence
+from kgcopy.guard.guard import Guard, stutter
+from kgcopy.guard.repair import PAUSES, cut_clauses, has_role, keep_clauses
 from kgcopy.summaries.denials import denied_spans, with_denials
 from kgcopy.summaries.wording import is_furniture, pattern
 from knowledge.text.normalizing import normalize
@@ -49,8 +50,8 @@ class Grounds:
         return words[:-1] + [words[-1].replace(";", "。")] * (summary[-1] in PAUSES)  # a headline has no stop
 
     def fault(self, clause: Sequence[str]) -> str | None:
-        if claim := self.guard.claims.unsupported(clause, self._record):
-            return f"the text lacks the {claim.kind} {claim.text}"
+        if reason := self.guard.unsupported(clause, self._record):
+            return reason
         if (phrase := self.guard.law.breach("".join(clause))) and phrase not in self._record.text:
             return f"{phrase} is forbidden, and the text lacks it"
         wording = "".join(filter(_is_word, clause))
@@ -67,9 +68,8 @@ class Grounds:
         return None
 
     @cached_property
-    def _record(self) -> Record:
-        """The guard joins a number to the next word, as its unit, so the text is also given that way."""
-        return Record(self.text, re.sub(r"(?<=\d)\s+(?=\D)", "", self.text))
+    def _record(self) -> Evidence:
+        return Evidence.of({"title": "", "details": self.text})
 
     @cached_property
     def _denials(self) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, chain, dropwhile, pairwise, takewhile
 
-from kgcopy.guard.checks import has_role
+from kgcopy.guard.repair import has_role
 from kgcopy.summaries.denials import denied_spans, with_answers, with_denials
 from kgcopy.summaries.wording import is_furniture, marks_a_page, pattern
 from kgcopy.writer.spelling import is_chinese

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 import torch
 from torch import Tensor
 
-from kgcopy.guard.checks import PAUSES, Guard
-from kgcopy.guard.claims import Claims
+from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law
+from kgcopy.guard.repair import PAUSES
 from kgcopy.summaries.extraction import Task
 from kgcopy.summaries.grounding import Grounds
 from kgcopy.summaries.passages import with_pauses
@@ -21,7 +21,6 @@ from kgcopy.writer.decoding.stepper import Stepper
 from kgcopy.writer.model.vocabulary import END
 from kgcopy.writer.spelling import is_chinese, spell
 from kgcopy.writer.text_writer import TextWriter
-from knowledge.glossary import load_glossary
 
 DECODING = Decoding(beam=8, length_penalty=1.0, coverage_penalty=0.0, repeat_penalty=2.0)
 MARKS = PAUSES | {"、", ":"}  # free, like the free words
@@ -36,10 +35,10 @@ class Pointer:
 
     @classmethod
     def load(cls, folder: Path, free_words: Iterable[str], law: Law, device: str) -> Self:
-        writer, guard, free = TextWriter.load(folder, device), Guard(_claims(), law), {*free_words, *MARKS}
+        writer, guard, free = TextWriter.load(folder, device), Guard(law, strict=True), {*free_words, *MARKS}
         vocabulary = writer.writer.vocabulary
         is_free = [
-            row == END or (word in free and not guard.claims.find([word]) and not law.breach(word))
+            row == END or (word in free and not guard.claims.within(word) and not law.breach(word))
             for row, word in enumerate(vocabulary.words[: vocabulary.writable])
         ]
         return cls(writer, guard, torch.tensor(is_free, device=writer.writer.device))
@@ -77,8 +76,3 @@ def _copy_facts(stepper: Stepper, probabilities: Tensor, is_free: Tensor) -> Non
 def _unspaced_share(text: str) -> float:
     """The network counts the characters of its words, and no spaces."""
     return len("".join(text.split())) / len(text)
-
-
-@cache
-def _claims() -> Claims:
-    return Claims.known_to(load_glossary())

@@ -20,8 +20,8 @@ from kgcopy.ads.repair import repair_body
 from kgcopy.ads.reward import Reward
 from kgcopy.ads.training import train_ad_writer
 from kgcopy.ads.tuning import tune_writer
-from kgcopy.guard.checks import Guard
-from kgcopy.guard.claims import Claims, Record
+from kgcopy.guard.evidence import Evidence
+from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law
 from kgcopy.writer.brief import Brief
 from kgcopy.writer.config import WriterConfig
@@ -36,7 +36,7 @@ from warehouse.store.stages import load_table
 GOODS = ["hat", "lamp", "mug", "desk", "sofa", "bike"]
 COLOURS = ["red", "blue", "green", "black"]
 LIFTS = {"today": 1, "secret": 2, "miracle": 4}
-GUARD = Guard(Claims({}), Law(("miracle",), ()))
+GUARD = Guard(Law(("miracle",)), strict=True)
 
 
 @pytest.fixture(scope="module")
@@ -144,7 +144,7 @@ def test_the_pages_opening_is_the_first_choice_only_where_it_beats_the_network(t
 
 
 def page_of(words, goods=None, kind=None):
-    return Page(Brief(words.split(), kind=kind), Record(words.replace(" ", "")), goods)
+    return Page(Brief(words.split(), kind=kind), Evidence.of(words.replace(" ", "")), goods)
 
 
 @pytest.mark.parametrize(
@@ -191,7 +191,8 @@ def test_a_body_loses_its_repeats_its_scraps_and_what_the_page_denies(chinese, p
 @pytest.mark.parametrize("denial", ["没有 拉链", "拉链 : 无", "拉链 : 否"])
 def test_a_denial_may_be_repeated_but_not_reversed(chinese, denial):
     page = page_of(f"夹克 , {denial}")
-    assert chinese.faults(["拉链", "方便"], page) == ["the page denies 拉链"]
+    (fault,) = chinese.faults(["拉链", "方便"], page)
+    assert "拉链 is ruled out" in fault
     assert not chinese.faults(denial.split(), page)
 
 

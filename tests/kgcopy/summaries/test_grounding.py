@@ -1,14 +1,13 @@
 import pytest
 
-from kgcopy.guard.checks import Guard
-from kgcopy.guard.claims import Claims
+from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law
 from kgcopy.summaries.grounding import Grounds
 from knowledge.text.segmenter import Segmenter
 
 cut = Segmenter().cut
 TEXT = "营收增长21%，利润下降5%，售出3箱，董事会没有批准收购，外套不防水，最高法院受理，裁员1,200人，不到40天"
-GROUNDS = Grounds(Guard(Claims({"防水": "function"}), Law()), TEXT, cut(TEXT))
+GROUNDS = Grounds(Guard(Law(), strict=True), TEXT, cut(TEXT))
 
 
 @pytest.mark.parametrize("clause", ["营收增长21%", "3箱", "没有批准收购", "最高法院受理了收购"])

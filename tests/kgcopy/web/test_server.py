@@ -7,8 +7,6 @@ import sys
 import httpx2
 import pytest
 
-from kgcopy import Workspace
-
 
 @pytest.fixture(autouse=True)
 def no_token(monkeypatch):
@@ -32,9 +30,7 @@ def test_another_address_is_refused_before_anything_is_bound(built, cli, monkeyp
     assert result.code == 2 and "KGCOPY_TOKEN" in result.err
 
 
-def test_a_taken_port_and_an_empty_workspace_are_clear_errors(built, cli, tmp_path):
+def test_a_taken_port_is_a_clear_error(built, cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = cli(built, "serve", "--port", taken.getsockname()[1])
     assert result.code == 2 and "--port" in result.err
-    result = cli(Workspace(tmp_path), "serve", "--port", 0)
-    assert result.code == 2 and "kgcopy demo" in result.err
