@@ -24,15 +24,20 @@ from warehouse.store.snapshots import Ledger, Stages, Store, report_full_disk
 
 logger = logging.getLogger(__name__)
 
+FROM_PRODUCT_TAGS = {"product_tags", "storefront_products", "unreached_products"}
+
 
 @contextmanager
 def query(store: Store, sql: str) -> Iterator[pa.RecordBatchReader]:
     check_text(sql)
     ledger, _leases = store.leased_ledger()
-    if re.search(r"\brankings\b", sql, re.IGNORECASE):  # they are made when first asked for
-        made_lists(Current(store, ledger.find()))
-    with _connect(store, ledger, _decisions(store)) as connection, run_query(connection, sql) as result:
-        yield result
+    current, named = Current(store, ledger.find()), set(re.findall(r"\w+", sql.lower()))
+    if "rankings" in named:  # they are made when first asked for
+        made_lists(current)
+    with _connect(store, ledger, _decisions(store)) as connection:
+        _add_curated(connection, current, named)
+        with run_query(connection, sql) as result:
+            yield result
 
 
 def stale_copies(store: Store) -> pa.Table:
@@ -52,8 +57,11 @@ def switch_to(store: Store, ledger: Ledger, draft: Draft | None = None) -> None:
         contents = _contents(store, ledger, decisions)
         if ledger != store.ledger() or not file.holds(contents):
             draft, stages = draft or file.draft(patching=True), Stages(store.root, ledger.find().stages)
-            with _connect(store, ledger, decisions) as connection, file.replaced(draft, connection, stages, contents):
-                store.save(ledger)
+            with _connect(store, ledger, decisions) as connection:
+                if len(decisions):
+                    _add_curated(connection, Current(store, ledger.find()), {"curated_shelves"})
+                with file.replaced(draft, connection, stages, contents):
+                    store.save(ledger)
 
 
 def write_warehouse(store: Store) -> Path:
@@ -64,8 +72,10 @@ def write_warehouse(store: Store) -> Path:
         (ledger, _leases), decisions = store.leased_ledger(), _decisions(store)
         contents = _contents(store, ledger, decisions)
         draft, stages = file.draft(patching=False), Stages(store.root, ledger.find().stages)
-        with _connect(store, ledger, decisions) as connection, file.replaced(draft, connection, stages, contents):
-            return file.path
+        with _connect(store, ledger, decisions) as connection:
+            _add_curated(connection, Current(store, ledger.find()), {"curated_shelves", *FROM_PRODUCT_TAGS})
+            with file.replaced(draft, connection, stages, contents):
+                return file.path
 
 
 def connect_to(store: Store, ledger: Ledger) -> Connection:
@@ -77,6 +87,21 @@ def _connect(store: Store, ledger: Ledger, decisions: pa.Table) -> Connection:
     connection = connect(store, ledger, decisions, KnowledgeDigests(current).digests)
     connection.from_arrow(made_places(current)).insert_into("rankings")
     return connection
+
+
+def _add_curated(connection: Connection, current: Current, named: set[str]) -> None:
+    """Fill the tables that take a search of the index, if they are among those named."""
+    if not named & {"curated_shelves", *FROM_PRODUCT_TAGS}:
+        return
+    from kgcopy.market import tables
+    from kgcopy.market.view import View
+
+    view = View(current, DecisionFile(current.store.root).curation())
+    if "curated_shelves" in named and (rows := tables.curated_shelves(view)):
+        columns = connection.table("curated_shelves").columns
+        connection.from_arrow(pa.Table.from_pylist(rows).select(columns)).insert_into("curated_shelves")
+    if named & FROM_PRODUCT_TAGS:
+        connection.from_arrow(tables.product_tags(view)).insert_into("product_tags")
 
 
 def _contents(store: Store, ledger: Ledger, decisions: pa.Table) -> str:

@@ -33,7 +33,7 @@ class Tables:
         return database.stale_copies(self._workspace.store)
 
     def write_warehouse(self) -> Path:
-        """Write `warehouse.duckdb` anew, with the ranking lists and the runs and decisions since the last job."""
+        """Write `warehouse.duckdb` anew, with ranking lists, products' tags, and the latest runs and decisions."""
         from kgcopy.rankings.stored import made_lists
         from kgcopy.tables import database
 

@@ -1,9 +1,13 @@
 """Finding the product that a decision meant. Shops reuse ids, and give new ones to the same goods."""
 
+from difflib import SequenceMatcher
+
 import pyarrow.compute as pc
 
 from knowledge.linking.names import name_key
 from recall.index.index import Index
+
+LIGHT_EDIT = 0.6  # the share of two titles that is the same
 
 
 class Listings:
@@ -33,6 +37,8 @@ class Listings:
             return True
         from warehouse.reading.product_ids import same_goods  # it loads DuckDB
 
-        # Titles of one shop share much (女夏新款), so each naming goods that the other lacks settles it.
-        crossed = (product_type, now["title"]), (now["product_type"], title)
-        return same_goods(title, now["title"]) and any(name_key(kind or "") in name_key(text) for kind, text in crossed)
+        # Titles of one shop share much (女夏新款), so the goods must still be named, unless a light edit took one of
+        # two names out.
+        was, text = name_key(title), name_key(now["title"])
+        is_edited = name_key(now["product_type"] or "") in was and SequenceMatcher(None, was, text).ratio() > LIGHT_EDIT
+        return same_goods(title, now["title"]) and (name_key(product_type or "") in text or is_edited)

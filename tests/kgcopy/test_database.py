@@ -41,7 +41,7 @@ def test_the_file_stands_alone_and_has_what_sql_has_with_a_comment_on_everything
         tables = [name for (name,) in analyst.sql("show tables").fetchall()]
         assert tables == built.sql("show all tables")["name"].to_pylist()
         assert set(tables) == set(re.findall(r"^\| `(\w+)`", DOCS.read_text("utf-8"), re.MULTILINE))
-        tables.remove("rankings")  # its lists are made when first asked for, which is after the build
+        tables = set(tables) - {"rankings", "product_tags", "unreached_products"}  # made when first asked for
         counts = " union all ".join(f"select '{table}', count(*) from {table}" for table in tables) + " order by all"
         assert analyst.sql(counts).fetchall() == rows(built, counts)
         ((version,),) = analyst.sql("select tags['storage_version'] from duckdb_databases() where path > ''").fetchall()
@@ -53,6 +53,7 @@ def test_every_documented_query_answers(workspace, write_rows):
     workspace.refresh(catalog=write_rows("new.jsonl", [TENT, {"id": "P0001", "title": "羊毛大衣", "price": 1}]))
     queries = re.findall(r"```sql\n(.*?)```", DOCS.read_text("utf-8"), re.DOTALL)
     assert len(queries) >= 5
+    workspace.write_warehouse()
     with duckdb.connect(workspace.folder / "warehouse.duckdb", read_only=True) as analyst:
         for query in queries:
             assert len(workspace.sql(query)) == len(analyst.sql(query).fetchall()) > 0, query
@@ -62,7 +63,7 @@ def test_the_views_agree_with_the_tables(built):
     ((word, products),) = rows(built, "select word, products from unknown_words order by 2 desc, 1 limit 1")
     assert rows(built, f"select count(*) from products where '{word}' in words") == [(products,)]
     assert not rows(built, f"from links where mention = '{word}'")
-    reached = "(select count(distinct id) from shelves)"
+    reached = "(select count(distinct id) from product_tags)"
     assert rows(built, f"select count(*) + {reached} from unreached_products") == rows(
         built, "select count(*) from products"
     )

@@ -71,6 +71,13 @@ CREATE TABLE rankings (
     rank BIGINT, id VARCHAR, title VARCHAR, score DOUBLE
 );
 
+-- These follow from the decisions too, and are filled likewise.
+CREATE TABLE curated_shelves (
+    tag VARCHAR, approved BOOLEAN, campaigns VARCHAR[], rank BIGINT, id VARCHAR, title VARCHAR, price DOUBLE,
+    url VARCHAR, image VARCHAR, score DOUBLE, because VARCHAR[], status VARCHAR
+);
+CREATE TABLE product_tags (id VARCHAR, tag VARCHAR, score FLOAT, status VARCHAR);
+
 CREATE VIEW rejects AS
 SELECT input, file, line, reason, text FROM (
     FROM stored.catalog.rejects

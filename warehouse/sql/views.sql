@@ -34,8 +34,14 @@ WHERE copies_before + copies_since > 0;
 CREATE VIEW unreached_products AS
 SELECT id, title, category, product_type, sales,
     id IN (SELECT id FROM (SELECT id, unnest(words) AS keyword FROM products) SEMI JOIN tag2tag USING (keyword)) AS has_keyword
-FROM products ANTI JOIN shelves USING (id)
-WHERE on_sale;
+FROM products ANTI JOIN product_tags USING (id)
+WHERE on_sale AND EXISTS (FROM product_tags);  -- until that is filled, nothing is known to be unreached
+
+CREATE VIEW storefront_products AS
+SELECT id, title, price, sales, category, brand, product_type, url, image, tags
+FROM products JOIN (
+    SELECT id, list(tag ORDER BY score DESC, tag) AS tags FROM product_tags WHERE status = 'approved' GROUP BY id
+) USING (id);
 
 CREATE VIEW unknown_words AS
 WITH

@@ -1,6 +1,7 @@
 import csv
 from datetime import date, timedelta
 
+import duckdb
 import openpyxl
 import pytest
 
@@ -103,3 +104,24 @@ def test_files_are_in_chinese_with_images_and_a_page_holds_nothing_internal(shop
     for sheet in openpyxl.load_workbook(export("a.xlsx", language="zh")):
         assert not any(text.isascii() for text in (sheet.title, *next(sheet.values)))
     assert shop.published() == []
+
+
+def test_sql_has_the_curated_shelves_and_every_products_tags(shop, write_rows):
+    def column(query):
+        return shop.sql(query)[0].to_pylist()
+
+    mined, other = column("select tag from product_tags group by tag order by count(*) desc, tag limit 2")
+    first = shop.recall(mined).ids[0]
+    assert mined in column(f"select tag from product_tags where id = '{first}'")
+    shop.approve([TAG, mined])
+    shop.reject(other)
+    shop.rename(TAG, "去野")
+    shop.pin(TAG, "camisole")
+    shop.ban(products=first)
+    shop.refresh(catalog=write_rows("out.jsonl", [{"id": "canopy", "stock": 0}]))
+    query = "select id from curated_shelves where tag = '去野' order by rank"
+    with duckdb.connect(shop.folder / "warehouse.duckdb", read_only=True) as analyst:
+        assert [id for (id,) in analyst.sql(query).fetchall()] == column(query) == shop.recall(TAG, 50).ids
+    assert {"camisole", "lamp", "lamp-again"} <= set(column("select id from storefront_products where '去野' in tags"))
+    assert not column(f"from product_tags where tag = '{other}' or id in ('{first}', 'canopy', 'urn')")
+    assert {"urn", "canopy", "bag"} & set(column("select id from unreached_products")) == {"urn"}
