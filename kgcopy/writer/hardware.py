@@ -11,7 +11,7 @@ from kgcopy.writer.config import SIZES, Shape, WriterConfig
 from warehouse.errors import InputError
 
 # The least copy words in the corpus for each size, and the words that it may read in training.
-CPU_PLANS = ((600_000, "base", 5_400_000), (5_000, "small", 4_000_000), (0, "tiny", 20_000))
+CPU_PLANS = ((600_000, "base", 1_600_000), (5_000, "small", 2_000_000), (0, "tiny", 20_000))
 GPU_PLANS = ((30_000_000, "published", 1_000_000_000), (3_000_000, "large", 150_000_000), (600_000, "base", 15_000_000))
 MOST_EPOCHS = 8
 THOROUGH = 3  # times the epochs
