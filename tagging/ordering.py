@@ -1,34 +1,92 @@
 """Ordering tags by how good a shelf each makes in this catalog, and how unlike the shelves before it that is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from knowledge.vectors.bags import bags, vocabulary_of
+from knowledge.vectors.bags import bags
 from knowledge.vectors.word_vectors import Matrix
 from tagging.mining.ngrams import Reals
+from tagging.mining.tags import parts
+from warehouse.inputs import SEARCH
+from warehouse.progress import progress
+from warehouse.reading.sifting import with_columns
 
 SHELF = 20  # products that a shelf is judged by
 FEWEST_PRODUCTS = 5
+MOST_SHELVES = 400  # proposals are tried until so many have filled one
+SHELVES_AT_ONCE = 200
 SAME_SHELF = 0.6  # a likeness from which a shelf adds nothing to the market
 ALIKE_VECTORS = (0.5, 1.0)  # cosines between which two tags go from unrelated to the same
 
 
-def shelf_quality(scores: Sequence[float]) -> float:
-    return float(np.sum(scores) / SHELF) if len(scores) >= FEWEST_PRODUCTS else 0.0
+class TriedShelf(NamedTuple):
+    ids: Sequence[str]
+    scores: Sequence[float]
 
 
-def likeness(shelves: Sequence[Sequence[str]], vectors: Matrix) -> Matrix:
+def order_tags(tags: pa.Table, vectors: Matrix, fill: Callable[[list[str]], list[TriedShelf]]) -> pa.Table:
+    """Return the tags worth listing in the order to offer them, with their `score`, `products`, `gap` and first `row`.
+
+    `tags` are the proposals, best first, with their trends and `synonym_of`. The order is: the new and rising that
+    fill a shelf, the rest that fill one of their own, gaps, and what else the copy or demand speaks of.
+    """
+    names, is_search = tags["tag"].to_pylist(), _true(pc.equal(tags["kind"], SEARCH))
+    is_rising = _true(tags["rising"]) | _true(tags["new"])
+    is_moving = is_rising | _true(tags["upcoming"])
+    is_synonym = _true(tags["synonym_of"].is_valid()) & ~is_rising
+    shelves = _try(names, np.argsort(~is_moving, kind="stable"), fill)
+    products = np.array([len(shelves[at].ids) if at in shelves else -1 for at in range(len(names))], int)
+
+    moving = {names[at] for at in np.flatnonzero(is_moving & ~is_search)}
+    is_echo = is_search & np.array([not moving.isdisjoint(parts(name)) for name in names], bool)
+    is_filled = (products >= FEWEST_PRODUCTS) & ~is_echo
+    rivals = np.flatnonzero(is_filled & ~is_synonym)
+    worth = tags["appeal"].to_numpy()[rivals] * np.array([_quality(shelves[at].scores) for at in rivals])
+    scores, likest = np.zeros(len(names)), np.ones(len(names))
+    scores[rivals], likest[rivals] = _pick(worth, _likeness([shelves[at].ids for at in rivals], vectors[rivals]))
+
+    is_gap = is_moving & (products == 0)
+    is_spoken = (tags["copies"].to_numpy() + tags["demand"].to_numpy() > 0) & ~is_echo
+    is_offered = (likest < SAME_SHELF) | (is_moving & is_filled & ~is_synonym)
+    groups = [is_rising & (products > 0) & ~is_echo, is_offered, is_gap, is_spoken]
+    group = np.select(groups, range(len(groups)), len(groups))
+    doubt = np.where(group == 0, tags["p_value"].fill_null(1).to_numpy(), 1)
+    order = np.lexsort((-scores, doubt, group))
+    found = {"score": scores, "products": pa.array(products, mask=products < 0), "gap": is_gap}
+    return with_columns(tags, **found, row=np.arange(len(tags))).take(order[group[order] < len(groups)])
+
+
+def _try(names: list[str], order: NDArray, fill: Callable[[list[str]], list[TriedShelf]]) -> dict[int, TriedShelf]:
+    shelves: dict[int, TriedShelf] = {}
+    with progress("Trying tags", unit="tags") as bar:
+        for first in range(0, len(order), SHELVES_AT_ONCE):
+            some = order[first : first + SHELVES_AT_ONCE].tolist()
+            shelves |= zip(some, fill([names[at] for at in some]), strict=True)
+            bar.update(len(some))
+            if sum(len(shelf.ids) >= FEWEST_PRODUCTS for shelf in shelves.values()) >= MOST_SHELVES:
+                break
+    return shelves
+
+
+def _quality(scores: Sequence[float]) -> float:
+    return float(np.sum(scores) / SHELF) ** 2
+
+
+def _likeness(shelves: Sequence[Sequence[str]], vectors: Matrix) -> Matrix:
     """Return (tags, tags): the share of each shelf that another has too, or how alike the tags are if that is more."""
     ids = pa.array(shelves, pa.list_(pa.string()))
-    holds = bags(ids, vocabulary_of(ids))
+    holds = bags(ids, pc.unique(ids.flatten()))
     shared = (holds @ holds.T).toarray() / np.maximum(holds.sum(axis=1), 1)[:, None]
     return np.maximum(shared, np.interp(vectors @ vectors.T, ALIKE_VECTORS, (0, 1)))
 
 
-def order_tags(worth: Reals, alike: Matrix) -> tuple[Reals, Reals]:
-    """Pick by maximal marginal relevance. Return each tag's score, and its likeness to any before it."""
+def _pick(worth: Reals, alike: Matrix) -> tuple[Reals, Reals]:
+    """Pick by maximal marginal relevance. Return each tag's score, and its likeness to any picked before it."""
     scores, likest = np.zeros(len(worth)), np.zeros(len(worth))
     is_left = np.ones(len(worth), bool)
     for _ in worth:
@@ -37,3 +95,7 @@ def order_tags(worth: Reals, alike: Matrix) -> tuple[Reals, Reals]:
         scores[best], is_left[best] = gains[best], False
         likest[is_left] = np.maximum(likest, alike[:, best])[is_left]
     return scores, likest
+
+
+def _true(column: pa.ChunkedArray) -> NDArray[np.bool_]:
+    return column.fill_null(False).to_numpy()

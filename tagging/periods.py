@@ -1,14 +1,17 @@
 """Dividing pairs into periods, and into groups whose periods can fairly be compared."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
 from tagging.mining.ngrams import Ids
 
 MOST_PERIODS = 24
+UNITS = ("day", "week", "month")
 
 
 @dataclass(frozen=True)
@@ -20,19 +23,36 @@ class Timeline:
 
 def find_timeline(pairs: pa.Table) -> Timeline:
     """Go by dates or by batches, whichever makes more pairs comparable."""
-    timelines = [_timeline(pairs, _calendar(pairs["date"]), "{}")]
+    timelines = [_timeline(pairs, _calendar(pairs["date"], (*UNITS, "quarter", "year")), "{}")]
     if "batch" in pairs.column_names:
         timelines.append(_timeline(pairs, pairs["batch"], "batch {}"))
     return max(timelines, key=lambda timeline: int(np.count_nonzero(timeline.strata >= 0)))
 
 
-def _calendar(dates: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Return the first day of each date's period, in the finest unit that gives few enough periods."""
-    for unit in ("day", "week", "month", "quarter"):
+def demand_periods(rows: pa.Table) -> tuple[list[str], Ids]:
+    """Return the names of the latest periods, and each row's or -1. Batches stand in for dates that tell less."""
+    choices = []
+    for times, name in ((_calendar(rows["date"], UNITS), "{}"), (rows["batch"], "batch {}")):
+        order = pc.unique(times).drop_null().sort()
+        dated, order = pc.count(times).as_py() * (len(order) > 1), order[-MOST_PERIODS:]
+        names = [name.format(time) for time in order.to_pylist()]
+        choices.append((dated, names, pc.index_in(times, order).fill_null(-1).to_numpy()))
+    return max(choices, key=lambda choice: choice[0])[1:]
+
+
+def membership(groups: Ids, count: int | None = None) -> sparse.csr_array:
+    """Return (rows, groups). A row of the group -1 is in none."""
+    rows, count = np.flatnonzero(groups >= 0), groups.max(initial=-1) + 1 if count is None else count
+    return sparse.csr_array((np.ones(len(rows)), (rows, groups[rows])), (len(groups), count))
+
+
+def _calendar(dates: pa.ChunkedArray, units: Sequence[str]) -> pa.ChunkedArray:
+    """Return the first day of each date's period, in the finest unit that gives few enough periods, or the last."""
+    for unit in units:
         starts = pc.floor_temporal(dates, unit=unit)
         if pc.count_distinct(starts).as_py() <= MOST_PERIODS:
-            return starts
-    return pc.floor_temporal(dates, unit="year")
+            break
+    return starts
 
 
 def _timeline(pairs: pa.Table, times: pa.ChunkedArray, name: str) -> Timeline:

@@ -1,4 +1,7 @@
-"""Proposing tags from the knowledge base, the titles and the copy, by how much each is worth a shelf."""
+"""Proposing tags from the knowledge base, the titles, the copy and demand, by how much each is worth a shelf."""
+
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -7,38 +10,55 @@ import pyarrow.compute as pc
 from knowledge.linking.kinds import NEED_KINDS
 from knowledge.text.normalizing import normalize
 from knowledge.vectors.bags import WordLists
-from tagging.mining.mentions import count_texts
-from tagging.mining.tags import TAGS, known_labels, shelf_names, unbarred
+from tagging.mining.mentions import rows_by_tag
+from tagging.mining.ngrams import Ids, Reals
+from tagging.mining.tags import known_labels, shelf_names, unbarred
+from warehouse.inputs import SEARCH
 from warehouse.reading.sifting import with_columns
 
-KIND_APPEAL = {"scene": 1.0, "benefit": 0.9, "audience": 0.85, "style": 0.8}
-UNLISTED = 0.75  # for a tag that the knowledge base cannot explain
+PROPOSED = pa.schema(
+    [
+        *[(name, pa.string()) for name in ("tag", "kind")],
+        ("chance", pa.float64()),
+        *[(name, pa.int64()) for name in ("copies", "demand")],
+        *[(name, pa.list_(pa.string())) for name in ("examples", "quotes")],
+    ]
+)
+
+KIND_APPEAL = {"scene": 1.0, "benefit": 0.85, "audience": 0.85, "style": 0.8, SEARCH: 0.5}
+UNEXPLAINED = 0.6  # for a tag of which the knowledge base says nothing
 FEWEST_TITLES = 3  # for a tag that only titles propose
+EVERYWHERE = 0.01  # of the titles; a word in more of them excludes too little
 
 
-def propose_tags(mined: pa.Table, titles: WordLists, entities: pa.Table, all_copies: int) -> pa.Table:
-    """Return `TAGS` with their `titles` and `appeal`, the most appealing first."""
+def propose_tags(mined: Sequence[pa.Table], titles: WordLists, entities: pa.Table) -> pa.Table:
+    """Return `PROPOSED` with each tag's `appeal`, the highest first. `mined` has the tags of the copy and of demand."""
     labels = known_labels(entities)
     needs = entities.filter(pc.field("kind").isin(NEED_KINDS))
     listed = dict(zip(map(normalize, needs["name"].to_pylist()), needs["kind"].to_pylist(), strict=True))
     kinds = shelf_names(listed | labels)
-    names = unbarred(sorted(kinds.keys() - set(mined["tag"].to_pylist())), labels)
-    known = [{"tag": name, "kind": kinds[name], "chance": 1.0, "copies": 0, "examples": []} for name in names]
-    tags = pa.concat_tables([mined.select(TAGS.names), pa.Table.from_pylist(known, TAGS)])
+    unused = {"chance": 1.0, "copies": 0, "demand": 0, "examples": [], "quotes": []}
+    found = {name: {"tag": name, "kind": kinds[name]} for name in unbarred(list(kinds), labels)}
+    for row in (row for table in mined for row in table.to_pylist()):
+        found[row["tag"]] = row | found.get(row["tag"], {})
+    tags = pa.Table.from_pylist([unused | row for row in found.values()], PROPOSED)
 
-    in_titles, copies = count_texts(titles, tags["tag"].to_pylist()), tags["copies"].to_numpy()
-    is_listed = np.array([tag in listed for tag in tags["tag"].to_pylist()])
+    rows, served = rows_by_tag(titles, list(found)), Counter(pc.list_flatten(entities["uses"]).to_pylist())
+    in_titles, goods = np.array([[len(rows.get(tag, ())), served[tag]] for tag in found]).T
+    copies, demand = tags["copies"].to_numpy(), tags["demand"].to_numpy()
+    is_listed = np.array([tag in listed for tag in found])
     appeal = (
         tags["chance"].to_numpy() ** 2
         * np.array([KIND_APPEAL[kind] for kind in tags["kind"].to_pylist()])
-        * np.where(is_listed, 1, UNLISTED)
-        * (1 + _use(in_titles, len(titles)) + _use(copies, all_copies) / 2)
+        * np.where(is_listed, 1, UNEXPLAINED)
+        * (1 + _standing(goods) + _standing(in_titles) + _standing(copies) / 2 + _standing(demand))
+        / np.maximum(in_titles / max(EVERYWHERE * len(titles), 50), 1) ** 0.25
     )
-    tags = with_columns(tags, titles=pa.array(in_titles), appeal=pa.array(appeal))
-    tags = tags.filter(is_listed | (copies > 0) | (in_titles >= FEWEST_TITLES))
+    is_proposed = is_listed | (copies + demand > 0) | (in_titles >= FEWEST_TITLES)
+    tags = with_columns(tags, appeal=pa.array(appeal)).filter(is_proposed)
     return tags.sort_by([("appeal", "descending"), ("tag", "ascending")])
 
 
-def _use(counts: np.ndarray, total: int) -> np.ndarray:
-    """Grows to 1 with the number of texts that use a tag, and falls again as it comes to be said of everything."""
-    return np.log1p(counts) * np.log((total + 1) / (counts + 1)) / (np.log(total + 2) / 2) ** 2
+def _standing(counts: Ids) -> Reals:
+    """From 0 to 1, on a log scale on which the commonest tags tie."""
+    return np.minimum(np.log1p(counts) / np.log1p(max(np.sort(counts)[-50:][0], 10)), 1)

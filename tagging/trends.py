@@ -5,6 +5,7 @@ Given each stratum's totals, a steady tag's recent count is a sum of hypergeomet
 even for a tag seen five times.
 """
 
+from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
@@ -16,11 +17,13 @@ from scipy.special import gammaln
 from scipy.stats import false_discovery_control
 
 from tagging.mining.ngrams import Ids, Reals
-from tagging.periods import find_timeline
+from tagging.periods import find_timeline, membership
+from warehouse.reading.sifting import with_columns
 
 TRENDS = pa.schema(
     [
         ("tag", pa.string()),
+        ("trend_of", pa.string()),  # copy, searches or reviews
         ("rising", pa.bool_()),
         ("new", pa.bool_()),  # no copy before `since` has the tag, and chance hardly explains that
         ("since", pa.string()),  # the first period of the rise
@@ -37,59 +40,77 @@ FALSE_DISCOVERY_RATE = 0.05
 FEWEST_COPIES = 4  # rarer tags can hardly show a trend, and testing them would cost the others their power
 
 
-def find_trends(pairs: pa.Table, mentions: pa.Table) -> pa.Table:
-    """Return `TRENDS`, surest first, for the tags with enough comparable copy: none without comparable periods."""
-    timeline = find_timeline(pairs)
-    tags = pc.unique(mentions["tag"]).sort()
+def find_trends(pairs: pa.Table, mentions: pa.Table, arrived: Sequence[str] = ()) -> pa.Table:
+    """Return `TRENDS`, surest first, for the tags with enough comparable copy: none without comparable periods.
+
+    A word that has `arrived` is new whatever the source and category of its copy, so all copy is compared for it.
+    """
+    is_arrival = pc.is_in(mentions["tag"], pa.array(arrived, pa.string()))
+    trends = _stratified(pairs, mentions.filter(pc.invert(is_arrival)))
+    if arrived:
+        unknown = pa.nulls(len(pairs), pa.string())
+        alike = with_columns(pairs, source=unknown, category=unknown, product_type=unknown)
+        trends = pa.concat_tables([_stratified(alike, mentions.filter(is_arrival)), trends])
+    return trends.sort_by([("p_value", "ascending"), ("lift", "descending")])
+
+
+def uses_of(tags: pa.Array, mentions: pa.Table, texts: int) -> sparse.csr_array:
+    """Return (tags, texts), with a 1 where the text mentions the tag."""
     places = (pc.index_in(mentions["tag"], tags).to_numpy(), mentions["row"].to_numpy())
-    uses = sparse.csr_array((np.ones(len(mentions)), places), (len(tags), len(pairs))).sign()
+    return sparse.csr_array((np.ones(len(mentions)), places), (len(tags), texts)).sign()
+
+
+def _stratified(pairs: pa.Table, mentions: pa.Table) -> pa.Table:
+    if not len(mentions):
+        return TRENDS.empty_table()
+    timeline, tags = find_timeline(pairs), pc.unique(mentions["tag"]).sort()
+    uses = uses_of(tags, mentions, len(pairs))
     tested = np.flatnonzero(uses @ (timeline.strata >= 0) >= FEWEST_COPIES)
     if not len(tested):
         return TRENDS.empty_table()
-    uses, names = uses[tested], timeline.names
+    uses, by_period = uses[tested], membership(timeline.periods)
+    cuts = recent_starts(np.unique(timeline.periods[timeline.strata >= 0]))
+    outcomes = np.array([_compare(uses, timeline.strata, timeline.periods >= cut) for cut in cuts])
+    counts, totals = (uses @ by_period).toarray(), by_period.sum(axis=0)
+    return trend_table("copy", tags.take(tested), outcomes, cuts, timeline.names, counts, totals, uses.sum(axis=1))
 
-    cuts = _cuts(np.unique(timeline.periods[timeline.strata >= 0]))
-    outcomes = np.array([_compare(uses, timeline.strata, timeline.periods >= cut) for cut in cuts])  # (cuts, 2, tags)
+
+def trend_table(
+    source: str, tags: pa.Array, outcomes: Reals, cuts: Ids, names: list[str], counts: Reals, totals: Reals, ever: Reals
+) -> pa.Table:
+    """`outcomes` is (cuts, 2, tags): chances and lifts. `counts` is (tags, periods); `ever` counts outside them too."""
     best = outcomes[:, 0].argmin(axis=0)
-    tails, lifts = outcomes[best, :, np.arange(len(tested))].T
+    tails, lifts = outcomes[best, :, np.arange(len(tags))].T
     p_values = np.minimum(tails * len(cuts), 1)  # each tag had several chances
     q_values = false_discovery_control(p_values)
-
-    by_period = _membership(timeline.periods)
-    counts, copies = (uses @ by_period).toarray().astype(int), uses.sum(axis=1)
-    totals = by_period.sum(axis=0).astype(int).tolist()
     trends = [
         {
-            "tag": tags[tag].as_py(),
+            "tag": tag,
+            "trend_of": source,
             "rising": q_values[at] <= FALSE_DISCOVERY_RATE,
-            "new": counts[at, cut:].sum() == copies[at] and p_values[at] <= FALSE_DISCOVERY_RATE,
+            "new": counts[at, cut:].sum() == ever[at] and p_values[at] <= FALSE_DISCOVERY_RATE,
             "since": names[cut],
             "lift": lifts[at],
             "p_value": p_values[at],
             "q_value": q_values[at],
             "periods": names,
-            "counts": counts[at],
-            "totals": totals,
+            "counts": counts[at].astype(int),
+            "totals": totals.astype(int),
         }
-        for at, (tag, cut) in enumerate(zip(tested, cuts[best], strict=True))
+        for at, (tag, cut) in enumerate(zip(tags.to_pylist(), cuts[best], strict=True))
     ]
-    return pa.Table.from_pylist(trends, TRENDS).sort_by([("p_value", "ascending"), ("lift", "descending")])
+    return pa.Table.from_pylist(trends, TRENDS)
 
 
-def _cuts(periods: Ids) -> Ids:
+def recent_starts(periods: Ids) -> Ids:
     """Return where "recent" may start: at the last 1, 2, 4… periods, up to the later half."""
     half = (len(periods) + 1) // 2
     return periods[[-recent for recent in sorted({half, *(2**power for power in range(half.bit_length()))})]]
 
 
-def _membership(groups: Ids) -> sparse.csr_array:
-    rows = np.flatnonzero(groups >= 0)
-    return sparse.csr_array((np.ones(len(rows)), (rows, groups[rows])), (len(groups), groups.max() + 1))
-
-
 def _compare(uses: sparse.csr_array, strata: Ids, recent: NDArray[np.bool_]) -> tuple[Reals, Reals]:
     """Return each tag's chance of so many recent copies if it were steady, and its lift."""
-    members = _membership(strata)  # (pairs, strata)
+    members = membership(strata)  # (pairs, strata)
     sizes, recent_sizes = members.sum(axis=0), recent @ members
     mixed = np.flatnonzero((recent_sizes > 0) & (recent_sizes < sizes))
     members, sizes, recent_sizes = members[:, mixed], sizes[mixed], recent_sizes[mixed]

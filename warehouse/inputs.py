@@ -46,6 +46,17 @@ PAIRS = pa.schema(
     ]
 )
 
+SEARCH = "search"  # the other kinds of demand are `review` and `note`
+DEMAND = pa.schema(
+    [
+        *[(name, pa.string()) for name in ("id", "kind", "text", "product_id")],
+        ("count", pa.int64()),
+        ("date", pa.date32()),
+        ("complaint", pa.bool_()),  # a review with a low rating
+        *_ORIGIN,
+    ]
+)
+
 ENTITIES = pa.schema(
     [
         *[(name, pa.string()) for name in ("id", "name", "sense", "kind", "description")],

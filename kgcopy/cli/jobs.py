@@ -18,7 +18,7 @@ from kgcopy.pipeline.request import BuildRequest, RefreshRequest, RetrainRequest
 from kgcopy.workspace import Workspace
 from kgcopy.writer.config import WriterConfig
 
-INPUTS = ("pairs", "catalog", "knowledge")
+INPUTS = ("pairs", "catalog", "knowledge", "demand")
 DEMO_TAGS, DEMO_SHELF = 6, 5
 
 
@@ -29,7 +29,7 @@ def add_commands(commands: Commands) -> None:
     add_options(build, BuildRequest)
     add_training_options(build)
 
-    refresh = commands.add("refresh", "add and update pairs, products or knowledge", _refresh)
+    refresh = commands.add("refresh", "add and update products, pairs, demand or knowledge", _refresh)
     add_options(refresh, RefreshRequest)
 
     retrain = commands.add("retrain", "learn the vectors anew, and train the writer onward on new pairs", _retrain)
@@ -68,6 +68,7 @@ def _retrain(workspace: Workspace, arguments: Namespace) -> None:
 
 def _show_report(arguments: Namespace, report: dict[str, Any]) -> None:
     by_input = [{"input": name, **report[name]} for name in INPUTS if name in report]
+    by_input = [row for row in by_input if row["total"] or row["removed"]]
     show(
         arguments,
         [report] if arguments.json else by_input,

@@ -16,6 +16,8 @@ def add_commands(commands: Commands) -> None:
     instead.add_argument("--status", metavar="STATUS", help="only the pending, approved or rejected tags")
     instead.add_argument("--proposals", action="store_true", help="the proposed merges")
     instead.add_argument("--themes", action="store_true", help="the tags of each theme")
+    instead.add_argument("--gaps", action="store_true", help="what is rising or coming into season, and nothing fits")
+    instead.add_argument("--seasons", action="store_true", help="the tags about to come into season, then those in it")
     instead.add_argument("--of", nargs="+", action="extend", metavar="ID", help="the tags that these products fit")
 
     recall = commands.add("recall", "show the products that fit a tag; any phrase is a tag", _recall)
@@ -30,22 +32,36 @@ def _tags(workspace: Workspace, arguments: Namespace) -> None:
         show(arguments, workspace.proposals()[: arguments.top], ["tag", "into"])
     elif arguments.themes:
         show(arguments, workspace.themes()[: arguments.top], ["theme", "tags"])
+    elif arguments.gaps:
+        gaps = [tag for tag in workspace.tags() if tag.gap]
+        show(arguments, gaps[: arguments.top], ["tag", "demand", "copies", "rising", "upcoming", "lift", "since"])
+    elif arguments.seasons:
+        _seasons(workspace, arguments)
     else:
         _tag_list(workspace, arguments)
 
 
 def _tag_list(workspace: Workspace, arguments: Namespace) -> None:
-    tags = workspace.tags(arguments.top, arguments.status)
-    columns = ["tag", "status", "kind", "score", "copies", "theme", "synonym_of"]
-    columns += ["aliases"] * any(tag.aliases for tag in tags)
-    if any(tag.rising for tag in tags):
-        note("Tags that are surely rising come first, and the rest are in order of strength.")
-        columns += ["rising", "new", "counts"]
-    elif any(tag.periods for tag in workspace.tags()):
-        note("In order of strength: none of these tags is surely rising.")
+    everything, tags = workspace.tags(), workspace.tags(arguments.top, arguments.status)
+    telling = ["copies", "demand", "theme", "synonym_of", "aliases", "rising", "new", "upcoming"]
+    columns = ["tag", "status", "kind", "score", "products"]
+    columns += [name for name in [*telling, "keywords"] if any(getattr(tag, name) for tag in tags)]
+    if any(tag.rising or tag.new for tag in tags):
+        note("New and rising tags come first, and the rest by how good and distinct a shelf each makes.")
+    elif any(tag.periods for tag in everything):
+        note("By how good and distinct a shelf each makes. None of these tags is surely rising.")
     else:
-        note("In order of strength: the copy has no periods to compare.")
-    show(arguments, tags, [*columns, "keywords"])
+        note("By how good and distinct a shelf each makes. There are no periods of copy or demand to compare.")
+    if gaps := sum(tag.gap for tag in everything):
+        note(f"Wanted, with nothing that fits: {gaps}. See `kgcopy tags --gaps`.")
+    show(arguments, tags, columns)
+
+
+def _seasons(workspace: Workspace, arguments: Namespace) -> None:
+    tags = sorted((tag for tag in workspace.tags() if tag.upcoming or tag.seasonal), key=lambda tag: not tag.upcoming)
+    if not tags:
+        note("No tag is in season or about to be. Seasons show only in over a year of dated demand or copy.")
+    show(arguments, tags[: arguments.top], ["tag", "upcoming", "seasonal", "season", "products", "demand"])
 
 
 def _tags_of_products(workspace: Workspace, arguments: Namespace) -> None:

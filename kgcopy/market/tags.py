@@ -74,4 +74,5 @@ def _open_proposal(tag: CuratedTag, synonym: str | None, curation: Curation) -> 
 
 def _typed_facts() -> dict[str, Any]:
     unknown = dict.fromkeys(field.name for field in fields(Tag))
-    return unknown | {"kind": TYPED, "score": 0.0, "copies": 0, "keywords": [], "examples": []}
+    unused = {"copies": 0, "demand": 0, "gap": False, "keywords": [], "examples": [], "quotes": []}
+    return unknown | unused | {"kind": TYPED, "score": 0.0}

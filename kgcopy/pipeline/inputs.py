@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from kgcopy.pipeline.demand_input import without_personal_details
 from kgcopy.pipeline.request import Files
 from kgcopy.runtime.options import as_paths
 from knowledge.dumps import read_knowledge
@@ -18,8 +19,9 @@ from knowledge.linking import entity_file
 from knowledge.linking.entities import compare_entities, merge_entities
 from warehouse.catalog import Catalog
 from warehouse.errors import InputError, check_text
-from warehouse.inputs import REJECTS
+from warehouse.inputs import REJECTS, Sifted
 from warehouse.reading.catalog import update_catalog
+from warehouse.reading.demand import read_demand
 from warehouse.reading.pairs import read_pairs
 from warehouse.reading.sifting import with_columns
 from warehouse.store.comparing import PLACE, Comparison, compare_rows, remember
@@ -102,11 +104,18 @@ def _catalog(files: Files, before: Path | None, mode: Mode) -> Intake:
 
 
 def _pairs(files: Files, before: Path | None, mode: Mode) -> Intake:
-    """Number the pairs by the job that first brought them, which is how undated copy shows trends."""
     stored = load_table(before, "pairs") if before else None
-    read = read_pairs(
-        as_paths(files.pairs), files.options, stored.select(["id", "copy"]) if stored and mode == "update" else None
-    )
+    joined = stored.select(["id", "copy"]) if stored and mode == "update" else None
+    return _in_batches("pairs", read_pairs(as_paths(files.pairs), files.options, joined), stored, mode)
+
+
+def _demand(files: Files, before: Path | None, mode: Mode) -> Intake:
+    read = without_personal_details(read_demand(as_paths(files.demand), files.options))
+    return _in_batches("demand", read, load_table(before, "demand") if before else None, mode)
+
+
+def _in_batches(name: str, read: Sifted, stored: pa.Table | None, mode: Mode) -> Intake:
+    """Number the rows by the job that first brought them, which is how undated texts show trends."""
     rows = read.rows.append_column("batch", pa.repeat(1, len(read.rows)))
     if stored and mode != "build":
         earlier = take_rows(stored, pc.index_in(rows["id"], stored["id"]))
@@ -116,7 +125,9 @@ def _pairs(files: Files, before: Path | None, mode: Mode) -> Intake:
             rows = pa.concat_tables([stored.filter(pc.invert(pc.is_in(stored["id"], rows["id"]))), rows])
     rows, stored = sort_rows(rows, "id"), stored or rows[:0]
     changes = _changes(compare_rows(stored, rows), stored, read.rejects)
-    return Intake(changes, read.rejects, lambda folder: save_tables(folder, pairs=rows), changes.removed, len(stored))
+    return Intake(
+        changes, read.rejects, lambda folder: save_tables(folder, **{name: rows}), changes.removed, len(stored)
+    )
 
 
 def _knowledge(files: Files, before: Path | None, mode: Mode) -> Intake:
@@ -140,7 +151,7 @@ def _knowledge(files: Files, before: Path | None, mode: Mode) -> Intake:
     return Intake(Changes(*counts, removed_ids), read.rejects, save, lost, len(own))
 
 
-INPUTS = {"pairs": _pairs, "catalog": _catalog, "knowledge": _knowledge}
+INPUTS = {"pairs": _pairs, "catalog": _catalog, "knowledge": _knowledge, "demand": _demand}
 
 
 def _check_losses(intakes: Mapping[str, Intake], mode: Mode) -> None:

@@ -43,7 +43,8 @@ def retrain(store: Store, request: RetrainRequest) -> Report:
     store.current()
     with using_scheduler(request.scheduler), store.job():
         started, before = time.monotonic(), store.open().stages
-        stages = {name: before[name] for name in (*INPUTS, "config")}
+        kept = [*INPUTS, "config", *(name for name in before if name.startswith("writer:"))]
+        stages = {name: before[name] for name in kept}
         return _timed(_train_and_publish(store, "retrain", stages, {}, before.get("writer")), started)
 
 
@@ -93,7 +94,7 @@ def _train_and_publish(
 ) -> Report:
     config = BuildConfig.load(stages["config"])
     learning.learn_vectors(store, stages, config)
-    stages |= _other_models(store, stages["corpus"])
+    stages |= _other_models(store, stages)
     if pairs := count_rows(stages["corpus"], "pairs"):
         if pairs > SLOW_TO_TRAIN and "writer" not in store.current_stages():  # or there would be a writer to lose
             apply_model(store, stages, config, reuse=None)
@@ -111,7 +112,10 @@ def _update(store: Store, before: dict[str, Path], stages: dict[str, Path], earl
         return 0
     catalog, knowledge = stages["catalog"], stages["knowledge"]
     reuse = Reuse.find(catalog, knowledge, before) if is_reusable else None
-    total, has_new_texts = count_rows(catalog, "products"), stages["pairs"] != before["pairs"]
+    total, has_new_texts = (
+        count_rows(catalog, "products"),
+        any(stages[name] != before[name] for name in ("pairs", "demand")),
+    )
     relinked = len(reuse.fresh) if reuse else total
     logger.info("Relinking %s of %s titles", f"{relinked:,}", f"{total:,}")
     if is_worth_it := total > sharding.SHARD and not has_new_texts:
@@ -139,12 +143,12 @@ def _is_retraining_due(stages: dict[str, Path]) -> bool:
     return is_due
 
 
-def _other_models(store: Store, corpus: Path) -> dict[str, Path]:
+def _other_models(store: Store, stages: dict[str, Path]) -> dict[str, Path]:
     """Models trained on files of their own outlive any build, and those that `train` added one on the same corpus."""
     before = store.current_stages()
     kept = {name: folder for name, folder in before.items() if name.startswith(OWN_FILES)}
-    writers = {name: folder for name, folder in before.items() if name.startswith("writer:")}
-    if writers and before["corpus"] != corpus:
+    writers = {name: folder for name, folder in before.items() if name.startswith("writer:") and name not in stages}
+    if writers and before["corpus"] != stages["corpus"]:
         logger.warning("This build leaves out %s, trained on other inputs. Train them again.", ", ".join(writers))
         return kept
     return kept | writers

@@ -4,7 +4,7 @@ import logging
 from concurrent.futures import Future
 from pathlib import Path
 
-from kgcopy.pipeline import clause_stages, tag_stages, text_stages, writer_stages
+from kgcopy.pipeline import clause_stages, mining_stages, tag_stages, text_stages, writer_stages
 from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.title_stage import make_titles
 from kgcopy.runtime.workers import Workers
@@ -62,9 +62,9 @@ def log_attention(store: Store, stages: dict[str, Path], writer: Path, config: W
 
 
 def read_texts(store: Store, stages: dict[str, Path], config: BuildConfig) -> None:
-    """Take in new copy with the words, vectors and writer that there are. Nothing is trained."""
+    """Take in new copy or demand with the words, vectors and writer that there are. Nothing is trained."""
     home, before = store.stages, stages["corpus"]
-    logger.info("Reading the copy and mining tags")
+    logger.info("Mining tags")
     with Workers.one_a_core(most=2) as workers:
         stages["cleaned"] = workers.make(home, "cleaned", text_stages.clean, stages["pairs"]).result()
         inputs = (stages["cleaned"], stages["lexicon"], stages["knowledge"])
@@ -79,14 +79,19 @@ def read_texts(store: Store, stages: dict[str, Path], config: BuildConfig) -> No
         _wait_for(pending, stages)
 
 
-def make_mined(store: Store, stages: dict[str, Path], seed: int) -> Path:
+def mine_texts(store: Store, stages: dict[str, Path], seed: int) -> None:
     with Workers() as workers:
-        return _mine(store, workers, stages, seed)["mined"].result()
+        _wait_for(_mine(store, workers, stages, seed), stages)
 
 
 def _mine(store: Store, workers: Workers, stages: dict[str, Path], seed: int) -> Pending:
-    inputs = {name: stages[name] for name in tag_stages.MINING_INPUTS}
-    return {"mined": workers.make(store.stages, "mined", tag_stages.mined, inputs, seed)}
+    model = (stages["lexicon"], stages["knowledge"], stages["word_vectors"], seed)
+    return {
+        "mined": workers.make(store.stages, "mined", mining_stages.mined, stages["corpus"], *model),
+        "wanted": workers.make(
+            store.stages, "wanted", mining_stages.wanted, stages["demand"], stages["catalog"], *model
+        ),
+    }
 
 
 def _vet_clauses(store: Store, workers: Workers, stages: dict[str, Path], seed: int) -> Pending:

@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 from filelock import FileLock
 
 from kgcopy.pipeline.config import BuildConfig
-from kgcopy.pipeline.inputs import load_entities
+from kgcopy.pipeline.inputs import load_entities, take_files
 from kgcopy.pipeline.jobs import apply_model
-from kgcopy.pipeline.learning import make_mined
+from kgcopy.pipeline.learning import mine_texts
+from kgcopy.pipeline.request import Files
 from kgcopy.tables.database import switch_to
 from knowledge.glossary import load_glossary
 from knowledge.linking.entity_file import save_entities
@@ -48,8 +49,9 @@ def _migrated(store: Store, snapshot: Snapshot) -> Snapshot:
         return snapshot
     stages = Stages(store.root, snapshot.stages)
     config = BuildConfig.load(stages["config"])
-    stages["mined"] = make_mined(store, stages, config.seed)
     stages["knowledge"] = make_stage(store.stages, "knowledge", _with_new_glossary, stages["knowledge"])
+    stages |= take_files(store.stages, Files(), ["demand"], {}, "build")[0]
+    mine_texts(store, stages, config.seed)
     apply_model(store, stages, config, reuse=None)
     return replace(snapshot, stages=store.relative(stages))
 

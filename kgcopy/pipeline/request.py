@@ -11,6 +11,7 @@ class Files(Sharded):
     pairs: Paths = option((), "titles with expert copy")
     catalog: Paths = option((), "the products to fill shelves with")
     knowledge: Paths = option((), "encyclopedia dumps, or tables of names and descriptions")
+    demand: Paths = option((), "search-term reports, reviews and social notes")
     _: KW_ONLY
     force: bool = option(False, "allow removing over half of an input, or overwriting products with other goods")
 

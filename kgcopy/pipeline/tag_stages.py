@@ -1,4 +1,4 @@
-"""The stages that make tags: mining them, finding their keywords and vectors, and ordering them by their shelves."""
+"""The stages that follow mining: the tags' keywords, vectors and order."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,30 +12,14 @@ from kgcopy.pipeline.inputs import load_entities
 from kgcopy.pipeline.text_stages import learning_titles
 from knowledge.text.segmenter import open_segmenter
 from knowledge.vectors.encoder import Encoder
-from knowledge.vectors.word_vectors import WordVectors
-from tagging.mining.mentions import find_mentions
 from tagging.tag2tag import ALIGNMENTS, TAG2TAG, align, strongest_keywords, weigh_keywords
 from tagging.vectors.tag_vectors import Blend, tag_vectors
-from warehouse.progress import progress
+from warehouse.inputs import SEARCH
 from warehouse.reading.sifting import with_columns
-from warehouse.store.stages import count_rows, load_table, save_tables
+from warehouse.store.stages import load_table, save_tables
 
-MOST_SHELVES = 500  # proposals are tried until so many have filled one
-SHELVES_AT_ONCE = 250
-MINING_INPUTS = ("corpus", "lexicon", "knowledge", "word_vectors")
-VECTOR_INPUTS = ("mined", "tag2tag", "lexicon", "knowledge", "encoder")
-LIST_INPUTS = (*VECTOR_INPUTS, "corpus", "titles", "tag_vectors", "index")
-
-
-def mined(folder: Path, stages: dict[str, Path], seed: int) -> None:
-    from tagging.mining.tags import mine_tags
-    from tagging.trends import find_trends
-
-    corpus, lexicon, knowledge, word_vectors = (stages[name] for name in MINING_INPUTS)
-    pairs, vectors = load_table(corpus, "pairs"), WordVectors.load(word_vectors / "words")
-    tags = mine_tags(pairs, load_table(lexicon, "new_words"), load_entities(knowledge), vectors, seed)
-    mentions = find_mentions(pairs["copy_words"], tags["tag"].to_pylist())
-    save_tables(folder, tags=tags, mentions=mentions, trends=find_trends(pairs, mentions))
+VECTOR_INPUTS = ("mined", "wanted", "tag2tag", "lexicon", "knowledge", "encoder")
+LIST_INPUTS = (*VECTOR_INPUTS, "titles", "tag_vectors", "index")
 
 
 def attention_runs(stages: Mapping[str, Path]) -> dict[str, Path]:
@@ -65,7 +49,9 @@ def _alignments(runs: list[Path], tags: list[str], ids: pa.ChunkedArray | None =
 
 
 def vectors(folder: Path, stages: dict[str, Path]) -> None:
-    tags, keywords = load_table(stages["mined"], "tags")["tag"].to_pylist(), load_table(stages["tag2tag"], "tag2tag")
+    wanted = load_table(stages["wanted"], "tags").filter(pc.field("kind") != SEARCH)
+    tags = [*load_table(stages["mined"], "tags")["tag"].to_pylist(), *wanted["tag"].to_pylist()]
+    keywords = load_table(stages["tag2tag"], "tag2tag")
     model = Encoder.load(stages["encoder"]), open_segmenter(stages["lexicon"])
     tag_vectors(tags, keywords, load_entities(stages["knowledge"]), *model, Blend()).save(folder / "tags")
 
@@ -75,44 +61,41 @@ def tag_list(folder: Path, stages: dict[str, Path], seed: int) -> None:
     from kgcopy.runtime.snapshot import open_recaller
     from tagging.mining.synonyms import propose_merges
     from tagging.mining.themes import find_themes
-    from tagging.ordering import FEWEST_PRODUCTS, SAME_SHELF, SHELF, likeness, order_tags, shelf_quality
+    from tagging.ordering import SHELF, TriedShelf, order_tags
     from tagging.proposing import propose_tags
 
     recaller = open_recaller(*(stages[name] for name in ("lexicon", "encoder", "tag_vectors", "index")))
     entities, keywords = load_entities(stages["knowledge"]), load_table(stages["tag2tag"], "tag2tag")
-    titles = learning_titles(stages["titles"], seed).words
-    tags = propose_tags(load_table(stages["mined"], "tags"), titles, entities, count_rows(stages["corpus"], "pairs"))
-    tags = _joined(tags, load_table(stages["mined"], "trends"))
-    is_rising = pc.or_(tags["rising"], tags["new"]).fill_null(False)
-    tags = pa.concat_tables([tags.filter(is_rising), tags.filter(pc.invert(is_rising))])
-    names, risers = tags["tag"].to_pylist(), pc.sum(is_rising).as_py()
 
-    shelves = []
-    with progress("Trying tags", unit="tags") as bar:
-        while len(shelves) < len(names) and sum(len(shelf) >= FEWEST_PRODUCTS for shelf in shelves) < MOST_SHELVES:
-            some = names[len(shelves) : len(shelves) + SHELVES_AT_ONCE]
-            shelves += recaller.answer([recaller.request(name) for name in some], SHELF, lazy=True)
-            bar.update(len(some))
-    quality = np.zeros(len(names))
-    quality[: len(shelves)] = [shelf_quality(shelf.scores) for shelf in shelves]
-    filled = np.flatnonzero(quality)
-    matrix = np.array([recaller.read(name).vector for name in names])
-    alike = likeness([shelves[at].ids for at in filled], matrix[filled])
-    gains, likest = order_tags(tags["appeal"].to_numpy()[filled] * quality[filled] ** 2, alike)
-    scores, is_offered = np.zeros(len(names)), np.zeros(len(names), bool)
-    scores[filled], is_offered[filled] = gains, likest < SAME_SHELF
-    place = np.arange(len(names))
-    rows = np.lexsort((place, -scores, ~is_offered, ~((place < risers) & (quality > 0))))
-    rows = rows[(is_offered | (tags["copies"].to_numpy() > 0))[rows]]
-    tags, matrix = with_columns(tags, score=pa.array(scores)).take(rows), matrix[rows]
+    def fill(names: list[str]) -> list[TriedShelf]:
+        shelves = recaller.answer([recaller.request(name) for name in names], SHELF, lazy=True)
+        return [TriedShelf(shelf.ids, shelf.scores) for shelf in shelves]
 
-    merges = propose_merges(tags, matrix, keywords, entities).select(["tag", "into"])
-    merges = merges.rename_columns(["tag", "synonym_of"])
-    tags = tags.append_column("keywords", strongest_keywords(keywords, tags["tag"].combine_chunks()))
-    tags = _joined(_joined(tags, find_themes(tags, matrix, keywords, seed)), merges)
-    save_tables(folder, tags=tags.drop_columns(["chance", "titles", "appeal"]))
+    mined = [load_table(stages[name], "tags") for name in ("mined", "wanted")]
+    tags = _with_trends(propose_tags(mined, learning_titles(stages["titles"], seed).words, entities), stages)
+    matrix = np.array([recaller.read(name).vector for name in tags["tag"].to_pylist()])
+    settled_first = pc.sort_indices(pc.or_(tags["rising"], tags["new"]).fill_null(False)).to_numpy()
+    merges = propose_merges(tags.take(settled_first), matrix[settled_first], keywords, entities)
+    tags = order_tags(_joined(tags, merges.select(["tag", "into"]).rename_columns(["tag", "synonym_of"])), matrix, fill)
+    tags = with_columns(
+        _joined(tags, find_themes(tags, matrix[tags["row"].to_numpy()], keywords, seed)),
+        keywords=strongest_keywords(keywords, tags["tag"].combine_chunks()),
+    )
+    save_tables(folder, tags=tags.drop_columns(["chance", "appeal", "row"]))
+
+
+def _with_trends(tags: pa.Table, stages: dict[str, Path]) -> pa.Table:
+    """Each tag takes its surest trend, and the season that demand or else the copy shows. A return is no rise."""
+    trends, seasons = (
+        pa.concat_tables(load_table(stages[name], table) for name in ("wanted", "mined"))
+        for table in ("trends", "seasons")
+    )
+    tags = _joined(_joined(tags, trends.sort_by([("rising", "descending"), ("p_value", "ascending")])), seasons)
+    is_back = tags["seasonal"].fill_null(False)
+    return with_columns(tags, rising=pc.and_not(tags["rising"], is_back), new=pc.and_not(tags["new"], is_back))
 
 
 def _joined(tags: pa.Table, more: pa.Table) -> pa.Table:
+    """Add the columns of each tag's first row in `more`."""
     rows = pc.index_in(tags["tag"], more["tag"].combine_chunks())
     return with_columns(tags, **{name: more[name].take(rows) for name in more.column_names if name != "tag"})

@@ -31,7 +31,15 @@ class Tag:
     examples: list[str]
     theme: str | None
     synonym_of: str | None  # a proposed merge
-    # The rest is null unless copy from comparable periods has the tag.
+    products: int | None  # on its shelf, up to 20; null if it was not tried
+    gap: bool  # it is rising, new or upcoming, and nothing fits it
+    demand: int
+    quotes: list[str]  # what buyers wrote, which never goes into an export
+    season: list[int] | None  # months
+    seasonal: bool | None  # back in season, and so not rising
+    upcoming: bool | None  # about to come into season
+    # The rest is null unless texts from comparable periods have the tag.
+    trend_of: str | None
     rising: bool | None
     new: bool | None
     since: str | None

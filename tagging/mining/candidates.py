@@ -1,4 +1,4 @@
-"""The phrases of the copy that might be tags, with the evidence about each."""
+"""The phrases of some texts that might be tags, with the evidence about each."""
 
 from dataclasses import dataclass
 
@@ -24,12 +24,12 @@ class Candidates:
     contexts: sparse.csr_array  # (phrases, 2 × words): how often each word comes just before, and just after
 
 
-def find_candidates(pairs: pa.Table, new_words: pa.Table) -> Candidates:
-    """Return the runs of `copy_words` that are new words, or recur in varied company and are shaped like a phrase."""
+def find_candidates(texts: pa.Table, new_words: pa.Table) -> Candidates:
+    """Return the runs of `words` that are new words, or recur in varied company and are shaped like a phrase."""
     novelty = dict(zip(new_words["word"].to_pylist(), new_words["score"].to_pylist(), strict=True))
-    stream = encode(pairs["copy_words"])
-    known_types = pc.unique(pairs["product_type"]).drop_null()
-    types = pc.index_in(pairs["product_type"], known_types).fill_null(-1).to_numpy() + 1
+    stream = encode(texts["words"])
+    known_types = pc.unique(texts["product_type"]).drop_null()
+    types = pc.index_in(texts["product_type"], known_types).fill_null(-1).to_numpy() + 1
     pieces: list[tuple[str, ...]] = []
     measures, contexts = [], []
     for ngrams in count_ngrams(stream, MOST_PIECES, fewest=2):

@@ -35,8 +35,7 @@ def find_mentions(words: pa.ListArray | pa.ChunkedArray, tags: Sequence[str]) ->
     return pa.table(columns, schema=MENTIONS).sort_by([(name, "ascending") for name in ("row", "start", "end")])
 
 
-def count_texts(words: pa.ListArray | pa.ChunkedArray, tags: Sequence[str]) -> np.ndarray:
-    """Return how many of the texts mention each tag."""
-    counts = find_mentions(words, tags).group_by("tag").aggregate([("row", "count_distinct")])
-    rows = pc.index_in(pa.array(tags, pa.string()), counts["tag"].combine_chunks())
-    return counts["row_count_distinct"].take(rows).fill_null(0).to_numpy()
+def rows_by_tag(words: pa.ListArray | pa.ChunkedArray, tags: Sequence[str]) -> dict[str, list[int]]:
+    """Return the texts that mention each tag, if any does."""
+    uses = find_mentions(words, tags).group_by("tag").aggregate([("row", "distinct")]).sort_by("tag")
+    return dict(zip(uses["tag"].to_pylist(), map(sorted, uses["row_distinct"].to_pylist()), strict=True))

@@ -5,6 +5,7 @@ read its word vectors and its neighbours, and boosted trees weigh the three agai
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 import rjieba
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.linear_model import LogisticRegression
@@ -27,6 +29,15 @@ from tagging.wordlists import read_list
 UNSURE_KINDS = ("style", "function")  # in a knowledge base these hold 长袖 and 半自动 beside 复古 and 防水
 FEWEST_EXAMPLES = 100  # of shelf names and of junk in the copy, to learn from how they are used
 EVEN_EXAMPLES = 400  # with this many, use counts as much as spelling
+
+
+@dataclass(frozen=True)
+class Guesses:
+    """An entry for each candidate."""
+
+    chance: Reals  # of being a shelf name
+    by_use: Reals  # the same by its neighbours alone; a half where the texts are too few to tell
+    kinds: list[str]
 
 
 def shipped_labels() -> dict[str, str]:
@@ -46,8 +57,7 @@ def entity_kinds(entities: pa.Table) -> dict[str, str]:
 
 def classify(
     candidates: Candidates, labels: Mapping[str, str], kinds: Mapping[str, str], vectors: WordVectors, seed: int
-) -> tuple[Reals, list[str]]:
-    """Return each candidate's chance of being a shelf name, and its kind if it is one."""
+) -> Guesses:
     count = len(candidates.phrases)
     phrases = [*candidates.phrases, *sorted(labels.keys() - set(candidates.phrases))]
     taught = np.flatnonzero([phrase in labels for phrase in phrases])
@@ -58,13 +68,14 @@ def classify(
     spelt = spelling.fit([phrases[at] for at in taught]).transform(phrases)
 
     by_spelling = _log_odds(spelt, taught, usable, 1.0, seed)[:count]
-    chance = 1 / (1 + np.exp(-by_spelling))
+    chance, by_company = expit(by_spelling), np.full(count, 0.5)
     seen, seen_usable = taught[taught < count], usable[taught < count]
     examples = np.bincount(seen_usable, minlength=2).min()
     if examples >= FEWEST_EXAMPLES:
         meanings = _meanings(candidates.pieces, vectors)
         company = TfidfTransformer().fit_transform(candidates.contexts.sqrt())
         opinions = [_log_odds(view, seen, seen_usable, 3.0, seed) for view in (meanings, company)]
+        by_company = expit(opinions[1])
         evidence = np.column_stack([by_spelling, *opinions, candidates.measures])
         trees = HistGradientBoostingClassifier(
             learning_rate=0.05,
@@ -76,7 +87,7 @@ def classify(
         by_use = trees.fit(evidence[seen], seen_usable).predict_proba(evidence)[:, 1]
         chance += (by_use - chance) * examples / (examples + EVEN_EXAMPLES)
     kind = LogisticRegression(C=3, max_iter=300).fit(spelt[taught[usable]], answers[usable]).predict(spelt[:count])
-    return chance, kind.tolist()
+    return Guesses(chance, by_company, kind.tolist())
 
 
 def _clues(phrase: str, roles: Mapping[str, str], kinds: Mapping[str, str]) -> Iterator[str]:

@@ -1,82 +1,77 @@
 """Mining tags: the scenes, audiences, styles and benefits that texts talk about and a shelf could be named for."""
 
-import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import pyarrow as pa
 
 from knowledge.linking.kinds import NEED_KINDS
-from knowledge.text.normalizing import normalize
 from knowledge.vectors.word_vectors import WordVectors
 from tagging.clauses import clause_fault
+from tagging.mining.arrivals import find_arrivals, name_goods
 from tagging.mining.candidates import find_candidates
-from tagging.mining.mentions import find_mentions
+from tagging.mining.mentions import rows_by_tag
 from tagging.mining.new_words import function_words
 from tagging.mining.shelf_names import UNSURE_KINDS, classify, entity_kinds, shipped_labels
 
-TAGS = pa.schema(
-    [
-        ("tag", pa.string()),
-        ("kind", pa.string()),
-        ("chance", pa.float64()),  # of being a shelf name
-        ("copies", pa.int64()),
-        ("examples", pa.list_(pa.string())),
-    ]
-)
-
 LEAST_CHANCE = 0.5
+LEAST_CHANCE_BY_USE = 0.1  # for a word that has just arrived
 MOST_TAGS = 3_000
-EXAMPLES = 3
-EXAMPLE_LENGTH = 30  # characters, the best to read in a table
-FEWEST_FOR_A_COMPOUND = 4  # copies; a rarer phrase around another tag is an accident, such as 宝妈半夜
+FEWEST_FOR_A_COMPOUND = 4  # texts; a rarer phrase around another tag is an accident, such as 宝妈半夜
 
-_SENTENCE = re.compile(r"[^。！!？?；;~～]+")
+
+@dataclass(frozen=True)
+class MinedTag:
+    tag: str
+    kind: str
+    chance: float  # of being a shelf name
+    arrived: bool  # only later texts use it
+    rows: list[int]  # of the texts that use it
 
 
 def mine_tags(
-    pairs: pa.Table,
+    texts: pa.Table,
     new_words: pa.Table,
     entities: pa.Table,
     vectors: WordVectors,
     seed: int = 0,
     labels: Mapping[str, str] | None = None,
-) -> pa.Table:
-    """Return the `TAGS` that the pairs use, likeliest and commonest first. They have `copy_words` and `product_type`.
+) -> list[MinedTag]:
+    """Return the tags that the texts use, the likeliest and commonest first.
 
+    A text has `words`, a `batch` and a `date`, and the `title` and `product_type` of its product.
     `labels` replaces the shipped examples of shelf names and junk.
     """
-    if not len(pairs):
-        return TAGS.empty_table()
+    if not len(texts):
+        return []
     labels = known_labels(entities, labels)
     kinds = shelf_names(labels)
-    chances = dict.fromkeys(kinds, 1.0)
-    candidates = find_candidates(pairs, new_words)
+    chances, arrived = dict.fromkeys(kinds, 1.0), set()
+    candidates = find_candidates(texts, new_words)
     if candidates.phrases:
         guesses = classify(candidates, labels, entity_kinds(entities), vectors, seed)
-        for phrase, chance, kind in zip(candidates.phrases, *guesses, strict=True):
-            if chance >= LEAST_CHANCE and phrase not in labels:
-                chances[phrase], kinds[phrase] = chance, kind
+        unknown = {phrase: at for at, phrase in enumerate(candidates.phrases) if phrase not in labels}
+        discovered = [
+            word for word in new_words["word"].to_pylist() if word in unknown and not _has_parts(word, labels)
+        ]
+        single = [phrase for phrase, at in unknown.items() if len(candidates.pieces[at]) == 1]
+        arrivals = find_arrivals(texts, discovered, single)
+        arrived = {word for word in arrivals if guesses.by_use[unknown[word]] >= LEAST_CHANCE_BY_USE}
+        goods = name_goods(arrivals, texts["title"])
+        arrived -= goods
+        pieces = {part for word in arrivals for part in parts(word)}
+        for phrase, at in unknown.items():
+            is_fragment = phrase in pieces or phrase in goods or not parts(phrase).isdisjoint(arrivals)
+            if phrase in arrived or (guesses.chance[at] >= LEAST_CHANCE and not is_fragment):
+                chances[phrase], kinds[phrase] = 1.0 if phrase in arrived else guesses.chance[at], guesses.kinds[at]
 
-    mentions = find_mentions(pairs["copy_words"], unbarred(list(chances), labels))
-    uses = mentions.group_by("tag").aggregate([("row", "distinct")])
-    rows = dict(zip(uses["tag"].to_pylist(), map(sorted, uses["row_distinct"].to_pylist()), strict=True))
-    kept = [
-        tag
+    rows = rows_by_tag(texts["words"], unbarred(list(chances), labels))
+    tags = [
+        MinedTag(tag, kinds[tag], float(chances[tag]), tag in arrived, rows[tag])
         for tag in rows
         if tag in labels or len(rows[tag]) >= FEWEST_FOR_A_COMPOUND or rows.keys().isdisjoint(parts(tag))
     ]
-    copies = pairs["copy"].to_pylist()
-    tags = [
-        {
-            "tag": tag,
-            "kind": kinds[tag],
-            "chance": chances[tag],
-            "copies": len(rows[tag]),
-            "examples": _examples(tag, rows[tag], copies),
-        }
-        for tag in sorted(kept, key=lambda tag: (-(chances[tag] ** 4) * len(rows[tag]), tag))[:MOST_TAGS]
-    ]
-    return pa.Table.from_pylist(tags, TAGS)
+    return sorted(tags, key=lambda it: (-(it.chance**4) * len(it.rows), it.tag))[:MOST_TAGS]
 
 
 def known_labels(entities: pa.Table, labels: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -103,7 +98,6 @@ def parts(tag: str) -> set[str]:
     return {tag[start:end] for start in range(len(tag)) for end in range(start + 2, len(tag) + 1)} - {tag}
 
 
-def _examples(tag: str, rows: Sequence[int], copies: Sequence[str]) -> list[str]:
-    sample = rows[:: 1 + len(rows) // (4 * EXAMPLES)]
-    sentences = {text.strip() for row in sample for text in _SENTENCE.findall(copies[row]) if tag in normalize(text)}
-    return sorted(sentences, key=lambda text: (abs(len(text) - EXAMPLE_LENGTH), text))[:EXAMPLES]
+def _has_parts(word: str, labels: Mapping[str, str]) -> bool:
+    """The classifier can judge a phrase of two known ones, such as 圆领卫衣, by its spelling."""
+    return any(word[:cut] in labels and word[cut:] in labels for cut in range(2, len(word) - 1))

@@ -5,9 +5,10 @@ import pytest
 from knowledge.linking.kinds import NEED_KINDS
 from knowledge.text.segmenter import Segmenter
 from knowledge.vectors.word_vectors import WordVectors
-from tagging.mining.new_words import discover_words, segmentation_words
+from tagging.mining.examples import expert_sentences
+from tagging.mining.new_words import discover_words
 from tagging.mining.shelf_names import shipped_labels
-from tagging.mining.tags import TAGS, mine_tags
+from tagging.mining.tags import mine_tags
 from warehouse.inputs import ENTITIES
 
 COPIES = [
@@ -18,13 +19,17 @@ COPIES = [
 ]
 
 
-def mine(copies, entities=(), **options):
-    new_words = discover_words(copies)
-    words = Segmenter(segmentation_words(new_words)).cut_all(copies)
-    types = pa.nulls(len(copies), pa.string())
-    pairs = pa.table({"copy": pa.array(copies, pa.string()), "copy_words": words, "product_type": types})
+def texts(words, batches=None, titles=None):
+    unknown = pa.nulls(len(words), pa.string())
+    times = {"batch": batches or [1] * len(words), "date": pa.nulls(len(words), pa.date32())}
+    return pa.table({"words": words, "product_type": unknown, "title": titles or unknown, **times})
+
+
+def mine(copies, entities=(), **columns):
+    new_words, entities = discover_words(copies), pa.Table.from_pylist(entities, ENTITIES)
     vectors = WordVectors(["设计"], np.ones((1, 8), np.float32))
-    return mine_tags(pairs, new_words, pa.Table.from_pylist(entities, ENTITIES), vectors, **options)
+    found = mine_tags(texts(Segmenter().cut_all(copies), **columns), new_words, entities, vectors)
+    return {it.tag: it for it in found}
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +38,7 @@ def mined():
 
 
 def test_shelf_names_are_kept_with_their_kind(mined):
-    kinds = dict(zip(mined["tag"].to_pylist(), mined["kind"].to_pylist(), strict=True))
+    kinds = {tag: it.kind for tag, it in mined.items()}
     assert {
         "通勤": "scene",
         "遮肉": "benefit",
@@ -46,23 +51,40 @@ def test_shelf_names_are_kept_with_their_kind(mined):
 
 def test_junk_is_left_out(mined):
     junk = {"这款", "圆领设计", "聚酯纤维", "时尚", "穿着舒适", "臃肿", "包邮", "恰到好处", "减肥显瘦", "约会", "帐篷"}
-    assert junk.isdisjoint(mined["tag"].to_pylist())
+    assert junk.isdisjoint(mined)
 
 
 def test_a_rare_phrase_around_a_tag_is_no_tag():
-    assert mine(["周末度假穿它。", "想在周末度假时穿。"])["tag"].sort().to_pylist() == ["周末", "度假"]
+    assert sorted(mine(["周末度假穿它。", "想在周末度假时穿。"])) == ["周末", "度假"]
 
 
 def test_tags_come_with_their_evidence(mined):
-    for row in mined.to_pylist():
-        assert row["copies"] == sum(row["tag"] in copy for copy in COPIES)
-        assert row["examples"]
-        assert all(row["tag"] in example for example in row["examples"])
+    for it, examples in zip(mined.values(), expert_sentences(list(mined.values()), COPIES), strict=True):
+        assert it.rows == [row for row, copy in enumerate(COPIES) if it.tag in copy]
+        assert examples
+        assert all(it.tag in example for example in examples)
+
+
+def test_a_word_that_arrives_is_a_tag_but_its_fragments_and_a_new_brand_are_not():
+    frames = [
+        "尽显{}，很好看。",
+        "尽显{}的一面。",
+        "满满{}，出门就穿。",
+        "带点{}又不夸张。",
+        "{}才是重点。",
+        "喜欢{}就选它。",
+    ]
+    late = [frame.format(word) for word in ("嘟咪啵", "珈洛缇") for frame in frames]
+    earlier = [f"{copy}{number}" for number in range(20) for copy in COPIES]
+    titles = ["连衣裙"] * (len(earlier) + len(frames)) + ["珈洛缇连衣裙"] * len(frames)
+    found = mine(earlier + late, batches=[1] * len(earlier) + [2] * len(late), titles=titles)
+    assert [tag for tag in found if set(tag) & set("嘟咪啵珈缇")] == ["嘟咪啵"]
+    assert [tag for tag, it in found.items() if it.arrived] == ["嘟咪啵"]
 
 
 @pytest.mark.parametrize("copies", [[], ["soft cotton shirt"], ["这款很好。"]])
 def test_copy_without_shelf_names_gives_no_tags(copies):
-    assert mine(copies) == TAGS.empty_table()
+    assert mine(copies) == {}
 
 
 def test_a_large_corpus_teaches_how_shelf_names_are_used():
@@ -71,9 +93,7 @@ def test_a_large_corpus_teaches_how_shelf_names_are_used():
     uses = {phrase: label in NEED_KINDS for phrase, label in labels.items()} | {"鹈鹕": True, "鸬鹚": False}
     frames = {True: ["适合 {} 的", "为了 {} 而"], False: ["采用 {} 制成", "这 {} 是"]}
     copies = [frame.format(phrase).split() for phrase, usable in uses.items() for frame in frames[usable]]
-    types = pa.nulls(len(copies), pa.string())
-    pairs = pa.table({"copy": list(map("".join, copies)), "copy_words": copies, "product_type": types})
-    inputs = pairs, discover_words([]), ENTITIES.empty_table(), WordVectors(["的"], np.ones((1, 8), np.float32))
+    inputs = texts(copies), discover_words([]), ENTITIES.empty_table(), WordVectors(["的"], np.ones((1, 8), np.float32))
     tags = mine_tags(*inputs, labels=labels)
-    assert {"鹈鹕", "鸬鹚"} & set(tags["tag"].to_pylist()) == {"鹈鹕"}
+    assert {"鹈鹕", "鸬鹚"} & {it.tag for it in tags} == {"鹈鹕"}
     assert tags == mine_tags(*inputs, labels=labels)

@@ -25,7 +25,16 @@ JOIN stored.titles.places AS place ON place.file_row_number = product.file_row_n
 JOIN stored.titles.links AS link ON link.file_index = place.part AND link."row" = place."row";
 
 CREATE VIEW new_words AS
-SELECT word, count, cohesion, entropy, score, segment FROM stored.lexicon.new_words;
+SELECT word, count, cohesion, entropy, score, segment FROM (
+    SELECT *, 1 AS side FROM stored.mined.new_words UNION ALL SELECT *, 2 FROM stored.wanted.new_words
+)
+QUALIFY row_number() OVER (PARTITION BY word ORDER BY side) = 1
+ORDER BY score DESC, word;
+
+-- What buyers wrote stays out of SQL, from which it could be exported.
+CREATE VIEW demand AS
+SELECT kind, CASE WHEN kind = 'search' THEN text END AS phrase, product_id, count, date, batch, file, line
+FROM stored.demand.demand;
 
 CREATE VIEW runs AS
 SELECT run_id, kind, writer, settings, started, copies FROM stored.runs.run;
@@ -52,7 +61,8 @@ FROM (SELECT *, unnest(range(len(words))) AS step FROM stored.runs.copies WHERE 
 
 CREATE VIEW tags AS
 SELECT file_row_number + 1 AS rank, tag, kind, score, copies, examples, keywords, theme, synonym_of,
-    rising, new, since, lift, p_value, q_value, periods, counts, totals
+    products, gap, demand, season, seasonal, upcoming,
+    trend_of, rising, new, since, lift, p_value, q_value, periods, counts, totals
 FROM stored.tags.tags;
 
 CREATE VIEW tag_mentions AS
@@ -84,4 +94,5 @@ SELECT input, file, line, reason, text FROM (
     UNION ALL FROM stored.pairs.rejects
     UNION ALL FROM stored.cleaned.rejects
     UNION ALL FROM stored.knowledge.rejects
+    UNION ALL FROM stored.demand.rejects
 );
