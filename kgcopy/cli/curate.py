@@ -35,7 +35,8 @@ def add_commands(commands: Commands) -> None:
 def note_notices(notices: list[Notice]) -> None:
     for it in notices:
         decision = f"decision {it.number}, " if it.number else ""
-        note(f"warning: {decision}the {it.action} of {it.product} for {it.tag}: {it.problem}.")
+        product = f" of {it.product}" if it.product else ""
+        note(f"warning: {decision}the {it.action}{product} for {it.tag}: {it.problem}.")
 
 
 def _decide(verb: str, workspace: Workspace, arguments: Namespace) -> None:

@@ -42,6 +42,7 @@ def _review(workspace: Workspace, arguments: Namespace) -> None:
     rows = [
         *(("new tag", tag.tag, tag.status, tag.examples[:1]) for tag in review.new_tags),
         *(("rising tag", tag.tag, tag.status, tag.counts) for tag in review.rising_tags),
+        *(("upcoming tag", tag.tag, tag.status, tag.season) for tag in review.upcoming_tags),
         *(("gone tag", tag, None, None) for tag in review.gone_tags),
         *(("proposed merge into", into, None, tags) for into, tags in merges.items()),
         *((it.change, it.tag, it.reason, [it.id, it.title]) for it in review.products),
@@ -100,7 +101,7 @@ def _note_changes(market: TagMarket) -> None:
 
 def _note_warnings(found: Review | TagMarket) -> None:
     for gap in found.gaps:
-        note(f"sourcing gap: {gap.tag} is hidden, as {gap.reason}.")
+        note(f"sourcing gap: {gap.tag} has no shelf, as {gap.reason}.")
     for it in found.overlaps:
         note(f"warning: {it.tag} and {it.other} share {it.shared} products ({it.share:.0%}).")
     note_notices(found.notices)

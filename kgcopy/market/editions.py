@@ -16,6 +16,8 @@ from knowledge.linking.names import name_key
 from warehouse.errors import InputError
 from warehouse.store.atomic import file_version, replacing
 
+PUBLISHED = "curation/published"
+
 Row = dict[str, Any]
 
 
@@ -57,7 +59,7 @@ class Editions:
     """A Parquet file for each: the offers are its rows, and the rest is JSON in its metadata."""
 
     def __init__(self, workspace: Path) -> None:
-        self._folder = workspace / "curation" / "published"
+        self._folder = workspace / PUBLISHED
         self._read: dict[Path, tuple[tuple[int, ...], Edition]] = {}
 
     def last(self, campaign: str | None) -> Edition | None:

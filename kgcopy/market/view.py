@@ -74,8 +74,8 @@ class OwnColumns:
 
         return [name.removeprefix(OTHER) for name in other_columns(stored_columns(self._catalog))]
 
-    def _numbers(self, name: str) -> np.ndarray | None:
-        """Return a number or NaN for each product: 35%, ¥1,299 and 2027-01-20 count. None if there is no number."""
+    def _numbers(self, name: str) -> np.ndarray:
+        """Return a number or NaN for each product: 35%, ¥1,299 and 2027-01-20 count."""
         import pyarrow as pa
         import pyarrow.compute as pc
 
@@ -86,4 +86,4 @@ class OwnColumns:
         cells = pc.replace_substring_regex(cells, r"^(\d{4})-(\d\d)-(\d\d).*", r"\1\2\3")
         is_number = pc.match_substring_regex(cells, r"^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$")
         numbers = pc.replace_substring(pc.if_else(is_number, cells, None), ",", "").cast(pa.float64())
-        return numbers.to_numpy() if numbers.null_count < len(numbers) else None
+        return numbers.to_numpy()

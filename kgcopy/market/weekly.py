@@ -11,6 +11,7 @@ from kgcopy.market.view import View
 from recall.curation.curation import APPROVED, PENDING
 from recall.curation.curator import Notice
 from recall.curation.decisions import Decision
+from recall.curation.wording import say
 
 STARTER_TAGS = 30
 
@@ -44,6 +45,7 @@ class Review:
     new_tags: list[MarketTag]
     rising_tags: list[MarketTag]
     gone_tags: list[str]
+    upcoming_tags: list[MarketTag]  # those about to come into season that nobody has decided on
     starter_tags: list[MarketTag]  # the strongest pending ones, until there is a publication to compare with
     products: list[Change]  # on the approved shelves, or the campaign's
     proposals: list[Proposal]  # those that are new and about such a shelf
@@ -87,7 +89,7 @@ def compose_review(view: View, before: Edition | None, market: TagMarket) -> Rev
         {it.tag for it in market.shelves} | {it.tag for it in market.gaps},
     )
     known = {Proposal(*(view.curation.find(name).name for name in pair)) for pair in before.proposals} if before else ()
-    pending = [tag for tag in view.tags if tag.status == PENDING]
+    pending, wanted = [tag for tag in view.tags if tag.status == PENDING], say("wanted")
 
     def names(kind: str) -> list[str]:
         return [change.tag for change in market.changes if change.change == kind]
@@ -100,10 +102,12 @@ def compose_review(view: View, before: Edition | None, market: TagMarket) -> Rev
         new_tags=[tags[name] for name in names(NEW)],
         rising_tags=[tags[name] for name in names(RISING)] if before else [tag for tag in view.tags if tag.rising],
         gone_tags=names(GONE),
+        upcoming_tags=[tag for tag in pending if tag.upcoming],
         starter_tags=[] if (before and before.date) or market.campaign else pending[:STARTER_TAGS],
         products=[change for change in market.changes if change.id],
         proposals=[it for it in proposals_among(view.tags) if it not in known and watched & {it.tag, it.into}],
-        gaps=market.gaps,
+        gaps=market.gaps
+        + [Gap(tag.tag, 0, wanted.en, wanted.zh) for tag in pending if tag.gap and tag.tag not in watched],
         overlaps=market.overlaps,
         notices=market.notices,
         pending=len(pending),

@@ -4,10 +4,12 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from kgcopy.market.editions import PUBLISHED
 from kgcopy.web.cache import AnswerCache
 from kgcopy.web.lanes import Lane
 from kgcopy.web.live import Held, Live
 from kgcopy.workspace import Workspace
+from warehouse.store.atomic import file_version
 
 CACHE_BYTES = 64 * 2**20
 
@@ -29,8 +31,9 @@ class Service:
 
 
 def revision(workspace: Workspace) -> str:
-    """Return a text that changes whenever the snapshot or the decisions do, and with them any shelf."""
-    return f"{workspace.current.snapshot.number}-{abs(hash(workspace.decision_file.version())):x}"
+    """Return a text that changes whenever the snapshot, the decisions or a publication do."""
+    versions = workspace.decision_file.version(), file_version(workspace.folder / PUBLISHED)
+    return f"{workspace.current.snapshot.number}-{abs(hash(versions)):x}"
 
 
 async def _service(request: Request) -> Service:

@@ -27,7 +27,7 @@ Column = Callable[[str], np.ndarray | None]  # the numbers in one of the user's 
 
 @dataclass(frozen=True)
 class Notice:
-    """A pin that cannot be shown, or an example that the catalog has lost."""
+    """A pin that cannot be shown, or an example or a rule's order that the catalog has lost."""
 
     number: int | None
     action: str
@@ -85,7 +85,9 @@ class Curator:
             return None
         shown = rule.order in ORDERS
         values = self.index.products[rule.order].to_numpy().astype(float) if shown else self._column(rule.order or "")
-        return values if values is None or (rule.order == PRICE) != bool(rule.reverse) else -values
+        if values is None or np.isnan(values).all():
+            return None
+        return values if (rule.order == PRICE) != bool(rule.reverse) else -values
 
     def row(self, product: str) -> int:
         row = self.index.row_of(product.strip())
@@ -132,12 +134,14 @@ class Curator:
         return Notice(*about, wording.en, wording.zh, code)
 
     def notices(self, tags: Iterable[CuratedTag] | None = None) -> list[Notice]:
-        return [
-            self.notice(decision, problem)
-            for tag in (self.curation.tags() if tags is None else tags)
-            for decision in (*tag.pins, *(it for it in tag.examples if self.row_of(it) is None))
-            if (problem := self.pin_problem(tag, decision))
-        ]
+        notices = []
+        for tag in self.curation.tags() if tags is None else tags:
+            for decision in (*tag.pins, *(it for it in tag.examples if self.row_of(it) is None)):
+                if problem := self.pin_problem(tag, decision):
+                    notices.append(self.notice(decision, problem))
+            if tag.rule and tag.rule.order not in (None, FIT) and self.sort_key(tag.rule) is None:
+                notices.append(self.notice(tag.rule, "order_lost", order=tag.rule.order))
+        return notices
 
     @cached_property
     def _everywhere(self) -> Rules:

@@ -11,6 +11,7 @@ from recall.curation.decisions import Decision
 DEPTH = 100  # products of the shelf that are looked at
 KINSHIP = 0.35  # the cosine of kin, once what the whole shelf shares is taken out
 LEAST_PRECISION = 0.7  # of what a word would take off the shelf, this much must be kin
+VAGUE = 0.5  # what a word is worth that names no goods, such as 组合
 MOST_OFFERS, TITLES_SHOWN = 3, 3
 
 
@@ -33,6 +34,7 @@ def offer_bans(curator: Curator, name: str, rows: list[int]) -> list[Offer]:
         return []
     is_kin, titles = _kin(curator, shelved, np.array(rows)), index.products["title"].take(shelved).to_pylist()
     wanted = [row for row in map(curator.row_of, [*tag.pins, *tag.examples, *tag.judged_as("like")]) if row is not None]
+    goods = {it for it in index.products["product_type"].take(np.append(shelved, rows)).to_pylist() if it}
     offers: dict[bytes, tuple[float, Offer]] = {}  # of those that take the same products, the first stays
     for by, value in _candidates(curator, rows):
         is_named = ~curator.read_bans([Decision(action="ban", **{by: value})]).unnamed  # type: ignore[arg-type]
@@ -41,7 +43,7 @@ def offer_bans(curator: Curator, name: str, rows: list[int]) -> list[Offer]:
             continue
         if (precision := is_kin[taken].mean()) >= LEAST_PRECISION:
             shown = [titles[at] for at in np.flatnonzero(taken)[:TITLES_SHOWN]]
-            worth = precision**2 * taken.sum() * is_named[rows].mean()
+            worth = precision**2 * taken.sum() * is_named[rows].mean() * (1 if value in goods else VAGUE)
             offers.setdefault(taken.tobytes(), (worth, Offer(by, value, int(taken.sum()), shown)))
     return [offer for _, offer in sorted(offers.values(), key=lambda it: -it[0])[:MOST_OFFERS]]
 

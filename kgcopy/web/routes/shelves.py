@@ -1,9 +1,10 @@
 """Shelves, and the reverse look-up."""
 
+from collections import Counter
 from dataclasses import dataclass
+from heapq import nlargest
 from typing import Annotated
 
-import pyarrow.compute as pc
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 from pydantic_core import to_json
@@ -12,6 +13,7 @@ from kgcopy.market.request import RecallRequest
 from kgcopy.web.limits import Count, Name, fields_of
 from kgcopy.web.service import Served, revision
 from kgcopy.workspace import Workspace
+from knowledge.linking.names import category_levels, name_key
 from recall.search.matches import Shelf
 from recall.search.query import LONGEST_TAG
 from recall.shelves.reverse import Fit
@@ -53,12 +55,17 @@ async def product_tags(service: Served, id: Name, top: Count = 10) -> list[Fit]:
 
 
 @router.get("/categories")
-async def categories(service: Served) -> list[Category]:
-    """The catalog's largest categories, for filtering."""
-    return await service.desk.run(_categories, service.workspace)
+async def categories(service: Served, word: Name | None = None) -> list[Category]:
+    """The largest categories and their parents, each with the products on sale that a filter on it would pass."""
+    return await service.desk.run(_categories, service.workspace, name_key(word or ""))
 
 
-def _categories(workspace: Workspace) -> list[Category]:
-    counts = pc.value_counts(workspace.current.recaller.index.products["category"].drop_null())
-    largest = counts.sort("descending", by="counts")[:MOST_CATEGORIES]
-    return [Category(*row.values()) for row in largest.to_pylist()]
+def _categories(workspace: Workspace, word: str) -> list[Category]:
+    index = workspace.current.recaller.index
+    sizes = Counter(index.categories[index.on_sale].tolist())
+    paths = map(category_levels, index.products["category"].drop_null().unique().to_pylist())
+    names = dict.fromkeys("/".join(levels[: depth + 1]) for levels in paths for depth in range(len(levels)))
+    found = (Category(name, sum(sizes[code] for code in set(index.category_codes.get(name, ())))) for name in names)
+    return nlargest(
+        MOST_CATEGORIES, (it for it in found if it.products and word in it.category), lambda it: it.products
+    )

@@ -175,3 +175,12 @@ def test_a_review_refills_only_the_shelves_that_a_decision_touches(next_week, mo
         review = next_week.review(least=1)
         assert set(filled) == refilled
         assert review == Workspace(next_week.folder).review(least=1)
+
+
+def test_the_review_names_what_is_wanted_or_coming_into_season_but_no_export_does(shop):
+    wanted, coming, *others = (replace(tag, gap=False, upcoming=False) for tag in shop.current.tags)
+    shop.current.tags = [replace(wanted, gap=True), replace(coming, upcoming=True), *others]
+    shop.approve(TAG)
+    review = shop.review(least=1)
+    assert [it.tag for it in (*review.gaps, *review.upcoming_tags)] == [wanted.tag, coming.tag]
+    assert shop.market(least=1).gaps == []

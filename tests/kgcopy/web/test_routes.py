@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgcopy.runtime.models import SAMPLE
+from kgcopy.web.live import Live
 
 
 def ids(client, tag):
@@ -41,10 +42,38 @@ def test_an_empty_shelf_is_no_error(reader):
     assert "filters" in answer.json()["reason"]
 
 
-def test_categories_come_largest_first(reader, built):
-    counts = [row["products"] for row in reader.get("/api/categories").json()]
-    assert counts == sorted(counts, reverse=True)
-    assert sum(counts) == built.sql("select count(category) from products")[0][0].as_py()
+def test_categories_come_largest_first_with_their_parents(client, workspace, write_rows):
+    paths = ["乐器 > 吉他", "乐器/吉他", "乐器/钢琴", "乐器/钢琴"]
+    rows = [{"id": f"M{n}", "title": f"乐器{n}号", "category": it, "stock": n} for n, it in enumerate(paths[::-1])]
+    workspace.refresh(catalog=write_rows("music.jsonl", rows))
+    client.app.state.service.live = Live(workspace)
+    found = [tuple(row.values()) for row in client.get("/api/categories?word=乐器").json()]
+    assert found == [("乐器", 3), ("乐器/吉他", 2), ("乐器/钢琴", 1)]
+
+
+def test_a_week_over_http(client, stocked):
+    def post(path, **body):
+        return client.post(f"/api/{path}", json={"author": "小美", **body}).json()
+
+    tag = stocked[0]
+    post("decisions/campaign", name="年货节", tags=[tag])
+    assert (client.get("/api/market?campaign=年货节").status_code, client.get("/api/published").json()) == (200, [])
+    revision = client.get("/api/status").json()["revision"]
+    assert post("publish", campaign="年货节")["shelves"] == 1
+    assert client.get("/api/status").json()["revision"] != revision
+    first = client.get("/api/published").json()[0]["products"][0]["id"]
+    ban = {"tag": tag, "products": [first], "scope": "shelf"}
+    assert post("decisions/ban/preview", **ban)["shelves"][0]["dropped"][0]["id"] == first
+    assert (
+        post("decisions/ban", **ban) == post("decisions/ban", **ban) == client.get(f"/api/decisions?tag={tag}").json()
+    )
+    changes = client.get("/api/review?campaign=年货节").json()["products"]
+    assert [it["reason_zh"] for it in changes if it["id"] == first] == ["已被屏蔽"]
+    post("decisions/rule", tag=tag, per_type=2, author="阿强")
+    assert [(it["action"], it["undone_by"]) for it in post("decisions/undo")] == [("ban", "小美")]
+    assert post("decisions/ban", words=["qzxwv"])["code"] == "no_such_word"
+    refusal = post("decisions/pin", tag=tag, product=first, position=0)
+    assert (refusal["field"], refusal["error_zh"]) == ("position", "数值不能小于 1。")
 
 
 def test_keyword_weights_agree_with_the_order_of_keywords_and_follow_a_new_name(client, workspace):
