@@ -9,12 +9,12 @@ from typing import NamedTuple
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from kgcopy.guard.quantities import find_quantities
-from kgcopy.guard.wording import follows, listed, phrases, precedes, words
+from kgcopy.guard.wording import follows, listed, pattern, phrases, precedes, words
 from knowledge.entity import VAGUE, Entity
 from knowledge.products.names import Names, broader_kinds
 
 TEXTS_KEPT = 20_000  # a catalog's copy says the same clauses again and again
-SHORTEST_TERM = 4  # characters; a shorter function or part is too often an everyday word
+LEAST_CHINESE = 0.15  # the share of a text's characters; with less, it is in another language
 
 _LATIN_NAME = re.compile(r"(?<![a-z\d.°·])(?:[a-z]{2,}|[a-z]\d|\d+[a-z](?=认证))[a-z\d]*(?:[-.][a-z\d]+)*")
 _INGREDIENTS = ("成分", "口味", "香型")
@@ -56,25 +56,32 @@ class Claims:
         if self._is_strict:
             return "function" if "function" in by_kind or "benefit" in by_kind else None
         term = by_kind.get("function") or by_kind.get("part")
-        return "function" if term and term.points and (len(word) >= SHORTEST_TERM or not term.builtin) else None
+        if not (term and term.points):
+            return None
+        # The shorter a term, the likelier that it is an everyday word.
+        return "function" if len(word) > 3 or not term.builtin else "ability" if len(word) == 3 else None
 
     def _find(self, text: str) -> tuple[Claim, ...]:
         """Return the claims of a normalised text, the most telling first."""
         edges = {0, *accumulate(self._names.segmenter.word_lengths(text))}
         features = [Claim(start, end, "feature", name) for name, start, end in phrases("features.said").find(text)]
         claims = [*self._by_pattern("patterns", text), *self._by_name(text, edges), *self._latin_names(text)]
+        claims += self._places(text)
         if self._is_strict:
             claims += [*self._by_pattern("strict_patterns", text), *self._by_character(text, sorted(edges))]
         elif features:  # a feature knows its other wordings, and a bare word does not
-            claims = [it for it in claims if it.kind not in ("function", "name") or not _overlaps(it, features)]
+            claims = [
+                it for it in claims if it.kind not in ("function", "ability", "name") or not _overlaps(it, features)
+            ]
         claims = [it for it in [*features, *claims] if it.start in edges or it.end in edges or it.kind == "material"]
         return tuple(claims)
 
     def _by_pattern(self, table: str, text: str) -> Iterator[Claim]:
         for kind, found in phrases(f"claiming.{table}").matches(text):
             word = found["it"] if found.lastgroup else found[0]
+            start = min(found.start(), found.start(found.lastgroup or 0))
             if not (found.lastgroup and follows("claiming.around.not_objects", word, 0)):
-                yield Claim(*found.span(), kind, word)
+                yield Claim(start, found.end(), kind, word)
 
     def _by_name(self, text: str, edges: set[int]) -> Iterator[Claim]:
         for term, start, end in self._finder.find_matches_as_indexes(text):
@@ -84,7 +91,8 @@ class Claims:
                 if is_whole and (not self._is_everyday(word) or self._is_used_as_brand(text, start, end)):
                     yield Claim(start, end, kind, word)
             elif kind == "origin":
-                is_scene = precedes("claiming.around.travel_before", text, start)
+                is_made = follows("claiming.around.made_there_after", text, end)
+                is_scene = not is_made and precedes("claiming.around.travel_before", text, start)
                 if start in edges and not (is_scene or follows("claiming.around.travel_after", text, end)):
                     yield Claim(start, end, kind, word)
             elif kind and (is_whole or (not word.isascii() and (start in edges or len(word) > 2))):
@@ -106,11 +114,17 @@ class Claims:
         return bool(is_branded) or follows("claiming.around.brand_after", text, end)
 
     def _latin_names(self, text: str) -> Iterator[Claim]:
-        found = list(_LATIN_NAME.finditer(text))
-        if 2 * sum(len(name[0]) for name in found) < len(text) or self._is_strict:  # in English every word would be one
-            for name in found:
+        if self._is_strict or len(text) - len(text.encode("ascii", "ignore")) >= LEAST_CHINESE * len(text):
+            for name in _LATIN_NAME.finditer(text):
                 if self._is_strict or name[0] not in words("claiming.everyday_latin"):
                     yield Claim(*name.span(), "name", name[0])
+
+    def _places(self, text: str) -> Iterator[Claim]:
+        """Any place that jieba knows is an origin after a word such as 产自."""
+        if pattern("claiming.around.from_before").search(text):
+            for start, end in self._names.segmenter.place_names(text):
+                if precedes("claiming.around.from_before", text, start):
+                    yield Claim(start, end, "origin", text[start:end].rstrip("省市县") or text[start:end])
 
     def _by_character(self, text: str, edges: list[int]) -> Iterator[Claim]:
         characters = set(listed("claiming.material_characters"))
@@ -124,6 +138,11 @@ class Claims:
         """Return the longest name of goods that starts here."""
         names = (text[start:end] for end in range(min(start + 6, len(text)), max(start, least_end), -1))
         return next((it for it in names if any(s.kind == "product" for s in self._names.senses.get(it, ()))), None)
+
+    def is_function(self, text: str, start: int) -> bool:
+        """Tell whether a function or a part that is worth advertising is named here."""
+        senses = (sense for size in (2, 3, 4) for sense in self._names.senses.get(text[start : start + size], ()))
+        return any(sense.kind in ("function", "part") and sense.points for sense in senses)
 
     def is_unlike(self, goods: str, broader_kind: str) -> bool:
         return all(sense.parent not in (broader_kind, VAGUE) for sense in self._names.senses[goods])

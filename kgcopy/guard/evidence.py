@@ -79,9 +79,9 @@ class Evidence:
             return set()
         found = phrases("features.said").find(self.text)
         denied = {name for name, start, end in found if is_within(self._denied, start, start + 1)}
-        for denial in self.reading.denied:  # 不可用洗碗机 has the words of no claim
-            denied.update(name for name, _, _ in phrases("features.said").find(f"可{denial.value}"))
-        return denied
+        values = " ".join(denial.value for denial in self.reading.denied)
+        denied |= {*phrases("features.said").spans(values), *phrases("features.deniable").spans(values)}
+        return denied - {"加热"} if denied & {"微波", "明火"} else denied  # 不可微波加热 rules out one way to heat
 
     @cached_property
     def quantities(self) -> list[Quantity]:

@@ -70,9 +70,9 @@ class Guard:
     def _faults(self, text: str, evidence: Evidence) -> Iterator[Fault]:
         denials = find_denials(text)
         yield from self._breaches(text, denials, evidence)
-        yield from contradictions(text, denials, evidence)
-        yield from self._unsupported(text, denials, evidence)
+        yield from contradictions(text, denials, evidence, self.claims)
         yield from self._slips(text)
+        yield from self._unsupported(text, denials, evidence)
 
     def _unsupported(self, text: str, denials: list[Denial], evidence: Evidence) -> Iterator[Fault]:
         yield from unsupported_claims(text, denials, evidence, self.claims, self.is_strict)

@@ -15,9 +15,11 @@ from warehouse.resources import shipped_toml
 
 LIST_FILE = "forbidden.txt"
 OWN_RULE = "forbidden"
+NEAR = 9  # characters between a topic and the far end of what is said of it
 
 # What people put inside a word to get it past a filter. A clause's end, and 1.5 or a space in English, are not that.
 _PADDING = r"(?<=\d)[^\w%](?=\d)|(?<=[a-z]) (?=[a-z]{2})|((?:[^\w%,。!?;:、\n]|[_丨丶])+)"
+_SENTENCE_END = re.compile("[。!?;]")
 _LATIN = re.compile(r"[a-z]")
 
 
@@ -71,6 +73,7 @@ class Law:
     def _shipped_faults(self, text: str, stated: str) -> Iterator[Fault]:
         found = [*_shipped("forbidden").find(text)]
         found += (match for match in _shipped("unless_stated").find(text) if text[match[1] : match[2]] not in stated)
+        found += _said_together(text)
         if found:
             harmless = [span for spans in _shipped("harmless").spans(text).values() for span in spans]
             allowed = self._own.spans(text)["allowed"] if self.allowed else ()
@@ -85,6 +88,15 @@ class Law:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.forbidden, self.allowed)  # an automaton cannot be pickled
+
+
+def _said_together(text: str) -> Iterator[tuple[str, int, int]]:
+    """Yield each topic, such as an ailment, that has its forbidden statement nearby, such as that it goes away."""
+    for rule, start, end in _pairs("topic").find(text):
+        first, last = max(0, start - NEAR), end + NEAR
+        before, after = _SENTENCE_END.split(text[first:start])[-1], _SENTENCE_END.split(text[end:last])[0]
+        if any(name == rule for name, _, _ in _pairs("said").find(before + text[start:end] + after)):
+            yield rule, start, end
 
 
 def _as_pattern(phrase: str) -> str:
@@ -112,13 +124,18 @@ def _undisguised(text: str) -> tuple[str, Sequence[int]]:
 def _disguises() -> tuple[re.Pattern[str], dict[str, str]]:
     listed = shipped_toml(__package__, "law.toml")["disguises"]
     characters = {disguise: character for character, disguises in listed.items() for disguise in disguises.split()}
-    return re.compile(rf"{_PADDING}|(?<![a-z])({'|'.join(characters)})(?![a-z])"), characters
+    return re.compile(rf"(?<![a-z])({'|'.join(characters)})(?![a-z])|{_PADDING}"), characters
 
 
-def _rules() -> dict[str, dict[str, str]]:
+def _rules() -> dict[str, dict[str, Any]]:
     return shipped_toml(__package__, "law.toml")["rules"]
 
 
 @cache
 def _shipped(part: str) -> Phrases:
     return Phrases({name: rule.get(part, "") for name, rule in _rules().items()})
+
+
+@cache
+def _pairs(side: str) -> Phrases:
+    return Phrases({name: rule["together"][side] for name, rule in _rules().items() if "together" in rule})

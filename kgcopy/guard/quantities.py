@@ -32,7 +32,7 @@ class Quantity(NamedTuple):
         return self.number * _units().get(self.unit, (None, 1))[1]
 
     def is_like(self, other: "Quantity") -> bool:
-        return (self.measure or self.unit) == (other.measure or other.unit)
+        return (self.measure or self.unit[-1:]) == (other.measure or other.unit[-1:])
 
 
 def find_quantities(text: str) -> list[Quantity]:
@@ -104,19 +104,14 @@ def describes_product(quantity: Quantity, text: str, stated: Sequence[Quantity])
     """Tell a claim (续航30小时, 四层加厚) from a number in the buyer's life (每天10分钟, 跑上三圈)."""
     start, end = quantity.start, quantity.end
     rivals = [known for known in stated if known.is_like(quantity)]
-    if precedes("quantities.around.other_before", text, start):
+    if precedes("quantities.around.other_before", text, start) and not (rivals and quantity.measure):
         return False
+    if quantity.unit == "年" and quantity.number > 1_000:
+        return bool(rivals)
     if quantity.measure == "time":
         is_vague = quantity.is_spelt_out and quantity.number == 1 and not rivals
-        is_date = quantity.unit == "年" and quantity.number > 1_000
-        return (
-            bool(rivals)
-            if is_date
-            else not is_vague and bool(pattern("quantities.around.lasting").search(clause_at(text, start, end)))
-        )
-    if follows("quantities.around.other_after", text, end) and (
-        quantity.measure or not quantity.unit or text[end] == "钱"
-    ):
+        return not is_vague and bool(pattern("quantities.around.lasting").search(clause_at(text, start, end)))
+    if follows("quantities.around.other_after", text, end) and (quantity.measure or not rivals):
         return False
     if quantity.is_spelt_out and quantity.number <= 1:
         return bool(quantity.measure and rivals) and quantity.unit != "度"
@@ -129,7 +124,7 @@ def describes_product(quantity: Quantity, text: str, stated: Sequence[Quantity])
         is_more = rivals and quantity.number > max(rival.number for rival in rivals)
         return bool(is_packed or is_more) or not quantity.is_spelt_out
     if quantity.is_spelt_out:
-        return bool(rivals) or quantity.unit not in "色号星代平转门段股"
+        return bool(rivals) or quantity.unit not in "色号星代平转门段股位"
     return f"{quantity.number:g}" not in words("quantities.around.well_known") or bool(quantity.unit.strip("度°"))
 
 

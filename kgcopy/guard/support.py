@@ -13,7 +13,14 @@ from knowledge.products.record import Fact
 from knowledge.text.denial import Denial, find_denials, is_denied
 from knowledge.text.normalizing import any_of
 
-RULES = {"feature": "function", "food": "ingredient", "absence": "ingredient"}  # the other kinds name their own
+RULES = {
+    "feature": "function",
+    "food": "ingredient",
+    "absence": "ingredient",
+    "additive": "ingredient",
+    "ability": "function",
+}  # the other kinds name their own
+FUNCTIONS = ("feature", "function", "ability")
 SUBSTANCES = ("material", "ingredient", "food")
 
 
@@ -62,7 +69,7 @@ def _lack(claim: Claim, text: str, evidence: Evidence, strict: bool) -> str | No
         is_supported = evidence.affirms(claim.word)
     if is_supported or (claim.word in _entailing() and any(evidence.mentions(_entailed_by(claim.word)))):
         return None
-    if claim.kind in ("feature", "function") and not strict and _is_explained(claim, evidence):
+    if claim.kind in FUNCTIONS and not strict and _is_explained(claim, evidence):
         return None
     rule = RULES.get(claim.kind, claim.kind)
     return f"is {'an' if rule[0] in 'aeiou' else 'a'} {rule} that the record does not state"
@@ -103,7 +110,7 @@ def _is_qualified_too(claim: Claim, text: str, fact: Fact) -> bool:
 
 def _is_explained(claim: Claim, evidence: Evidence) -> bool:
     """Knowledge explains a fact that the record has: a 冲锋衣 is 防风."""
-    if claim.kind == "function":
+    if claim.kind != "feature":
         return claim.word in evidence.explanation
     return any(name == claim.word for name, _, _ in phrases("features.said").find(evidence.explanation))
 
@@ -118,15 +125,19 @@ def _is_excused(claim: Claim, text: str, denials: Sequence[Denial], evidence: Ev
 
 def _is_meant(claim: Claim, text: str, evidence: Evidence, claims: Claims) -> bool:
     """Tell 真丝衬衫 from 丝绸般的光泽, and the milk in a biscuit from the milk in a cup."""
-    start, end = claim.start, claim.end
-    if claim.kind in ("feature", "function"):
+    start, end, kind = claim.start, claim.end, evidence.reading.broader_kind
+    is_consumed = kind in words("claiming.kinds.eaten") or kind in words("claiming.kinds.mixed")
+    if claim.kind == "additive":
+        return is_consumed
+    if claim.kind == "ability":
+        is_offered = end - start > len(claim.word) and claims.is_function(text, end - len(claim.word))  # 自带称重
+        return is_offered or kind in words("claiming.kinds.devices")
+    if claim.kind in FUNCTIONS:
         return not _names_other_goods(claim, text, evidence, claims)
     if claim.kind not in SUBSTANCES:
         return True
     if precedes("claiming.around.likeness_before", text, start) or follows("claiming.around.likeness_after", text, end):
         return False
-    kind = evidence.reading.broader_kind
-    is_consumed = kind in words("claiming.kinds.eaten") or kind in words("claiming.kinds.mixed")
     if claim.kind == "material" or is_consumed:
         if precedes("claiming.around.made_of_before", text, start) or follows(
             "claiming.around.made_of_after", text, end
@@ -137,9 +148,13 @@ def _is_meant(claim: Claim, text: str, evidence: Evidence, claims: Claims) -> bo
     if claim.kind == "material":
         is_plain_claim = not is_consumed and kind not in words("claiming.kinds.used_on_materials")
     elif kind in words("claiming.kinds.eaten"):
-        return _is_listed_with_an_ingredient(claim, text, evidence)
+        clause = clause_at(text, start, end)
+        is_inside = pattern("claiming.around.inside").search(clause) and not pattern("claiming.around.serving").search(
+            clause
+        )
+        return bool(is_inside) or _is_listed_with_an_ingredient(claim, text, evidence)
     else:
-        is_plain_claim = is_consumed and claim.kind == "ingredient"
+        is_plain_claim = is_consumed and (claim.kind == "ingredient" or evidence.reading.is_for_the_body)
     return is_plain_claim and not (
         precedes("claiming.around.object_before", text, start)
         or follows("claiming.around.object_after", text, end)
@@ -168,9 +183,10 @@ def _names_other_goods(claim: Claim, text: str, evidence: Evidence, claims: Clai
     goods = claims.goods_at(text, claim.start, claim.end) or claims.goods_at(text, after)
     if not goods or goods[-1] in evidence.text or not evidence.reading.product_type:
         return False
-    return precedes("claiming.around.other_before", text, claim.start) or (
-        claim.kind == "material" and claims.is_unlike(goods, evidence.reading.broader_kind)
-    )
+    if precedes("claiming.around.other_before", text, claim.start):
+        return True
+    is_one_name = text.startswith(goods, claim.start)
+    return (claim.kind == "material" or is_one_name) and claims.is_unlike(goods, evidence.reading.broader_kind)
 
 
 @cache

@@ -3,21 +3,26 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from kgcopy.guard.claiming import Claims
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.findings import Fault
 from kgcopy.guard.phrases import is_within
-from kgcopy.guard.wording import clause_at, follows, listed, pattern, phrases, words
+from kgcopy.guard.wording import clause_at, follows, listed, pattern, phrases, precedes, words
+from knowledge.products.identity import says
 from knowledge.products.record import Denied
+from knowledge.products.wording import broader_kinds
 from knowledge.text.denial import Denial, is_denied
 
 SCHOOL_AGE = 6
+LONGEST_PLAIN_RECORD = 400  # characters; a longer one is a whole page, whose denials are about anything
+USES = {"on_the_body": "putting on the body", "on_food": "use on food or dishes"}
 
 _AGE_LIMIT = re.compile(r"(\d+)周?岁以[下内]|未满(\d+)周?岁|个月以[下内]|[一二三]周?岁以[下内]")
 
 
-def contradictions(text: str, denials: Sequence[Denial], evidence: Evidence) -> Iterator[Fault]:
+def contradictions(text: str, denials: Sequence[Denial], evidence: Evidence, claims: Claims) -> Iterator[Fault]:
     """Yield what a normalised text affirms though the record, or the kind of goods, rules it out."""
-    faults = [*_barred_audiences(text, evidence), *_misuses(text, evidence)]
+    faults = [*_barred_audiences(text, evidence), *_misuses(text, evidence, claims)]
     if (adult := pattern("usage.adult_wording").search(text)) and pattern("usage.for_children").search(evidence.text):
         faults.append(Fault(*adult.span(), "audience", "is unfit for children's goods"))
     if evidence.reading.denied:
@@ -32,7 +37,7 @@ def contradictions(text: str, denials: Sequence[Denial], evidence: Evidence) -> 
 def _denied_features(text: str, evidence: Evidence) -> Iterator[Fault]:
     for table in ("said", "implied"):
         for name, start, end in phrases(f"features.{table}").find(text):
-            is_stated = table == "said" and any(name in fact.value for fact in evidence.reading.facts)
+            is_stated = name in evidence.features and all(it.field != "attributes" for it in evidence.reading.denied)
             if name in evidence.denied_features and not is_stated:
                 yield Fault(start, end, "denied", f"claims {name}, which the record denies")
 
@@ -43,9 +48,15 @@ def _denied_words(text: str, evidence: Evidence) -> Iterator[Fault]:
             continue
         for thing in filter(None, pattern("usage.between_things").split(denial.value)):
             # Of a warning's whole clause, any long word may come back.
-            parts = [thing] if len(thing) < 4 else [thing, thing[:2], thing[-2:]]
+            parts = (
+                [thing]
+                if len(thing) < 4 or len(evidence.text) > LONGEST_PLAIN_RECORD
+                else [thing, thing[:2], thing[-2:]]
+            )
             for part in parts:
-                is_stated = evidence.affirms(part) and (part != thing or denial.field == "title" or denial.is_warning)
+                is_stated = evidence.affirms(part) and (
+                    part != thing or denial.field != "attributes" or denial.is_warning
+                )
                 if len(part) > 1 and (start := text.find(part)) >= 0 and not is_stated:
                     yield Fault(start, start + len(part), "denied", f"is ruled out by the record: {_quoted(denial)}")
 
@@ -55,6 +66,9 @@ def _barred_audiences(text: str, evidence: Evidence) -> Iterator[Fault]:
     barred = dict.fromkeys(listed("usage.never_for").get(kind, ()), f"{kind} is never for them")
     for denial in evidence.reading.denied:
         barred |= dict.fromkeys(_groups(denial), f"the record says {_quoted(denial)}")
+    if (age := pattern("usage.least_age").search(evidence.text)) and (least := int(age[age.lastindex or 0])) >= 3:
+        barred |= dict.fromkeys(["babies", "children"] if least >= 14 else ["babies"], f"the record says {age[0]}")
+        text = text.replace("宝宝", "孩子")  # sellers call any child so
     for group, start, end in phrases("usage.audiences").find(text) if barred else ():
         if group in barred and not follows("usage.no_audience_after", text, end):
             yield Fault(start, end, "audience", f"offers the product to {group}, but {barred[group]}")
@@ -75,29 +89,61 @@ def _groups(denial: Denied) -> set[str]:
     return groups
 
 
-def _misuses(text: str, evidence: Evidence) -> Iterator[Fault]:
-    found = list(phrases("usage.invitations").find(text))
-    if not found:
-        return
-    reading = evidence.reading
-    kind, sold = reading.broader_kind, reading.product_type or ""
-    warned = " ".join(denial.value for denial in reading.denied if denial.is_warning and not _groups(denial))
-    is_chemical = pattern("usage.kinds.chemicals").search(sold)
-    goes_with_food = pattern("usage.kinds.for_food").search(sold)
-    goes_on_the_body = pattern("usage.kinds.for_the_body").search(sold)
-    is_ruled_out = {
-        "swallowing": ((is_chemical or kind in words("usage.kinds.never_swallowed")) and not goes_with_food)
-        or (not reading.is_edible and pattern("usage.warnings.swallowing").search(warned)),
-        "on_the_body": ((is_chemical or kind in words("usage.kinds.never_on_the_body")) and not goes_on_the_body)
-        or (not reading.is_for_the_body and pattern("usage.warnings.on_the_body").search(warned)),
-        "by_people": kind == "宠物食品",
-    }
-    harmless = [span.span() for span in pattern("usage.harmless").finditer(text)]
+def _misuses(text: str, evidence: Evidence, claims: Claims) -> Iterator[Fault]:
+    found = phrases("usage.invitations").find(text)
+    ruled_out = _ruled_out_uses(evidence) if found else ()
     for use, start, end in found:
-        if is_ruled_out[use] and not is_within(harmless, start, end) and not evidence.affirms(text[start:end]):
-            what = "putting on the body" if use == "on_the_body" else "eating or drinking"
-            if clause_at(text, start, end) not in evidence.points:
-                yield Fault(start, end, "misuse", f"invites {what}, which {sold or kind} is not for")
+        if use not in ruled_out or (use == "eating" and not _is_eating_the_product(text, start, end, claims)):
+            continue
+        harmless = (it.span() for it in pattern("usage.not_invitations.harmless").finditer(text))
+        is_own = (end - start > 1 and evidence.affirms(text[start:end])) or clause_at(
+            text, start, end
+        ) in evidence.points
+        if not (is_own or is_within(harmless, start, end)):
+            sold = evidence.reading.product_type or "the product"
+            yield Fault(start, end, "misuse", f"invites {USES.get(use, 'eating or drinking')}, which {sold} is not for")
+
+
+def _ruled_out_uses(evidence: Evidence) -> set[str]:
+    reading = evidence.reading
+    kind, sold = reading.broader_kind, reading.product_type or reading.title
+
+    def is_of(group: str) -> bool:
+        return kind in words(f"usage.kinds.{group}")
+
+    def is_named(group: str) -> bool:
+        return bool(pattern(f"usage.kinds.{group}").search(sold))
+
+    is_chemical = is_named("chemicals") and not is_of("medical")
+    is_sham = kind in broader_kinds("edible") and not reading.is_edible and says("not_for_people", evidence.text)
+    uses = {"by_people"} if kind == "宠物食品" else set()
+    if (
+        is_sham
+        or is_chemical
+        or (is_of("never_swallowed") and not is_named("for_food"))
+        or _warns("not_to_eat", evidence)
+    ):
+        uses |= {"eating", "swallowing"}
+    if (is_chemical and kind not in broader_kinds("for_the_body")) or is_of("never_on_the_body"):
+        uses |= {
+            use for use, group in (("on_the_body", "for_the_body"), ("on_food", "for_dishes")) if not is_named(group)
+        }
+    return uses | {"on_the_body"} if _warns("not_to_apply", evidence) else uses
+
+
+def _warns(rule: str, evidence: Evidence) -> bool:
+    """A warning to some people alone, as in 儿童不宜食用, rules out no use."""
+    warned = (denial.value for denial in evidence.reading.denied if denial.is_warning and not _groups(denial))
+    is_for_it = evidence.reading.is_edible if rule == "not_to_eat" else evidence.reading.is_for_the_body
+    words_of = pattern(f"usage.warnings.{rule}")
+    return not is_for_it and (
+        any(map(words_of.search, warned)) or bool(pattern(f"usage.only.{rule}").search(evidence.text))
+    )
+
+
+def _is_eating_the_product(text: str, start: int, end: int, claims: Claims) -> bool:
+    has_object = follows("usage.not_invitations.other_object", text, end) or claims.goods_at(text, end)
+    return not (has_object or precedes("usage.not_invitations.not_a_verb_before", text, start))
 
 
 def _quoted(denial: Denied) -> str:

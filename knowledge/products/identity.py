@@ -74,12 +74,12 @@ def overruled(identity: Identity, record: Record) -> Identity:
         return identity
     text = simplify(";".join(filter(None, (record.category, record.title, record.attributes, record.details))))
     doubted = identity._replace(is_edible=False, is_for_the_body=False)
-    if _says("for_animals", text):
+    if says("for_animals", text):
         return doubted._replace(broader_kind="宠物食品" if is_food else "宠物用品", entity=None)
-    if _says("not_for_people", text) or pattern("not_to_eat" if is_food else "not_to_apply").search(text):
+    if says("not_for_people", text) or pattern("not_to_eat" if is_food else "not_to_apply").search(text):
         return doubted._replace(confidence=min(identity.confidence, DOUBTED), entity=None)
     return identity
 
 
-def _says(rule: str, text: str) -> bool:
+def says(rule: str, text: str) -> bool:
     return any(not is_denied(find_denials(text), found.start()) for found in pattern(rule).finditer(text))

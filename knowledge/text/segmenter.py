@@ -54,6 +54,14 @@ class Segmenter:
         """Whether jieba's own dictionary has the word, as it has 小熊 and no invented brand."""
         return word not in self._added and self._jieba.has_word(word)
 
+    def place_names(self, text: str) -> Iterator[tuple[int, int]]:
+        """Yield the spans of a normalised text that jieba's dictionary takes for places or foreign names."""
+        start = 0
+        for word, part in self._jieba.tag(text, False):
+            if part in ("ns", "nrt") and len(word) > 1:
+                yield start, start + len(word)
+            start += len(word)
+
     def cut(self, text: str) -> list[str]:
         """Return the normalised words of `text`, with its punctuation and without its spaces."""
         return [word for word in self._pieces(normalize(text)) if word != " "]
