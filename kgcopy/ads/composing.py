@@ -57,7 +57,8 @@ class AdWriter:
         body = product.get("details") if self.guard.parts[kind].reads_body else None
         brief = self.texts.brief(body or "", product["title"], kind=kind, category=product.get("category"))
         brief = replace(brief, knowledge=product.get("knowledge_words", ()), types=product.get("title_types", ()))
-        page = Page(brief, Evidence.of(product), product.get("product_type"))
+        evidence = Evidence.of(product)
+        page = Page(brief, evidence, evidence.reading.product_type)
         if raw:
             return page
         is_meant = [True] * len(page.title) + outside_denials(brief.title[len(page.title) :])

@@ -15,16 +15,17 @@ from kgcopy.ads.kit import Kit
 from kgcopy.ads.opening import OPENING_FILE
 from kgcopy.ads.pages import page_body
 from kgcopy.ads.request import AdControls
-from kgcopy.copywriting.refusals import is_regulated, unusable_title
-from kgcopy.copywriting.vetted.identity import kind_by_ending
 from kgcopy.guard.law import Law
+from kgcopy.phrasing.points import Product
+from kgcopy.phrasing.refusals import refusal, unusable_title
 from kgcopy.runtime.records import Records
 from kgcopy.writer.logged import logged_row
-from kgcopy.writer.reading import Product, ProductReader
+from kgcopy.writer.reading import TitleReader
 from kgcopy.writer.text_writer import TextWriter
 from kgcopy.writer.writer import Writer
+from knowledge.products.reader import read_product
+from knowledge.products.record import Record
 from knowledge.text.segmenter import open_segmenter
-from recall.shelves.restrictions import Trait
 from warehouse.store.runs import COPIES
 
 Row = dict[str, Any]
@@ -38,8 +39,10 @@ def write_records(
 ) -> pa.Table:
     """Return the rows of the run log: a title and a body for each ad, a page's likeliest to be clicked first."""
     writer, reader = _open(kit, law, device)
-    products = reader.read(records | {"details": list(map(page_body, records["details"]))}, not request.raw)
-    refusals = [unusable_title(product) or (None if request.raw else _refusal(product)) for product in products]
+    products = reader.read(records | {"details": list(map(page_body, records["details"]))})
+    refusals = [
+        unusable_title(product["title"]) or (None if request.raw else _refusal(product)) for product in products
+    ]
     taken = [product for product, refused in zip(products, refusals, strict=True) if not refused]
     written = zip(*(_write(writer, taken, kind, request) for kind in PARTS), strict=True)
     pages = [
@@ -53,21 +56,18 @@ def write_records(
 
 
 @lru_cache(2)
-def _open(kit: Kit, law: Law, device: str) -> tuple[AdWriter, ProductReader]:
+def _open(kit: Kit, law: Law, device: str) -> tuple[AdWriter, TitleReader]:
     texts = TextWriter(Writer.load(kit.writer, device), open_segmenter(kit.lexicon))
     writer = AdWriter.of(texts, kit.pairs(), kit.guard(law), (kit.writer / OPENING_FILE).exists())
-    return writer, ProductReader(kit.knowledge, texts.segmenter)
+    return writer, TitleReader(kit.knowledge, texts.segmenter)
 
 
-def _refusal(product: Product) -> str | None:
-    domain, _ = kind_by_ending(product["product_type"] or "") or ("", None)
-    if product["traits"] & Trait.BANNER:
-        return "the title seems to be a notice, not goods"
-    needs_person = is_regulated(product["title"], domain, product["traits"])
-    return "an ad for regulated or sensitive goods needs a person" if needs_person else None
+def _refusal(product: Row) -> str | None:
+    record = Record.of(product)
+    return refusal(Product(record, read_product(record)))
 
 
-def _write(writer: AdWriter, products: list[Product], kind: str | None, request: AdControls) -> Iterator[list[Row]]:
+def _write(writer: AdWriter, products: list[Row], kind: str | None, request: AdControls) -> Iterator[list[Row]]:
     """Yield each product's alternatives for one part of its ad, or one row with the reason why there are none."""
     if kind not in writer.guard.parts:
         yield from ([logged_row(product, f"the writer's pairs had no ad {PARTS[kind]}")] for product in products)

@@ -1,68 +1,81 @@
-"""A request from start to end: its products go to workers, and what comes back is logged as a run."""
+"""A request from start to end: its products go to a task, and what comes back is logged as a run."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
-from loky import cpu_count
 
-from kgcopy.copywriting.controls import checked
+from kgcopy.copywriting.controls import checked, find_writer
 from kgcopy.copywriting.request import Attention, Controls, WriteRequest, Written
 from kgcopy.guard.law import Law
+from kgcopy.runtime.models import Folders
+from kgcopy.runtime.open_workspace import OpenWorkspace
 from kgcopy.runtime.records import Records
-from kgcopy.runtime.snapshot import Current
 from kgcopy.runtime.tasks import LoggedRun, log_task
-from kgcopy.writer.names import writers
 from warehouse.store.runs import COPIES, logged_copies, logged_copy
 
 TOLD = ["id", "title", "copy", "reason"]
 SHOWN = [*TOLD, "run_id", "copy_id"]
-
-_cores = cache(cpu_count)  # it reads the limits of the process's container
+NO_WRITER = "none"
 
 
 @dataclass(frozen=True)
-class WriteTask:
-    STAGES: ClassVar = ("clauses", "encoder", "lexicon", "knowledge")
+class ComposeTask:
+    """Any stage may be missing: the glossary is enough to compose from."""
 
     request: Controls
     law: Law
-    device: str
-    writer: Path
-    clauses: Path
-    encoder: Path
-    lexicon: Path
-    knowledge: Path
+    writer: Path | None
+    knowledge: Path | None
+    passages: Path | None
+    order: Path | None
+    device: None = None
 
     def run(self, records: Records) -> pa.Table:
-        from kgcopy.copywriting.writing import write_records
+        from kgcopy.copywriting.composing import compose_records
+
+        return compose_records(self, records)
+
+
+@dataclass(frozen=True)
+class FreeTask:
+    request: Controls
+    law: Law
+    writer: Path
+    knowledge: Path
+    lexicon: Path
+    device: str
+
+    def run(self, records: Records) -> pa.Table:
+        from kgcopy.copywriting.free_writing import write_records
 
         return write_records(self, records)
 
 
-def write_run(current: Current, records: Iterable[pa.Table], request: WriteRequest) -> LoggedRun:
-    stages, law = current.stages, Law.load(current.store.root)
-    controls = checked(request.part(Controls), stages, law)
-    writer, device = writers(stages)[controls.writer], _chosen_device(request.device, controls)
-    task = WriteTask(controls, law, device, writer, *(stages[name] for name in WriteTask.STAGES))
-    settings = vars(controls) | {"snapshot": current.snapshot.number}
-    return log_task(current.store, "write", writer.name, settings, task, records, request.scheduler)
+def write_run(
+    workspace: OpenWorkspace, stages: Folders, records: Iterable[pa.Table], request: WriteRequest
+) -> LoggedRun:
+    law, writer = Law.load(workspace.folder), find_writer(stages, request.writer)
+    task: ComposeTask | FreeTask
+    if request.is_free:
+        writer = writer or workspace.current.stages["writer"]  # which says what it takes to have one
+        controls = checked(request.part(Controls), writer, law)
+        task = FreeTask(controls, law, writer, stages["knowledge"], stages["lexicon"], request.device)
+    else:
+        controls = checked(request.part(Controls), writer, law)
+        task = ComposeTask(controls, law, writer, stages.get("knowledge"), stages.get("passages"), stages.get("order"))
+    settings = vars(controls) | {"snapshot": workspace.current.snapshot.number if stages else None}
+    return log_task(
+        workspace.store, "write", writer.name if writer else NO_WRITER, settings, task, records, request.scheduler
+    )
 
 
 def read_written(run: LoggedRun) -> Iterator[Written]:
-    told = (row for part in run.copies(TOLD) for row in zip(*part.to_pydict().values(), strict=True))
-    run_id = run.folder.name
-    return (Written(id_, title, copy, why, run_id, number) for number, (id_, title, copy, why) in enumerate(told))
-
-
-def _chosen_device(device: str, request: Controls) -> str:
-    """Most of vetted decoding is no work for a GPU, so a process a core beats the one that a GPU gets."""
-    is_vetted = request.decoding == "vetted" and not request.raw
-    return "cpu" if device == "auto" and is_vetted and _cores() > 1 else device
+    rows = (row for part in run.copies([*TOLD, "sources"]) for row in zip(*part.to_pydict().values(), strict=True))
+    for number, (id_, title, copy, reason, sources) in enumerate(rows):
+        yield Written(id_, title, copy, reason, run.folder.name, number, sources=sources or [])
 
 
 def export_run(run: Path, path: Path) -> None:

@@ -49,22 +49,23 @@ class Copywriting:
         """Return the values that each control of `write` accepts."""
         from kgcopy.copywriting.controls import known_controls
 
-        return known_controls(self._workspace.current.stages, writer or DEFAULT_WRITER)
+        return known_controls(self._workspace.stages, writer or DEFAULT_WRITER)
 
     def attention(self, run_id: str, copy_id: int) -> Attention:
         """Return which title words led to each word of a logged copy."""
         from kgcopy.copywriting.runs import read_attention
 
-        return read_attention(self._workspace.current.store.runs, run_id, copy_id)
+        return read_attention(self._workspace.store.runs, run_id, copy_id)
 
     def _write(self, request: WriteRequest) -> Iterator[Written]:
         from kgcopy.copywriting.runs import export_run, read_written, write_run
         from kgcopy.runtime.records import product_records
 
-        current, target = self._workspace.current, request.target(request.input)
+        workspace, target = self._workspace, request.target(request.input)
+        stages = workspace.current.stages if request.ids or request.stale else workspace.stages  # those take a build
         stale = self._stale_copies() if request.stale else None
-        records = product_records(current.stages, request.titles, request.ids, request.input, request.options, stale)
-        run = write_run(current, records, request)
+        records = product_records(stages, request.titles, request.ids, request.input, request.options, stale)
+        run = write_run(workspace, stages, records, request)
         if target:
             export_run(run.folder, target)
         return read_written(run)

@@ -4,13 +4,13 @@ import logging
 from concurrent.futures import Future
 from pathlib import Path
 
-from kgcopy.pipeline import clause_stages, mining_stages, tag_stages, text_stages, writer_stages
+from kgcopy.pipeline import clause_stages, mining_stages, passage_stages, tag_stages, text_stages, writer_stages
 from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.title_stage import make_titles
 from kgcopy.runtime.workers import Workers
 from kgcopy.writer.config import WriterConfig
 from warehouse.store.snapshots import Store
-from warehouse.store.stages import count_rows
+from warehouse.store.stages import count_rows, make_stage
 
 logger = logging.getLogger(__name__)
 
@@ -59,6 +59,7 @@ def log_attention(store: Store, stages: dict[str, Path], writer: Path, config: W
             "generated": workers.make(store.runs, "generated", writer_stages.generated_run, writer, *products, config),
         }
         _wait_for(pending, stages)
+    stages["order"] = make_stage(store.stages, "order", passage_stages.order, stages["generated"])
 
 
 def read_texts(store: Store, stages: dict[str, Path], config: BuildConfig) -> None:
@@ -97,9 +98,13 @@ def _mine(store: Store, workers: Workers, stages: dict[str, Path], seed: int) ->
 def _vet_clauses(store: Store, workers: Workers, stages: dict[str, Path], seed: int) -> Pending:
     if not count_rows(stages["corpus"], "pairs"):
         stages.pop("clauses", None)
+        stages.pop("passages", None)
         return {}
     inputs = (stages["corpus"], stages["catalog"], stages["titles"], stages["knowledge"], stages["encoder"], seed)
-    return {"clauses": workers.make(store.stages, "clauses", clause_stages.clauses, *inputs)}
+    return {
+        "clauses": workers.make(store.stages, "clauses", clause_stages.clauses, *inputs),
+        "passages": workers.make(store.stages, "passages", passage_stages.passages, stages["corpus"], seed),
+    }
 
 
 def _wait_for(pending: Pending, stages: dict[str, Path]) -> None:

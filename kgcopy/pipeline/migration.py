@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from filelock import FileLock
 
+from kgcopy.pipeline import passage_stages
 from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.inputs import load_entities, take_files
 from kgcopy.pipeline.jobs import apply_model
@@ -52,6 +53,8 @@ def _migrated(store: Store, snapshot: Snapshot) -> Snapshot:
     stages["knowledge"] = make_stage(store.stages, "knowledge", _with_new_glossary, stages["knowledge"])
     stages |= take_files(store.stages, Files(), ["demand"], {}, "build")[0]
     mine_texts(store, stages, config.seed)
+    stages["passages"] = make_stage(store.stages, "passages", passage_stages.passages, stages["corpus"], config.seed)
+    stages["order"] = make_stage(store.stages, "order", passage_stages.order, stages["generated"])
     apply_model(store, stages, config, reuse=None)
     return replace(snapshot, stages=store.relative(stages))
 

@@ -25,15 +25,18 @@ class Namer:
 
     def titles(self, topics: list[Topic]) -> list[str | None]:
         """Return each topic's title, or None where none passes the guard."""
-        from kgcopy.copywriting.vetted.composer import Case
+        from kgcopy.copywriting.free_writing import warm_writer
+        from kgcopy.copywriting.vetted.composer import Case, Composer
         from kgcopy.copywriting.vetted.pool import Steering
+        from kgcopy.copywriting.vetted.store import ClauseStore
         from kgcopy.copywriting.vetted.subject import Subject
-        from kgcopy.copywriting.writing import warm_composer, warm_writer
         from kgcopy.guard.checks import Guard
         from kgcopy.guard.claims import Record
         from kgcopy.writer.brief import Brief
+        from knowledge.text.segmenter import open_segmenter
+        from knowledge.vectors.encoder import Encoder
 
-        composer = warm_composer(self.clauses, self.encoder, self.lexicon)
+        composer = Composer(ClauseStore(self.clauses), Encoder.load(self.encoder), open_segmenter(self.lexicon))
         guard, briefs, cases = Guard(composer.store.claims, self.law), [], []
         for keywords, name, domain in topics:
             text = "".join([*keywords, name])

@@ -26,14 +26,20 @@ class KnowledgeDigests:
         self._lock = threading.Lock()
 
     def digests(self, titles: pa.ChunkedArray) -> pa.Array:
+        """Return two digests for each title: of what the network reads, and of what copy is composed from."""
+        from kgcopy.phrasing.digest import own_knowledge_digest
         from knowledge.linking.context import knowledge_digest, knowledge_words
+        from knowledge.linking.entity_file import open_reader
 
         with self._lock:
             segmenter = self._current.segmenter
             words = segmenter.cut_all(titles.to_pylist())
             linker = self._entities.linker_for(words)
             described = knowledge_words(words, linker.link(words), linker.entities, segmenter)
-        return pa.array(map(knowledge_digest, described.to_pylist()), pa.string())
+            reader = open_reader(self._current.stages["knowledge"] / "entities.parquet")
+        pairs = zip(described.to_pylist(), titles.to_pylist(), strict=True)
+        digests = [f"{knowledge_digest(read)} {own_knowledge_digest(title, reader)}" for read, title in pairs]
+        return pa.array(digests, pa.string())
 
     @cached_property
     def _entities(self) -> EntityFile:

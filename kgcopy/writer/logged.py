@@ -15,9 +15,7 @@ from kgcopy.writer.writer import WINDOW, Writer
 from knowledge.linking.context import knowledge_digest
 from knowledge.text.normalizing import join_words, normalize, spelling
 from warehouse.progress import progress
-from warehouse.store.runs import COPIES, save_run
-
-NO_WORDS = "the title has no words"
+from warehouse.store.runs import COPIES, NO_WORDS, save_run
 
 
 def log_writing(folder: Path, stage: Path, products: pa.Table, decoding: Decoding, device: str) -> None:

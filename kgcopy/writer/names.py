@@ -9,6 +9,8 @@ from safetensors import SafetensorError, safe_open
 from kgcopy.runtime.models import DEFAULT_WRITER, OWN_FILES, Folders
 from warehouse.errors import InputError
 
+WRITER_FILE = "writer.safetensors"
+
 
 def writers(stages: Folders) -> dict[str, Path]:
     """The build's writer also answers to its preset's name, until `train` gives that name to another."""
@@ -22,7 +24,7 @@ def writers(stages: Folders) -> dict[str, Path]:
 @lru_cache(8)
 def read_blueprint(writer: Path) -> dict:
     try:
-        with safe_open(writer / "writer.safetensors", "numpy") as file:
+        with safe_open(writer / WRITER_FILE, "numpy") as file:
             return json.loads(file.metadata()["notes"])["blueprint"]
     except SafetensorError as error:
         raise InputError(f"The writer in {writer} is damaged ({error}). Remove it and train it again.") from error

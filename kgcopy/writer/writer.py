@@ -1,6 +1,6 @@
 """A trained writer: it writes copy for briefs, and reads copy that others wrote.
 
-The search is imported when it is first used, as vetted decoding has no need of it or of Numba.
+The search is imported when it is first used, as reading has no need of it or of Numba.
 """
 
 from __future__ import annotations

@@ -51,7 +51,7 @@ WITH gathered AS (
 )
 SELECT run_id, copy_id, id, title, logged.copy, reason, score, title_words, words,
     CASE WHEN kind IN ('generated', 'write') AND knowledge IS NOT NULL
-        THEN knowledge <> coalesce(digest, knowledge_now(title)) ELSE false END AS stale
+        THEN NOT contains(coalesce(digest, knowledge_now(title)), knowledge) ELSE false END AS stale
 FROM stored.runs.copies AS logged JOIN runs USING (run_id) LEFT JOIN gathered USING (title);
 
 CREATE VIEW attention AS

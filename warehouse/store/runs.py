@@ -22,6 +22,8 @@ from warehouse.store.stages import PARTIAL, save_tables
 
 _RUN_ID = re.compile(r"[a-z0-9-]{1,100}")
 WORDS = pa.list_(pa.string())
+NO_WORDS = "the title has no words"  # a reason for having no copy
+SOURCE_FIELDS = ("text", "fact", "field", "entity_id", "wording")
 RUNS = pa.schema(
     [
         *[(name, pa.string()) for name in ("run_id", "kind", "writer", "settings")],
@@ -35,10 +37,11 @@ COPIES = pa.schema(
         ("copy_id", pa.int64()),
         *[(name, pa.string()) for name in ("id", "title", "copy", "reason")],
         ("score", pa.float64()),
-        ("knowledge", pa.string()),  # a digest of the descriptions that the writer read
+        ("knowledge", pa.string()),  # a digest of the knowledge that the copy was written from
         ("title_words", WORDS),
         ("words", WORDS),
         ("attention", pa.list_(pa.float32())),  # (words, title words), flattened
+        ("sources", pa.list_(pa.struct(dict.fromkeys(SOURCE_FIELDS, pa.string())))),  # older runs lack this column
     ]
 )
 

@@ -14,11 +14,10 @@ from kgcopy.writer.config import PRESETS, Shape
 from kgcopy.writer.model.batches import Example, encode
 from kgcopy.writer.model.network import Network
 from kgcopy.writer.model.vocabulary import Vocabulary
+from kgcopy.writer.names import WRITER_FILE
 from kgcopy.writer.training.corpus_statistics import Leanings, usual_length
 from warehouse.errors import InputError
 from warehouse.store.atomic import replacing
-
-WRITER_FILE = "writer.safetensors"
 
 
 @dataclass(frozen=True)

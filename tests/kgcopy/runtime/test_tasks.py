@@ -8,7 +8,6 @@ import pyarrow as pa
 import pytest
 
 from kgcopy import InputError
-from kgcopy.copywriting import runs
 from kgcopy.runtime import tasks
 from kgcopy.runtime.spool import MOST_PARTS, Spool
 from warehouse.store.runs import regrouped
@@ -80,14 +79,13 @@ def test_twin_requests_at_once_are_two_runs(workspace, products, expected, monke
     assert shown(first) == shown(second) == expected and first[0].run_id != second[0].run_id
 
 
-def test_a_gpu_gets_one_worker_and_large_shards_but_no_vetted_decoding_unless_asked(workspace, expected, monkeypatch):
+def test_a_gpu_gets_one_worker_and_large_shards_but_no_composing(workspace, expected, monkeypatch):
     def run_shards(folder, make, shards, task, processes):
         raise InputError(f"{task.device}: {processes} for {len(shards)}")
 
     monkeypatch.setattr("kgcopy.runtime.shards.run_shards", run_shards)
     monkeypatch.setattr(tasks, "_finds_cuda", lambda: True)
-    monkeypatch.setattr(runs, "_cores", lambda: 8)
-    ways = {"auto: 1 for 1": {"raw": True}, "cuda: 1 for 1": {"device": "cuda"}, "cpu: 16 for 10": {}}
+    ways = {"auto: 1 for 1": {"raw": True}, "cuda: 1 for 1": {"raw": True, "device": "cuda"}, "None: 16 for 10": {}}
     for plan, controls in ways.items():
         with pytest.raises(InputError, match=plan):
             workspace.write(["亚麻衬衫"] * 64, **controls)

@@ -1,0 +1,100 @@
+"""What copy calls a product: its brand, and its type with the words that the title puts before it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import combinations
+
+from kgcopy.phrasing import forms
+from kgcopy.phrasing.points import FIGURE, GOODS, MATERIAL, SHORT_TITLE, USE, Point, Product
+from knowledge.glossary import glossary_entities
+from knowledge.text.normalizing import join_words, normalize
+
+LONGEST_NAME = 11  # characters, without the brand
+LONGEST_BRAND = 10
+SHORT_TITLE_WORDS, LONGEST_SHORT_TITLE = 3, 16
+
+
+def names(product: Product) -> Iterator[str]:
+    """Yield the names of the product, from the fullest to the barest. There are none where its type is in doubt."""
+    title, sold = normalize(product.reading.title), product.reading.product_type
+    if _is_a_name(title) and not (product.type and product.type in title):
+        yield product.spelt(title, "title")
+    if not (sold and product.type):
+        return
+    brand, end = brand_of(product) if _is_brand_plain(product, title) else "", title.find(sold) + len(sold)
+    own = title[:end].removeprefix(brand.lower()).strip()
+    described = [own] if sold in title and len(title) <= SHORT_TITLE + len(brand) and _is_a_name(own) else []
+    described += [_with_qualifiers(product, title, sold), sold]
+    spelt = [product.spelt(name, "title") for name in described]
+    branded = [join_words([brand, spelt[0]])] if brand.lower() not in described[0] else []
+    yield from dict.fromkeys([*branded, *spelt])
+
+
+def short_titles(product: Product, points: Sequence[Point], styles: Sequence[str]) -> Iterator[str]:
+    """Yield the type behind some of its best facts, from the fullest title to the barest."""
+    if not product.type:
+        return
+    sold, words = product.spelt(product.type, "title"), []
+    for point in points:
+        word = point.fact if point.field == "title" or not point.entity or point.role == FIGURE else point.entity.name
+        if point.reasons and point.role not in (GOODS, USE) and len(word) <= 6 and word not in "".join([sold, *styles]):
+            words.append((point.role == MATERIAL, word))
+    brand = brand_of(product) if _is_brand_plain(product, normalize(product.reading.title)) else ""
+    for count in range(min(len(words), SHORT_TITLE_WORDS), -1, -1):
+        for chosen in combinations(words[: 2 * SHORT_TITLE_WORDS], count):
+            in_order = [
+                word for _, word in sorted(chosen, key=lambda each: each[0])
+            ]  # the material is nearest the type
+            if len(title := join_words([brand, *styles, *in_order, sold])) <= LONGEST_SHORT_TITLE:
+                yield title
+
+
+def brand_of(product: Product) -> str:
+    """Return the brand as the record spells it, or nothing."""
+    brand, record = product.reading.brand or "", product.record
+    fields = (field for field in ("brand", "title", "attributes") if brand in normalize(getattr(record, field) or ""))
+    return product.spelt(brand, next(fields, "title")) if brand else ""
+
+
+def _is_brand_plain(product: Product, title: str) -> bool:
+    """A brand that was guessed from a title's first characters may be half a word, or a host's."""
+    brand, record = product.reading.brand or "", product.record
+    if not brand or len(brand) > LONGEST_BRAND:
+        return False
+    is_stated = brand in normalize(f"{record.brand or ''} {record.attributes or ''}")
+    return (
+        is_stated
+        or brand in _known_brands()
+        or bool(re.match(rf"(?:[a-z ]+/)?{re.escape(brand)}(?:[(/]| (?![a-z]))", title))
+    )
+
+
+@cache
+def _known_brands() -> frozenset[str]:
+    return frozenset(entity.name.lower() for entity in glossary_entities("brand").values())
+
+
+def _is_a_name(words: str) -> bool:
+    is_plain = re.fullmatch(r"[\w.]+(?: ?[a-z0-9.]+)*[一-鿿]+", words) and len(words) <= LONGEST_NAME + 2
+    return bool(is_plain) and not forms.pattern("not_in_names").search(words)
+
+
+def _with_qualifiers(product: Product, title: str, sold: str) -> str:
+    """Take the run of known words that ends at the type, as in 修身小西装, wherever that run is longest."""
+    starts = {
+        fact.end: fact.start
+        for fact in product.reading.facts
+        if fact.field == "title" and fact.entity and _may_qualify(fact.value)
+    }
+    runs = []
+    for found in re.finditer(re.escape(sold), title):
+        start, words = found.start(), 0
+        while start in starts and words < 2 and found.end() - starts[start] <= LONGEST_NAME:
+            start, words = starts[start], words + 1
+        runs.append(title[start : found.end()])
+    return max(runs, key=len, default=sold)
+
+
+def _may_qualify(word: str) -> bool:
+    return not (word[0].isdigit() or word in forms.words("no_qualifiers") or forms.pattern("not_in_names").search(word))

@@ -1,0 +1,298 @@
+"""A product's selling points: the facts of its record, each with the ways to name it and what it means for the shopper.
+
+Knowledge explains a fact that the record has, and never adds one.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+from kgcopy.phrasing import forms
+from kgcopy.phrasing.figures import figure_points
+from kgcopy.phrasing.stated import is_page_text, stated_clauses
+from knowledge.entity import Entity
+from knowledge.products.record import Fact, Reading, Record
+from knowledge.text.normalizing import normalize, spelling
+
+GOODS, DESIGN, MATERIAL, FUNCTION, FIGURE, USE = "goods", "design", "material", "function", "figure", "use"  # roles
+WEIGHTS = {FIGURE: 1.3, FUNCTION: 1.0, MATERIAL: 1.05, DESIGN: 0.95, GOODS: 0.8, USE: 0.55}
+STATED = 0.6  # the seller took the trouble to state it outside the title
+UNEXPLAINED, WEAK, WELL_WORDED, OWN_KNOWLEDGE, PER_CHARACTER = -0.5, -0.35, 0.25, 0.5, 0.04
+ON_A_PAGE = -0.9
+SHORT_TITLE = 14  # characters; a title this short is a name, and a longer one a string of keywords
+LONGEST_VALUE = 12  # characters of an attribute that still read as one phrase
+SELF_EXPLAINING = 13  # characters of a seller's own words, which then need no reason added
+
+_ONE_OF_SEVERAL = ("风格", "图案", "颜色", "形状", "口味", "香型")  # a second adds nothing, or names another variant
+_ABBREVIATION = re.compile(r"(?<![\dA-Za-z.·/-])(?!ins)[a-z]{1,3}(?![\dA-Za-z-])")  # t恤, tpe
+_PHRASE = re.compile(r"[\w.·%+°/*×~ -]+")
+
+
+@dataclass(frozen=True)
+class Point:
+    fact: str  # in the record's own words
+    field: str
+    role: str
+    phrases: Sequence[str]  # ways to name the fact in a sentence
+    reasons: Sequence[str]  # what it means for the shopper, the most particular first
+    entity: Entity | None  # whose selling points the reasons are
+    is_stated: bool = False  # set down by the seller apart from the title, and so worth saying even with no reason
+    weight: float = 0
+
+    def is_whole(self, reason: str) -> bool:
+        """Whether the reason names the fact itself, and so needs no phrase before it."""
+        return not self.phrases or self.fact.lower() in reason.lower()
+
+
+@dataclass(frozen=True)
+class Product:
+    record: Record
+    reading: Reading
+
+    @cached_property
+    def type(self) -> str | None:
+        """What is sold, if that is sure. A short title ends in its goods, so in 牙刷旅行盒 it is no toothbrush."""
+        reading, title = self.reading, normalize(self.reading.title)
+        if not (reading.is_sure and reading.product_type):
+            return None
+        if len(title) > SHORT_TITLE or reading.product_type not in title:
+            return reading.product_type
+        tail = forms.pattern("after_goods").sub(" ", title.rpartition(reading.product_type)[2])
+        for words in sorted([it.value for it in reading.facts] + [it.value for it in reading.denied], key=len)[::-1]:
+            tail = tail.replace(words, " ")
+        return None if forms.pattern("other_goods").match(tail) else reading.product_type
+
+    @property
+    def kind(self) -> str | None:
+        """The broader kind, if it is sure what is sold."""
+        return self.reading.broader_kind if self.type else None
+
+    @cached_property
+    def goods(self) -> Entity | None:
+        """The entity that says what such goods are for. A dog's cake is no snack, and 合金项链 no 金项链."""
+        reading = self.reading
+        parts = (fact.entity for fact in reading.facts if fact.value == self.type)  # 表带, sold by itself
+        if not self.type or not (entity := reading.entity or next(parts, None)):
+            return None
+        start = normalize(reading.title).find(entity.name.lower())
+        is_split = any(fact.field == "title" and fact.start < start < fact.end for fact in reading.facts)
+        return entity if entity.parent in (self.kind, None) and not is_split else None
+
+    def spelt(self, words: str, field: str) -> str:
+        """Return normalised words as the record spells them."""
+        spelt = spelling(words, getattr(self.record, field) or "") if words != words.upper() else words
+        return _ABBREVIATION.sub(lambda letters: letters[0].upper(), spelt)
+
+    def clashes_with(self, words: str) -> bool:
+        """Whether the words are for another buyer, season or garment than this product's."""
+        return bool(self._clashes and self._clashes.search(words))
+
+    @cached_property
+    def _clashes(self) -> re.Pattern[str] | None:
+        return forms.clashes(f"{self.reading.title} {self.record.category or ''}")
+
+    def may_say(self, reason: str) -> bool:
+        """Only sure food is eaten or drunk, and only sure cosmetics go on the body."""
+        reading = self.reading
+        eats, applies = (forms.pattern(name).search(reason) for name in ("eating", "applying"))
+        if self.clashes_with(reason):
+            return False
+        if not self.type:
+            return not (eats or applies)
+        return not (eats and forms.is_of(self.kind, "edible") and not reading.is_edible) and not (
+            applies and forms.is_of(self.kind, "for_the_body") and not reading.is_for_the_body
+        )
+
+
+def selling_points(product: Product) -> list[Point]:
+    """Return the product's points, the best first. One of them may say what such goods are for."""
+    options_start = len(normalize(product.reading.title))  # a title's tail describes one SKU, or a gift
+    facts = [it for it in product.reading.facts if it.field != "title" or it.end <= options_start]
+    facts = _without_variants([fact for fact in facts if fact.value not in (product.reading.brand or "")])
+    lesser = " ".join(re.findall("[、+][^;]*", normalize(product.record.attributes or "")))  # 乳胶 in 填充:海绵、乳胶
+    facts = [it for it in facts if not (it.entity and it.entity.parent == "材质" and it.value in lesser)]
+    by_field = {field: [fact for fact in facts if fact.field == field] for field in ("title", "attributes", "details")}
+    found = [
+        *_of_goods(product),
+        *_of_words(product, by_field["title"]),
+        *_of_attributes(product, by_field["attributes"]),
+        *_of_details(product, by_field["details"]),
+    ]
+    return list(_distinct(sorted(map(_weighed, found), key=lambda point: -point.weight)))
+
+
+def _of_goods(product: Product) -> Iterator[Point]:
+    if product.type and product.goods and (reasons := _reasons(product, product.goods)):
+        yield Point(product.spelt(product.type, "title"), "title", GOODS, (), reasons, product.goods)
+
+
+def _of_words(product: Product, facts: Iterable[Fact]) -> Iterator[Point]:
+    """Words in a title or on a page count only where knowledge explains them."""
+    for fact in facts:
+        word, entity = product.spelt(fact.value, fact.field), fact.entity
+        if fact.value[0].isdigit() and (reasons := _of_figure(product, fact.attribute, fact.value)):
+            yield Point(word, fact.field, FIGURE, [_labelled(fact.attribute, word)], reasons, entity, True)
+        elif entity and not _is_vague(fact) and (reasons := _reasons(product, entity)):
+            role = _role(entity)
+            phrases = [f"适合{word}"] if role == USE else forms.phrases(word, entity, product.kind)
+            yield Point(word, fact.field, role, phrases, reasons, entity)
+
+
+def _of_attributes(product: Product, facts: Sequence[Fact]) -> Iterator[Point]:
+    text = normalize(product.record.attributes or "")
+    for inside in _touching(facts):
+        first = inside[0]
+        start, end = first.start, max(fact.end for fact in inside)
+        value = first.value if end == first.end else text[start:end]
+        label = re.search(r"([^\s,;。:#=*|\"'{]+)[\"']? ?[:#=] ?[\"']?\Z", text[:start])
+        name = label[1] if label else first.attribute
+        if forms.pattern("clerical").search(name) or not _is_one_value(value) or (first.share or 100) < 100:
+            continue
+        if re.match("[、,+/]", text[end:]) and re.search(r"\d", value):  # one layer or share of several
+            continue
+        if len(inside) == 1 and first.entity and (not label or forms.pattern("plain_labels").search(name)):
+            yield from (replace(point, is_stated=point.role != USE) for point in _of_words(product, inside))
+        elif label and not forms.pattern("empty_values").fullmatch(value):
+            word = product.spelt(value, "attributes")
+            point = _explained(product, word, _labelled(name, word), "attributes", f"{name} {first.attribute}", inside)
+            if point.reasons or "%" not in value:
+                yield point
+    for denied in product.reading.denied:
+        if denied.field != "details" and not denied.is_warning and denied.value in forms.words("unwanted"):
+            words = f"不含{denied.value}" if denied.cue == "不含" else f"无{denied.value}"
+            yield Point(words, "attributes", MATERIAL, [words], (), None, True)
+
+
+def _of_details(product: Product, facts: Sequence[Fact]) -> Iterator[Point]:
+    details = product.record.details or ""
+    if is_page_text(details):  # it lists options and labels too, which are mostly styles and materials
+        features = (fact for fact in facts if fact.entity and _role(fact.entity) == FUNCTION and len(fact.value) > 2)
+        yield from (replace(point, is_stated=False, weight=ON_A_PAGE) for point in _of_words(product, features))
+        return
+    for words in stated_clauses(details):
+        key = normalize(words)
+        inside = [fact for fact in facts if fact.value in key]
+        if len(words) >= SELF_EXPLAINING and not inside:  # a story or a slogan
+            continue
+        point = _explained(product, words, words, "details", key, inside)
+        yield replace(point, reasons=()) if len(words) >= SELF_EXPLAINING else point
+
+
+def _explained(product: Product, words: str, phrase: str, field: str, label: str, inside: Sequence[Fact]) -> Point:
+    """Explain the seller's words by their figure, or else by the most telling entity in them."""
+    if reasons := _of_figure(product, label, words):
+        return Point(words, field, FIGURE, [phrase], reasons, inside[0].entity if inside else None, True)
+    entities = [fact.entity for fact in inside if fact.entity and not _is_vague(fact)]
+    entities.sort(key=lambda entity: (entity.name in forms.words("weak"), -len(entity.name), _role(entity) != FUNCTION))
+    for entity in entities:
+        is_bare = phrase.lower() == entity.name.lower()
+        if reasons := [reason for reason in _reasons(product, entity) if is_bare or entity.name not in reason]:
+            return Point(words, field, _role(entity), [phrase], reasons, entity, True)
+    role = FIGURE if words[0].isdigit() else MATERIAL if forms.pattern("material_labels").search(label) else FUNCTION
+    return Point(words, field, role, [phrase], (), None, True)
+
+
+def _reasons(product: Product, entity: Entity) -> list[str]:
+    """Return the points of the narrowest scope that has any: the type, the broader kind, or all goods."""
+    general = entity.points_for(None)
+    for scope in (entity.points_for(product.type), entity.points_for(None, product.kind)):
+        if scoped := [point for point in scope if point not in general]:
+            return list(filter(product.may_say, scoped))
+    return list(filter(product.may_say, general))
+
+
+def _of_figure(product: Product, attribute: str, value: str) -> list[str]:
+    return list(filter(product.may_say, figure_points(attribute, value, product.type, product.kind)))
+
+
+def _labelled(label: str, value: str) -> str:
+    """Chinese puts a value before its label: 45N·m扭矩, 铝合金车架."""
+    if label[-1] in value or (len(label) > 2 and label[-2:] in value):
+        return value
+    for labels, form in forms.table("labelled").items():
+        if re.fullmatch(labels, label) and (value[0].isdigit() or "装" not in form):
+            return form.format(value).replace("装装", "装")
+    if forms.pattern("plain_labels").search(label) and not value[0].isdigit():
+        return value
+    return value + label if len(value) <= 8 and len(label) <= 3 else label + value
+
+
+def _role(entity: Entity) -> str:
+    if entity.kind in ("scene", "audience"):
+        return USE
+    if entity.kind == "material" or entity.parent in ("口味", "香型"):
+        return MATERIAL
+    is_worn = entity.kind == "part" and any(point.startswith("服装") for point in entity.points or ())
+    return (
+        DESIGN if entity.kind == "style" or is_worn or entity.name.startswith(("显", "遮", "露", "减龄")) else FUNCTION
+    )
+
+
+def _is_vague(fact: Fact) -> bool:
+    return fact.value in forms.words("vague") and bool(fact.entity and fact.entity.builtin)
+
+
+def _is_one_value(value: str) -> bool:
+    return len(value) <= LONGEST_VALUE and bool(_PHRASE.fullmatch(value)) and not re.search("[一-鿿][ /]", value)
+
+
+def _touching(facts: Sequence[Fact]) -> Iterator[list[Fact]]:
+    """Group the facts that overlap or adjoin, as 头层 and 牛皮 do, the widest first."""
+    group: list[Fact] = []
+    for fact in sorted(facts, key=lambda fact: (fact.start, -fact.end)):
+        if group and fact.start > max(each.end for each in group):
+            yield group
+            group = []
+        group.append(fact)
+    if group:
+        yield group
+
+
+def _without_variants(facts: Sequence[Fact]) -> list[Fact]:
+    """Where a record gives several sizes, flavours or cuts, it does not say which is this product's."""
+    groups = [
+        (
+            fact,
+            [fact.attribute] if fact.value[0].isdigit() or fact.attribute in ("口味", "香型") else _rivals(fact.value),
+        )
+        for fact in facts
+    ]
+    values = Counter(group for group, _ in {(group, fact.value) for fact, own in groups for group in own})
+    stated = {fact.attribute for fact in facts if fact.field == "attributes"}
+    return [
+        fact
+        for fact, own in groups
+        if all(values[group] == 1 for group in own) or (fact.field == "attributes" and fact.attribute in stated)
+    ]
+
+
+@cache
+def _rivals(word: str) -> list[str]:
+    return [line for line in forms.table("exclusive") if word in line.split()]
+
+
+def _weighed(point: Point) -> Point:
+    entity = point.entity
+    weight = point.weight + WEIGHTS[point.role] + STATED * (point.field != "title") + UNEXPLAINED * (not point.reasons)
+    if point.role != GOODS:
+        is_weak = point.fact in forms.words("weak") or (entity and entity.parent in ("风格", "颜色", "形状"))
+        weight += WEAK * bool(is_weak) + PER_CHARACTER * min(len(point.fact), 5)
+        weight += WELL_WORDED * any(map(point.is_whole, point.reasons))
+    return replace(point, weight=weight + OWN_KNOWLEDGE * bool(entity and not entity.builtin))
+
+
+def _distinct(points: Iterable[Point]) -> Iterator[Point]:
+    said, topics = list[str](), set[str]()
+    for point in points:
+        words, entity = point.fact.lower(), point.entity
+        topic = entity and point.role != FIGURE and (entity.parent if entity.parent in _ONE_OF_SEVERAL else entity.id)
+        if point.role == USE or (entity and entity.parent == "材质" and point.field == "title"):
+            topic = point.role
+        if point.role == GOODS:
+            yield point
+        elif topic not in topics and not any(words in each or each in words for each in said):
+            said.append(words)
+            topics.update([topic] if topic else [])
+            yield point
