@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from kgcopy.ads.service import Ads
 from kgcopy.checking.service import Checking
+from kgcopy.copywriting.language_model.service import Describing
 from kgcopy.copywriting.service import Copywriting
 from kgcopy.evaluation.service import Evaluating
 from kgcopy.market.curating import Curating
@@ -56,6 +57,7 @@ class Workspace:
             Market(shelves, copywriting.highlights),
             Evaluating(workspace, copywriting.write, copywriting.controls),
             Checking(workspace),
+            Describing(workspace, shelves.decided_tags),
             Summaries(workspace, add_stages),
             Replies(workspace, add_stages),
         )
@@ -123,6 +125,8 @@ class Workspace:
     write_each = _verb(Copywriting.write_each)
     controls = _verb(Copywriting.controls)
     attention = _verb(Copywriting.attention)
+
+    describe = _verb(Describing.describe)
 
     check = _verb(Checking.check)
     check_each = _verb(Checking.check_each)

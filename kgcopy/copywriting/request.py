@@ -3,6 +3,7 @@
 import re
 from dataclasses import KW_ONLY, dataclass, field
 
+from kgcopy.copywriting.language_model.request import WritesByModel
 from kgcopy.runtime.models import DEFAULT_WRITER
 from kgcopy.runtime.options import Exports, Paths, Request, Sharded, Texts, check_known, option
 from kgcopy.writer.config import KINDS, OnDevice
@@ -51,7 +52,7 @@ class Controls(Request):
 
 
 @dataclass(frozen=True)
-class WriteRequest(Exports, Sharded, OnDevice, Controls):
+class WriteRequest(Exports, WritesByModel, Sharded, OnDevice, Controls):
     titles: Texts = option((), "products' titles", flag="TITLE")
     input: Paths = option((), "a catalog to write for")
     _: KW_ONLY

@@ -65,7 +65,12 @@ class Copywriting:
         stages = workspace.current.stages if request.ids or request.stale else workspace.stages  # those take a build
         stale = self._stale_copies() if request.stale else None
         records = product_records(stages, request.titles, request.ids, request.input, request.options, stale)
-        run = write_run(workspace, stages, records, request)
+        if request.server:
+            from kgcopy.copywriting.language_model.runs import write_by_model
+
+            run = write_by_model(workspace, records, request)
+        else:
+            run = write_run(workspace, stages, records, request)
         if target:
             export_run(run.folder, target)
         return read_written(run)

@@ -38,6 +38,12 @@ class Shelves:
 
         return DecisionFile(self.workspace.store.root)
 
+    def decided_tags(self) -> list[str]:
+        """Return the tags that some decision is about, typed ones among them, but for the rejected."""
+        from recall.curation.curation import REJECTED
+
+        return [tag.name for tag in self.decision_file.curation().tags() if tag.status != REJECTED]
+
     def tags(self, top: int | None = None, status: str | None = None) -> list[MarketTag]:
         """Return the tags: any that are surely rising, then the rest by strength, then the typed ones."""
         from recall.curation.curation import STATUSES

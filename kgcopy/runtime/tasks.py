@@ -62,7 +62,7 @@ def run_task(
     if not count or (count <= FEW and scheduler is None):
         yield Results(list(_run_small(task, first, count)))
         return
-    _make_runs_folder(store)
+    make_runs_folder(store)
     with report_full_disk(store.root), _run_in_shards(store, kind, task, first, records, scheduler) as results:
         yield results
 
@@ -78,14 +78,14 @@ def log_task(
 ) -> LoggedRun:
     """Run a task whose results are `COPIES`, and log them as a run. A task that fails leaves no run."""
     with run_task(store, kind, task, records, scheduler) as results, report_full_disk(store.root):
-        _make_runs_folder(store)
+        make_runs_folder(store)
         held = results.parts if isinstance(results.parts, list) else None
         with new_run(store.runs, kind, results.scratch) as folder:
             save_run(folder, kind, writer, settings, results.parts, None if held is None else sum(map(len, held)))
     return LoggedRun(store.runs / folder.stem, held)
 
 
-def _make_runs_folder(store: Store) -> None:
+def make_runs_folder(store: Store) -> None:
     if not store.runs.exists():
         with suppress(BusyError), store.job():  # a build would refuse a folder that has runs and is no workspace
             pass
