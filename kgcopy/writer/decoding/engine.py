@@ -44,12 +44,12 @@ class Engine:
         # A copy, so that rounding tells it from the whole lexicon, which is multiplied by other vectors.
         common = Lexicon(*(part[:shared].clone() for part in self._lexicon)) if shared else self._lexicon
         predict = Predict(network, common)
-        self._passes = Encode(network, self._lexicon), CallUp(network, self._lexicon), predict, predict
+        self._passes = Encode(network, self._lexicon), CallUp(network, self._lexicon), predict
+        self._follower = Eager(predict)
         self.run_with(Eager)
 
     def run_with(self, runner: Callable[[Pass], Runner]) -> Self:
-        """Predicting has two runners, since a trace holds for a step or for a whole copy, and not for both."""
-        self._encoder, self._caller, self._follower, self.step = map(runner, self._passes)
+        self._encoder, self._caller, self.step = map(runner, self._passes)
         return self
 
     def encode(self, batch: Batch) -> Context:

@@ -1,4 +1,4 @@
-"""The passes through a network that writing takes. Each is a module, so that it can be traced with its weights."""
+"""The passes through a network that writing takes. Each is a module, so that it can be exported with its weights."""
 
 from typing import Any, NamedTuple
 

@@ -34,7 +34,7 @@ class CopyHead(nn.Module):
 
     def point(self, states: Tensor, memory: Tensor, written: Tensor, bias: Tensor) -> Pointing:
         """`written` (batch, steps, title) marks the title words that the copy already has. `bias` bars the padding."""
-        gate, fatigue, trust = self.gates(states).float().split(1, -1)
+        gate, fatigue, trust = self.gates(states).float().chunk(3, -1)
         scores = (self.query(states) @ memory.transpose(1, 2)).float() * self.scale
         scores = scores + fatigue * written + bias
         best_fit = scores.logsumexp(-1, keepdim=True)  # a title word that fits well is likelier to be copied

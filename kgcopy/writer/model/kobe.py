@@ -10,7 +10,7 @@ from torch.nn import functional
 from kgcopy.writer.config import TITLE_WORDS, Shape
 from kgcopy.writer.model.batches import COPY_WORDS, Batch
 from kgcopy.writer.model.kv_cache import Past
-from kgcopy.writer.model.layers import DecoderLayer, Encoder, KeysValues, barrier
+from kgcopy.writer.model.layers import DecoderLayer, Encoder, KeysValues, attention_mask
 from kgcopy.writer.model.vocabulary import PAD
 
 
@@ -25,9 +25,9 @@ class BiDAF(nn.Module):
     def forward(self, title: Tensor, in_title: Tensor, knowledge: Tensor, in_knowledge: Tensor) -> Tensor:
         of_title, of_knowledge, of_both = (self.similarity * title.shape[-1] ** -0.5).to(title.dtype)
         scores = (title * of_both + of_knowledge) @ knowledge.transpose(1, 2) + (title * of_title).sum(-1, keepdim=True)
-        scores = scores + barrier(in_knowledge[:, None])  # (batch, title, knowledge)
+        scores = scores + attention_mask(in_knowledge[:, None])  # (batch, title, knowledge)
         recalled = scores.softmax(-1).to(title.dtype) @ knowledge
-        weights = (scores.amax(-1) + barrier(in_title)).softmax(-1)[:, None].to(title.dtype)
+        weights = (scores.amax(-1) + attention_mask(in_title)).softmax(-1)[:, None].to(title.dtype)
         gist = weights.expand(-1, title.shape[1], -1) @ title  # a lone row's sum would depend on the padding
         return self.out(torch.cat([title, recalled, title * recalled, title * gist], -1))
 
@@ -64,11 +64,11 @@ class KobeDecoder(nn.Module):
         if past is None:
             steps = torch.arange(inputs.shape[1], device=inputs.device)
             askers = steps[:, None].expand(-1, self.sharing).reshape(-1, 1)  # a row for each head
-            mask = barrier(askers >= steps)
+            mask = attention_mask(askers >= steps)
         else:
             steps, mask = past.step, past.mask
         positions = functional.embedding(steps, self.positions)
-        states, title_mask = inputs + positions.to(inputs.dtype), barrier(in_title.unsqueeze(1))
+        states, title_mask = inputs + positions.to(inputs.dtype), attention_mask(in_title.unsqueeze(1))
         for row, layer in enumerate(self.layers):
             states = layer(states, mask, prepared[row], title_mask, past and partial(past.remember, row))
         return self.norm(states)

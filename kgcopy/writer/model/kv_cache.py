@@ -1,6 +1,6 @@
 """What a Transformer decoder keeps of its earlier steps."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -17,20 +17,12 @@ class Past(NamedTuple):
     pools: list[KeysValues]  # for each layer, (batch, slots, groups * depth)
 
     def remember(self, layer: int, newest: KeysValues) -> KeysValues:
-        keys, values = (
-            _Fill.apply(pool, self.places, new) for pool, new in zip(self.pools[layer], newest, strict=True)
-        )
+        keys, values = (_fill(pool, self.places, new) for pool, new in zip(self.pools[layer], newest, strict=True))
+        self.pools[layer] = keys, values  # an exported graph has no tensors to change in place
         return keys, values
 
 
-class _Fill(torch.autograd.Function):
-    """`index_put_`, which is otherwise exported as a dozen operations."""
-
-    @staticmethod
-    def forward(context: Any, pool: Tensor, places: Tensor, values: Tensor) -> Tensor:
-        context.mark_dirty(pool)
-        return pool.index_put_(places.unbind(-1), values)
-
-    @staticmethod
-    def symbolic(graph: Any, pool: Any, places: Any, values: Any) -> Any:
-        return graph.op("ScatterND", pool, places, values)
+def _fill(pool: Tensor, places: Tensor, values: Tensor) -> Tensor:
+    if torch.compiler.is_exporting():  # `index_put_` would be exported as a dozen operations
+        return torch.onnx.ops.symbolic("ScatterND", (pool, places, values), dtype=pool.dtype, shape=pool.shape)
+    return pool.index_put_(places.unbind(-1), values)

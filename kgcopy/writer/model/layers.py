@@ -12,7 +12,7 @@ KeysValues = tuple[Tensor, Tensor]  # each (batch, keys, groups * depth)
 Cache = Callable[[KeysValues], KeysValues]  # takes in a step's keys and values, and returns all so far
 
 
-def barrier(allowed: Tensor) -> Tensor:
+def attention_mask(allowed: Tensor) -> Tensor:
     """Return what to add to scores so that a softmax gives nothing to the places that are not `allowed`."""
     return torch.where(allowed, 0.0, -torch.inf)
 
@@ -42,7 +42,7 @@ class Attention(nn.Module):
         self.drop = Dropout(shape.dropout)
 
     def remember(self, states: Tensor) -> KeysValues:
-        keys, values = self.key_value(states).split(self.groups * self.depth, -1)
+        keys, values = self.key_value(states).chunk(2, -1)
         return keys * self.depth**-0.5, values
 
     def forward(self, states: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
@@ -93,7 +93,7 @@ class Encoder(nn.Module):
         self.norm = nn.LayerNorm(shape.width)
 
     def forward(self, words: Tensor, present: Tensor) -> Tensor:
-        states, mask = words + self.positions[: words.shape[1]].to(words.dtype), barrier(present[:, None])
+        states, mask = words + self.positions[: words.shape[1]].to(words.dtype), attention_mask(present[:, None])
         for layer in self.layers:
             states = layer(states, mask)
         return self.norm(states)

@@ -15,7 +15,7 @@ from kgcopy.writer.model.copy_head import CopyHead, Lexicon, Pointing, coverage_
 from kgcopy.writer.model.embeddings import Controls, Words
 from kgcopy.writer.model.kobe import KobeDecoder, KobeEncoder
 from kgcopy.writer.model.kv_cache import Past
-from kgcopy.writer.model.layers import Dropout, barrier
+from kgcopy.writer.model.layers import Dropout, attention_mask
 from kgcopy.writer.model.pointer import PointerDecoder, PointerEncoder
 from kgcopy.writer.model.selector import Selection, Selector, selection_loss
 from kgcopy.writer.model.style import Latent, StyleEncoder, Stylist
@@ -107,7 +107,7 @@ class Network(nn.Module):
             + (~progress.styled).to(context.reminders.dtype) @ context.reminders
         )
         states = self.drop(self.decoder(self.drop(inputs), context.prepared, context.in_title, cache))
-        bias = barrier(context.in_title.unsqueeze(1))
+        bias = attention_mask(context.in_title.unsqueeze(1))
         if self.selector and context.selection:
             bias = bias + self.selector.bias(context.selection, states, progress.previous, progress.written)
         return states, self.head.point(states, context.memory, written, bias)

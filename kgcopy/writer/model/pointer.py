@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from kgcopy.writer.config import Shape
 from kgcopy.writer.model.batches import Batch
-from kgcopy.writer.model.layers import FeedForward, barrier
+from kgcopy.writer.model.layers import FeedForward, attention_mask
 from kgcopy.writer.model.vocabulary import PAD
 
 
@@ -58,7 +58,11 @@ class PointerDecoder(nn.Module):
 
     def forward(self, inputs: Tensor, prepared: Tensor, in_title: Tensor, cache: Tensor | None = None) -> Tensor:
         """inputs is (batch, steps, width), or (batch, beams, width) at the last step of `cache`."""
-        keys, values, mask = prepared[:, None, :, : self.depth], prepared[..., self.depth :], barrier(in_title[:, None])
+        keys, values, mask = (
+            prepared[:, None, :, : self.depth],
+            prepared[..., self.depth :],
+            attention_mask(in_title[:, None]),
+        )
         hidden, attention = self._follow(inputs, keys, mask) if cache is None else self._step(inputs, keys, mask, cache)
         return self.norm(self.feed_forward(inputs + self.merge(torch.cat([hidden, attention @ values], -1))))
 

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from kgcopy.writer.config import Shape
 from kgcopy.writer.model.batches import Batch
-from kgcopy.writer.model.layers import EncoderLayer, barrier
+from kgcopy.writer.model.layers import EncoderLayer, attention_mask
 from kgcopy.writer.model.vocabulary import END, PAD, Vocabulary
 from kgcopy.writer.word_types import TYPE_COUNT
 
@@ -28,7 +28,7 @@ class StyleEncoder(nn.Module):
     def forward(self, title: Tensor, knowledge: Tensor, batch: Batch) -> Tensor:
         in_title = batch.title != PAD
         windows = functional.pad(title * in_title[..., None], (0, 0, 1, 1)).unfold(1, 3, 1).flatten(2)
-        states, mask = title, barrier(in_title[:, None])
+        states, mask = title, attention_mask(in_title[:, None])
         for layer in self.layers:
             states = layer(states, mask)
         return self.norm(states + functional.glu(self.convolution(windows)))

@@ -8,19 +8,22 @@ from torch import Tensor
 
 from kgcopy.writer.brief import Brief
 from kgcopy.writer.decoding.engine import Eager, Engine
-from kgcopy.writer.decoding.shortlist import COMMON, OWN
+from kgcopy.writer.decoding.shortlist import COMMON, OWN, shortlist
 from kgcopy.writer.hardware import training_precision
 from kgcopy.writer.model.batches import Batch, collate
 from kgcopy.writer.model.network import Network
 from kgcopy.writer.model.storage import Blueprint
 from kgcopy.writer.onnx.quantize import Rounded, measure_ranges
 
+LEAST_WIDTH = 128
 REHEARSED_TITLES = (1, 1, 3, 12, 24)  # their lengths
-REHEARSED_WORDS = 48
+REHEARSED_WORDS, REHEARSED_BEAMS = 48, 7
 
 
 def has_fast_engine(blueprint: Blueprint) -> bool:
-    return blueprint.preset == "kobe" and blueprint.vocabulary.writable > COMMON + OWN
+    """Exporting takes some seconds, which a tiny network or an LSTM's few, larger operations would not repay."""
+    is_large = blueprint.shape.width >= LEAST_WIDTH and blueprint.vocabulary.writable > COMMON + OWN
+    return blueprint.preset == "kobe" and is_large
 
 
 def make_engine(blueprint: Blueprint, network: Network, characters: Tensor, is_fast: bool) -> Engine:
@@ -29,17 +32,26 @@ def make_engine(blueprint: Blueprint, network: Network, characters: Tensor, is_f
     if characters.is_cuda:
         precision = training_precision(characters.device)
         return Engine(network, characters, shared).run_with(partial(Eager, precision=precision))
-    if blueprint.preset != "kobe":  # an LSTM's few, larger operations gain little from tracing
+    if not is_fast:
         return Engine(network, characters)
     from kgcopy.writer.onnx.graph import Graph
 
     network.words.freeze()
     engine, settings = Engine(network, characters, shared), repr(blueprint.shape)
-    if not is_fast:
-        return engine.run_with(lambda work: Graph(work, settings))
     batch = _made_up_batch(blueprint)
     ranges = measure_ranges(lambda: (engine.call_up(batch), engine.follow(batch, engine.encode(batch), ())))
-    return engine.run_with(lambda work: Graph(Rounded(work, ranges), settings))
+    engine.run_with(lambda work: Graph(Rounded(work, ranges), settings))
+    _rehearse(engine, batch)
+    return engine
+
+
+def _rehearse(engine: Engine, batch: Batch) -> None:
+    """A pass is exported with its first inputs, and would take a size of 1 among a user's for a fixed one."""
+    from kgcopy.writer.decoding.stepper import Stepper
+
+    called, keywords = engine.call_up(batch)
+    columns = shortlist(batch, engine.characters, called[keywords].sum(1))
+    Stepper(engine, batch, REHEARSED_BEAMS, REHEARSED_WORDS, columns).predict()
 
 
 def _made_up_batch(blueprint: Blueprint) -> Batch:

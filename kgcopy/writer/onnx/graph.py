@@ -1,16 +1,16 @@
-"""A module, traced once and then run by ONNX Runtime, which spends far less on each operation.
+"""A module, exported once and then run by ONNX Runtime, which spends far less on each operation.
 
-A traced graph holds no weights. It is kept in the user's cache, and serves every network of the same shape.
+An exported graph holds no weights. It is kept in the user's cache, and serves every network of the same shape.
 """
 
 import hashlib
-import io
+import logging
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from onnxruntime import InferenceSession, OrtValue, SessionOptions
@@ -21,13 +21,19 @@ from torch.utils._pytree import tree_flatten, tree_unflatten
 
 from warehouse.store.atomic import replacing
 
+if TYPE_CHECKING:
+    import onnx
+
+logger = logging.getLogger(__name__)
+
 OPSET = 18
 FATAL = 4  # errors are raised, so they need not be logged
 
 
 class Graph:
-    """`module` takes nests of tensors of any size. It must return those that it changes in place.
+    """`module` takes nests of tensors of any size, but for axes that first come with size 1.
 
+    It must return those that it changes in place.
     `settings` must name all that its course depends on, beside the code, its weights' shapes and its inputs' nesting.
     """
 
@@ -76,7 +82,7 @@ class Graph:
         try:
             session = _start(path.read_bytes(), weights)
         except (OSError, InvalidProtobuf, InvalidArgument):
-            model = _trace(flat, tensors, [name for name, _ in self._results])
+            model = _export(flat, tensors, [name for name, _ in self._results])
             session = _start(model, weights)
             with suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -98,6 +104,8 @@ class _Flat(nn.Module):
 
     def forward(self, *tensors: Tensor) -> tuple[Tensor, ...]:
         outputs, self.nesting = tree_flatten(self.module(*tree_unflatten(tensors, self.arguments)))
+        if torch.compiler.is_exporting():  # a graph's output cannot be one of its inputs
+            return tuple(output.clone() if id(output) in map(id, tensors) else output for output in outputs)
         return tuple(outputs)
 
 
@@ -110,40 +118,42 @@ def _start(model: bytes, weights: dict[str, Tensor]) -> InferenceSession:
     return InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def _trace(flat: _Flat, tensors: list[Tensor], outputs: list[str]) -> bytes:
-    """The TorchScript exporter takes a fraction of a second, where torch.export's takes ten."""
-    import onnx
-
-    axes = {f"in{place}": {axis: f"in{place}_{axis}" for axis in range(t.ndim)} for place, t in enumerate(tensors)}
-    with io.BytesIO() as file, warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
+def _export(flat: _Flat, tensors: list[Tensor], outputs: list[str]) -> bytes:
+    logger.info("Preparing a pass of the writer for this machine, once")
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    fixed, free = torch.export.Dim.STATIC, torch.export.Dim.AUTO
+    axes = {f"in{at}": [fixed if size == 1 else free for size in tensor.shape] for at, tensor in enumerate(tensors)}
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
             flat,
             tuple(tensors),
-            file,  # type: ignore[arg-type]
             input_names=list(axes),
             output_names=outputs,
-            dynamic_axes=axes,
+            dynamic_shapes=(tuple(axes.values()),),
             opset_version=OPSET,
-            dynamo=False,
-            autograd_inlining=False,
-            export_params=False,
-            do_constant_folding=False,
-            keep_initializers_as_inputs=True,
+            optimize=False,  # it would fold the weights into the graph
+            verbose=False,
         )
-        model = onnx.load_from_string(file.getvalue())
-    # The runtime copies and packs a constant. That is wasted on a table that is only looked up, so it stays an input.
+    assert program is not None
+    return _without_weights(program.model_proto, flat.state_dict()).SerializeToString()
+
+
+def _without_weights(model: "onnx.ModelProto", weights: Container[str]) -> "onnx.ModelProto":
+    """The runtime copies and packs a constant. That is wasted on a table that is only looked up, so it is an input."""
+    import onnx
+
     tables = {node.input[0] for node in model.graph.node if node.op_type == "Gather"}
-    used = {name for node in model.graph.node for name in node.input}
-    for weight in [given for given in model.graph.input if given.name not in {*axes, *tables}]:
-        model.graph.input.remove(weight)
-        if weight.name not in used:
-            continue
-        kind = weight.type.tensor_type
-        stub = model.graph.initializer.add(name=weight.name, data_type=kind.elem_type)
-        stub.dims.extend(axis.dim_value for axis in kind.shape.dim)
-        stub.data_location = onnx.TensorProto.EXTERNAL
-        stub.external_data.add(key="location", value=_location(weight.name))
-    return model.SerializeToString()
+    for weight in [given for given in model.graph.initializer if given.name in weights]:
+        if weight.name in tables:
+            model.graph.input.append(onnx.helper.make_tensor_value_info(weight.name, weight.data_type, weight.dims))
+            model.graph.initializer.remove(weight)
+        else:
+            weight.ClearField("raw_data")
+            weight.data_location = onnx.TensorProto.EXTERNAL
+            weight.external_data.add(key="location", value=_location(weight.name))
+    for node in model.graph.node:
+        node.ClearField("metadata_props")  # stack traces, which are nine tenths of the file
+    return model
 
 
 def _location(weight: str) -> str:

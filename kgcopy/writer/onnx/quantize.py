@@ -4,6 +4,7 @@ Each map's input has one fixed scale, measured beforehand, so that no row's roun
 """
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import torch
@@ -33,24 +34,29 @@ def measure_ranges(rehearse: Callable[[], object]) -> Ranges:
 
 
 class Rounded(nn.Module):
-    """A module whose maps are rounded if they have `ranges`. It is meant to be traced: torch only mimics it."""
+    """A module whose maps are rounded if they have `ranges`. It is meant to be exported: torch only mimics it."""
 
     def __init__(self, module: nn.Module, ranges: Ranges) -> None:
         super().__init__()
-        self.module, self.maps = module, nn.ModuleList()
-        self._ranges, self._known = ranges, dict[int, nn.Module]()
+        self.module, self.maps = module, nn.ModuleDict()
+        self._ranges = {name: ranges[at] for name, weight in self._weights() if (at := weight.data_ptr()) in ranges}
 
     def forward(self, *inputs: Any) -> Any:
-        with _Linear(self._linear):
+        names = {id(weight): name for name, weight in self._weights()}  # the exporter puts stand-ins in their place
+
+        def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+            if (name := names.get(id(weight), "")) not in self._ranges:
+                return functional.linear(inputs, weight, bias)
+            if name not in self.maps:
+                self.maps[name] = _Map(weight, *self._ranges[name])
+            return self.maps[name](inputs, bias)
+
+        with _Linear(linear):
             return self.module(*inputs)
 
-    def _linear(self, inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-        if (address := weight.data_ptr()) not in self._ranges:
-            return functional.linear(inputs, weight, bias)
-        if address not in self._known:
-            self._known[address] = _Map(weight, *self._ranges[address])
-            self.maps.append(self._known[address])
-        return self._known[address](inputs, bias)
+    def _weights(self) -> list[tuple[str, Tensor]]:
+        named = chain(self.module.named_parameters(), self.module.named_buffers())
+        return [(name.replace(".", "_"), weight) for name, weight in named]
 
 
 class _Map(nn.Module):
@@ -63,23 +69,15 @@ class _Map(nn.Module):
         self.register_buffer("steps", steps)
 
     def forward(self, inputs: Tensor, bias: Tensor | None) -> Tensor:
-        return _Product.apply(inputs, *self.buffers(), bias)
-
-
-class _Product(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        context: Any, inputs: Tensor, step: Tensor, zero: Tensor, weight: Tensor, steps: Tensor, bias: Tensor | None
-    ) -> Tensor:
-        levels = ((inputs / step).round() + zero).clamp(0, 255) - zero
-        return levels @ weight.float() * (step * steps) + (0 if bias is None else bias)
-
-    @staticmethod
-    def symbolic(graph: Any, inputs: Any, step: Any, zero: Any, weight: Any, steps: Any, bias: Any) -> Any:
-        levels = graph.op("QuantizeLinear", inputs, step, zero)
-        rest = [] if bias is None else [graph.op("Constant", value_t=torch.tensor(0, dtype=torch.int8)), bias]
-        product = graph.op("com.microsoft::MatMulIntegerToFloat", levels, weight, step, steps, zero, *rest)
-        return product.setType(inputs.type().with_sizes([None] * inputs.type().dim()))
+        step, zero, weight, steps = self.buffers()
+        if not torch.compiler.is_exporting():
+            levels = ((inputs / step).round() + zero).clamp(0, 255) - zero
+            return levels @ weight.float() * (step * steps) + (0 if bias is None else bias)
+        operation = torch.onnx.ops.symbolic
+        levels = operation("QuantizeLinear", (inputs, step, zero), dtype=torch.uint8, shape=inputs.shape)
+        factors = (levels, weight, step, steps, zero, *(() if bias is None else (None, bias)))
+        shape = (*inputs.shape[:-1], len(steps))
+        return operation("com.microsoft::MatMulIntegerToFloat", factors, dtype=inputs.dtype, shape=shape, version=1)
 
 
 class _Linear(TorchFunctionMode):

@@ -1,4 +1,4 @@
-"""The traced, rounded and shortlisted ways of running a network, against torch in float32."""
+"""The exported, rounded and shortlisted ways of running a network, against torch in float32."""
 
 from dataclasses import replace
 from functools import partial
@@ -40,12 +40,12 @@ def untrained(preset="kobe", device="cpu", **shape):
 
 @pytest.fixture(scope="module")
 def large():
-    return untrained()
+    return untrained(width=compiling.LEAST_WIDTH, key_heads=2)
 
 
 @pytest.fixture(scope="module")
-def grouped():
-    return untrained(key_heads=2)
+def ungrouped():
+    return untrained()
 
 
 @pytest.fixture
@@ -54,13 +54,14 @@ def fast(trained, monkeypatch):
     for module in (compiling, shortlist):
         monkeypatch.setattr(module, "COMMON", 13)
         monkeypatch.setattr(module, "OWN", 5)
+    monkeypatch.setattr(compiling, "LEAST_WIDTH", 0)
     return Writer.load(trained)
 
 
 @QUICK
 @given(st.lists(BRIEFS, min_size=1, max_size=4), st.integers(1, 5), st.booleans())
-def test_beams_that_branch_and_die_at_random_see_their_own_past(large, grouped, briefs, beams, is_grouped):
-    writer, rng, steps = grouped if is_grouped else large, np.random.default_rng(beams), 40
+def test_beams_that_branch_and_die_at_random_see_their_own_past(large, ungrouped, briefs, beams, is_grouped):
+    writer, rng, steps = large if is_grouped else ungrouped, np.random.default_rng(beams), 40
     stepper, logs = writer.stepper(briefs, beams, steps), np.zeros((len(briefs), beams))
     for step in range(steps):
         probabilities, titles = stepper.predict().numpy(), np.arange(len(logs))[step == 25 and len(logs) > 1 :]
@@ -144,7 +145,7 @@ def test_a_cached_graph_serves_other_weights_and_sizes(tmp_path, monkeypatch):
     for rows in (2, 7):
         layer, inputs = torch.nn.Linear(3, 4).requires_grad_(False), torch.randn(rows, 3)
         torch.testing.assert_close(graph.Graph(layer, "").bind(inputs)(), layer(inputs))
-        monkeypatch.setattr(graph, "_trace", None)
+        monkeypatch.setattr(graph, "_export", None)
     assert len(list(tmp_path.rglob("*.onnx"))) == 1
 
 
