@@ -59,7 +59,8 @@ def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
 
 
 def _add_pages(app: FastAPI) -> None:
-    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
+    for kind, ending in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
+        mimetypes.add_type(kind, ending)  # Windows may say text/plain, which browsers will not use
     app.add_api_route("/", lambda: FileResponse(STATIC / "index.html"), include_in_schema=False)
     app.add_api_route("/docs", lambda: FileResponse(STATIC / "docs.html"), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
