@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -43,13 +44,32 @@ def refresh(label: str, workspace: Workspace, rows: pa.Table, *options: str) -> 
     return seconds
 
 
+def recall(workspace: Workspace, query: str) -> list[dict[str, Any]]:
+    command = [sys.executable, "-m", "kgcopy", "--workspace", str(workspace.folder), "recall", "--raw", "--json", "--"]
+    return list(map(json.loads, subprocess.run([*command, query], capture_output=True, check=True).stdout.splitlines()))
+
+
 def check_recalled(workspace: Workspace, product: dict[str, str]) -> None:
     started = time.perf_counter()
-    command = [sys.executable, "-m", "kgcopy", "--workspace", str(workspace.folder), "recall", "--raw", "--json", "--"]
-    lines = subprocess.run([*command, product["title"]], capture_output=True, check=True).stdout.splitlines()
-    if product["id"] not in [json.loads(line)["id"] for line in lines]:
+    if product["id"] not in [match["id"] for match in recall(workspace, product["title"])]:
         raise SystemExit(f"recall does not show {product['id']}")
     print(f"  a cold recall then shows a new product in {time.perf_counter() - started:.1f} s")
+
+
+def feed_offers(workspace: Workspace, products: pa.Table, random: np.random.Generator) -> None:
+    """Reprice every product, and sell out a tenth. A cold `recall` must then show the one and not the other."""
+    count = len(products)
+    stock = np.where(random.random(count) < 0.1, 0, random.integers(1, 500, count))
+    feed = pa.table(
+        {"商品ID": products["id"], "价格": np.round(random.lognormal(4.3, 1.2, count) + 1, 2), "库存": stock}
+    )
+    seconds = refresh(f"prices and stock for {count:,}", workspace, feed)
+    started, shown = time.perf_counter(), recall(workspace, "连衣裙")
+    seconds += time.perf_counter() - started
+    fed = feed.take(pc.index_in(pa.array([match["id"] for match in shown]), feed["商品ID"]))
+    if not shown or 0 in fed["库存"].to_pylist() or fed["价格"].to_pylist() != [match["price"] for match in shown]:
+        raise SystemExit("recall does not show the feed")
+    print(f"  it shows in a cold recall {seconds:.1f} s after the job began")
 
 
 def disk_bytes(workspace: Workspace) -> dict[str, int]:
@@ -74,6 +94,13 @@ def main() -> None:
         times.append(refresh(f"replace with {size:,}", workspace, products[:size], "--replace", "--force"))
     print(f"  10 times the products take {times[1] / times[0]:.1f} times as long")
     print("  bytes a product:", {name: size // count for name, size in disk_bytes(workspace).items()})
+
+    feed_offers(workspace, products[:count], random)
+    refresh(
+        "everything back in stock",
+        workspace,
+        with_columns(products[:count].select(["id", "price"]), stock=pa.repeat(9, count)),
+    )
 
     changed, others = change(products[:count], products[count : count + step], random)
     refresh(f"{step:,} updates and additions", workspace, changed)

@@ -20,12 +20,15 @@ from kgcopy.runtime.shards import using_scheduler
 from kgcopy.tables.database import stale_copies
 from warehouse.catalog import load_catalog
 from warehouse.errors import InputError
+from warehouse.store.changes import CHANGE_STAGES
+from warehouse.store.damage import GIVEN, check_stage, find_damage
 from warehouse.store.snapshots import Store
 from warehouse.store.stages import count_rows, keep_input, load_table, make_stage
 
 logger = logging.getLogger(__name__)
 
 SLOW_TO_TRAIN = 3_000  # pairs; with more, a first build publishes its shelves before it trains the writer
+APPLIED = ("titles", "tag2tag", "tag_vectors", "index", "tags", "shelves")  # the stages of `apply_model`
 RETRAIN_AT = 0.1  # the share of the pairs that the writer has not been trained on
 
 
@@ -34,7 +37,7 @@ def build(store: Store, request: BuildRequest, job: str = "build") -> Report:
         raise InputError("A build needs --catalog. To add other files to a workspace, use `kgcopy refresh`.")
     with using_scheduler(request.scheduler), store.job():
         started = time.monotonic()
-        stages, report = take_files(store.stages, request, list(INPUTS), store.current_stages(), "build")
+        stages, report = take_files(store.stages, request, list(INPUTS), _whole_stages(store), "build")
         stages["config"] = keep_input(store.stages, "config", (request.config or BuildConfig()).save)
         return _timed(_train_and_publish(store, job, stages, report), started)
 
@@ -50,13 +53,16 @@ def retrain(store: Store, request: RetrainRequest) -> Report:
 
 def refresh(store: Store, request: RefreshRequest) -> Report:
     given = [name for name in INPUTS if getattr(request, name)]
-    if not given:
-        raise InputError(f"A refresh needs one of {', '.join(f'--{name}' for name in INPUTS)}.")
     store.current()
     with using_scheduler(request.scheduler), store.job(), HeadStart(store) as early:
-        started, before = time.monotonic(), store.open().stages
+        started, before = time.monotonic(), _whole_stages(store)
+        damaged = _to_repair(store, before, given if request.replace else [])
+        if not given and not damaged:
+            raise InputError(f"A refresh needs one of {', '.join(f'--{name}' for name in INPUTS)}.")
         taken, report = take_files(store.stages, request, given, before, "replace" if request.replace else "update")
         stages = before | taken
+        if damaged:
+            return _timed(_repair(store, stages, report | {"repaired": damaged}), started)
         if stages["catalog"] != before["catalog"] and is_of_demo(store, before["config"]):
             report = drop_sample(store.stages, stages, with_knowledge=request.replace) | report
             if request.replace:  # the models are the sample's too
@@ -129,6 +135,40 @@ def _update(store: Store, before: dict[str, Path], stages: dict[str, Path], earl
     return relinked
 
 
+def _whole_stages(store: Store) -> dict[str, Path]:
+    """Return the current stages without the damaged ones, which are named."""
+    stages = dict(store.current_stages().items())
+    for name, folder in list(stages.items()):
+        if damage := find_damage(folder):
+            logger.warning("%s", damage)
+            del stages[name]
+    return stages
+
+
+def _to_repair(store: Store, whole: dict[str, Path], replaced: list[str]) -> list[str]:
+    """Return the damaged stages that a refresh can make again. A damaged input must be among the `replaced`."""
+    current = store.current_stages()
+    damaged = [name for name in current if name not in whole]
+    for name in set(damaged).intersection(GIVEN).difference(replaced):
+        check_stage(name, current[name])
+    return [name for name in damaged if name not in CHANGE_STAGES]
+
+
+def _repair(store: Store, stages: dict[str, Path], report: Report) -> Report:
+    """Make the snapshot again with nothing reused but whole stages, training only if something learned is lost."""
+    current = dict(store.current_stages().items())
+    lost = {name for name in report["repaired"] if not name.startswith((OWN_FILES, "writer:"))}
+    for name in set(report["repaired"]) - lost:
+        logger.warning("The model %s is left out. Train it again.", name)
+    has_new_texts = any(stages[name] != current[name] for name in ("pairs", "demand"))
+    is_retrained = has_new_texts or not lost <= {"catalog", "knowledge", *APPLIED}
+    report |= {"relinked": count_rows(stages["catalog"], "products"), "retrained": is_retrained}
+    if is_retrained:
+        return _train_and_publish(store, "refresh", {name: stages[name] for name in GIVEN}, report)
+    apply_model(store, stages, BuildConfig.load(stages["config"]), reuse=None)
+    return publish(store, "refresh", stages, report)
+
+
 def _has_same_goods(catalog: Path, reuse: Reuse) -> bool:
     """New prices and sales leave the order of the tags as it is."""
     return not len(reuse.fresh) and load_catalog(catalog, ["on_sale"]) == load_catalog(reuse.catalog, ["on_sale"])
@@ -145,10 +185,10 @@ def _is_retraining_due(stages: dict[str, Path]) -> bool:
 
 def _other_models(store: Store, stages: dict[str, Path]) -> dict[str, Path]:
     """Models trained on files of their own outlive any build, and those that `train` added one on the same corpus."""
-    before = store.current_stages()
+    before = {name: folder for name, folder in store.current_stages().items() if not find_damage(folder)}
     kept = {name: folder for name, folder in before.items() if name.startswith(OWN_FILES)}
     writers = {name: folder for name, folder in before.items() if name.startswith("writer:") and name not in stages}
-    if writers and before["corpus"] != stages["corpus"]:
+    if writers and before.get("corpus", stages["corpus"]) != stages["corpus"]:
         logger.warning("This build leaves out %s, trained on other inputs. Train them again.", ", ".join(writers))
         return kept
     return kept | writers

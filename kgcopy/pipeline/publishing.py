@@ -26,7 +26,7 @@ def publish(store: Store, job: str, stages: dict[str, Path], report: Report, ear
     """Make these stages current, unless they already are. Call it inside `store.job()`."""
     ledger, draft = store.ledger(), early.finish() if early else None
     before, after = _without_changes(store.current_stages()), _without_changes(stages)
-    if is_new := after != before:
+    if is_new := after != before or "repaired" in report:
         after |= {name: make_changes(store.stages, name, ledger.next_number, before, after) for name in CHANGE_STAGES}
         ledger = ledger.with_new(job, store.relative(after), report)
     switch_to(store, ledger, draft)

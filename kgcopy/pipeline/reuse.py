@@ -48,10 +48,9 @@ class Reuse:
 
 def _alike(old: Path, new: Path) -> np.ndarray:
     found = compare_catalogs(old, new)
-    rows = np.full(len(found.is_fresh), -1)
-    rows[~found.is_fresh] = np.flatnonzero(~found.is_outdated)
-    outdated, fresh = np.flatnonzero(found.is_outdated), np.flatnonzero(found.is_fresh)
-    if len(outdated) and len(fresh):  # some may have only a new price, or a new id
+    rows = np.where(found.differs_in(DESCRIBING), -1, found.earlier).astype(np.int64)
+    outdated, fresh = np.flatnonzero(found.is_left_by(rows >= 0)), np.flatnonzero(rows < 0)
+    if len(outdated) and len(fresh):  # some may have only a new id
         rows[fresh] = np.append(outdated, -1)[pair_off(_descriptions(new, fresh), _descriptions(old, outdated))]
     return rows
 

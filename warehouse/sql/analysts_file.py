@@ -35,7 +35,7 @@ class AnalystsFile:
     def holds(self, contents: str) -> bool:
         """A copy of a workspace may have the file itself in place of the link."""
         with suppress(FileNotFoundError):
-            as_written = {"contents": contents, "header": header(self.path)}
+            as_written = {"contents": contents, "header": header(self.path), "bytes": self.path.stat().st_size}
             folders = [self.path.resolve().parent] if self.path.is_symlink() else self._home.iterdir()
             return any(read_stamp(folder).items() >= as_written.items() for folder in folders)
         return False

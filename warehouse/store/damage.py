@@ -8,7 +8,7 @@ from pathlib import Path
 from warehouse.errors import InputError
 
 SIZES = ".sizes.json"
-GIVEN = ("pairs", "catalog", "knowledge", "config")  # the stages that nothing else can give back
+GIVEN = ("pairs", "catalog", "knowledge", "demand", "config")  # the stages that nothing else can give back
 _PARQUET_END = b"PAR1"
 
 
@@ -46,7 +46,7 @@ def _remedy(stage: str) -> str:
     if stage in GIVEN:
         command = "build" if stage == "config" else f"refresh --replace --{stage} FILE"
         return f"Restore it from a backup, or run `kgcopy rollback`, or `kgcopy {command}` with your files."
-    return "Run `kgcopy refresh` to make it again, or the command that trained it if it is a model that you added."
+    return "Run `kgcopy refresh` to repair the workspace."
 
 
 def _recorded(folder: Path) -> dict[str, int]:
