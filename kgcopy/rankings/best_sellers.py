@@ -1,4 +1,4 @@
-"""The catalog's distinct products, in the order of their sales."""
+"""The catalog's distinct products on sale, in the order of their sales."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,5 +12,6 @@ NEVER_RANKED = int(NEVER_SHELVED | Trait.REMEDY)  # a ranking of remedies would 
 def best_sellers(index: Index) -> NDArray[np.intp]:
     """Of a product's variants and duplicates, the best seller that may be ranked stands for all."""
     rows = np.argsort(-index.products["sales"].fill_null(-1).to_numpy(), kind="stable")
+    rows = rows[index.on_sale[rows]]
     places = np.argsort(index.traits[rows] & NEVER_RANKED != 0, kind="stable")
     return rows[np.sort(places[np.unique(index.variants[rows[places]], return_index=True)[1]])]

@@ -134,7 +134,6 @@ def _heading(title: str, listed: StoredList) -> Heading:
 def _fill(curator: Curator, title: str, listed: StoredList) -> tuple[Ranking, dict[int, int], list[Notice]]:
     tag, best = curator.curation.find(title), Ranking(listed.rows, listed.scores)
     rules, notices = curator.rules_of(tag), list(_pin_notices(curator, tag, listed))
-    best = best[curator.index.on_sale[best.rows]]
     for banned in rules.banned:
         best = best[banned.spares(best.rows)]
     refused = {curator.row_of(pin) for pin in tag.pins if pin.number in {notice.number for notice in notices}}

@@ -17,7 +17,7 @@ from kgcopy.rankings.reasons import Reason
 from kgcopy.rankings.request import SHORTEST_LIST
 from warehouse.errors import InputError
 from warehouse.store.snapshots import report_full_disk
-from warehouse.store.stages import load_table, make_stage, stage_folder
+from warehouse.store.stages import is_made, load_table, make_stage, stage_folder
 
 if TYPE_CHECKING:
     from kgcopy.runtime.snapshot import Current
@@ -49,7 +49,7 @@ def made_lists(current: Current, least: int = SHORTEST_LIST) -> Path:
     """Return the stage, making it if need be. Whoever asks meanwhile waits, and finds it made."""
     law = Law.load(current.store.root)
     recipe = _recipe(current, law, least)
-    if not (folder := stage_folder(current.store.stages, STAGE, *recipe)).exists():
+    if not is_made(folder := stage_folder(current.store.stages, STAGE, *recipe)):
         from kgcopy.rankings.making import save_lists
 
         with FileLock(current.store.root / f"{STAGE}.lock"), report_full_disk(current.store.root):
@@ -61,7 +61,7 @@ def made_places(current: Current) -> pa.Table:
     """Return the SQL table `rankings`, which has no rows until this snapshot's lists have been asked for."""
     with suppress(InputError):  # a slip in the forbidden list must not stop a job
         recipe = _recipe(current, Law.load(current.store.root), SHORTEST_LIST)
-        if (folder := stage_folder(current.store.stages, STAGE, *recipe)).exists():
+        if is_made(folder := stage_folder(current.store.stages, STAGE, *recipe)):
             return load_table(folder, STAGE)
     return PLACES.empty_table()
 
