@@ -32,3 +32,11 @@ def sort_rows(table: pa.Table, key: str) -> pa.Table:
     if pc.all(pc.less_equal(keys[:-1], keys[1:]), min_count=0).as_py():
         return table
     return take_rows(table, pc.sort_indices(keys.cast(pa.large_string()).combine_chunks()))
+
+
+def joined(table: pa.Table) -> pa.Table:
+    """Return `table.combine_chunks()`, with 64-bit offsets for the text that needs them."""
+    for at, field in enumerate(table.schema):
+        if field.type == pa.string() and table[at].nbytes >= ARRAY_BYTES:
+            table = table.set_column(at, field.name, table[at].cast(pa.large_string()))
+    return table.combine_chunks()

@@ -25,6 +25,7 @@ from recall.curation.decision_file import DecisionFile
 from warehouse.sql.analysts_file import AnalystsFile
 from warehouse.store.snapshots import FORMAT, Ledger, Snapshot, Stages, Store
 from warehouse.store.stages import load_table, make_stage, save_tables
+from warehouse.tall import sort_rows
 
 logger = logging.getLogger(__name__)
 
@@ -61,5 +62,5 @@ def _migrated(store: Store, snapshot: Snapshot) -> Snapshot:
 
 def _with_new_glossary(folder: Path, knowledge: Path) -> None:
     own = load_entities(knowledge).filter(~pc.field("builtin"))
-    save_entities(pa.concat_tables([load_glossary(), own]).sort_by("id"), folder / "entities.parquet")
+    save_entities(sort_rows(pa.concat_tables([load_glossary(), own]), "id"), folder / "entities.parquet")
     save_tables(folder, rejects=load_table(knowledge, "rejects"))

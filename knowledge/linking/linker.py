@@ -20,6 +20,7 @@ from knowledge.linking.senses import Sense, has_several_meanings, is_trusted, we
 from knowledge.products.reader import ProductReader, glossary_reader
 from knowledge.ragged import places, ranges, without_overlaps
 from knowledge.text.segmenter import Segmenter
+from warehouse.tall import joined, sort_rows
 
 LINKS = pa.schema(
     [
@@ -44,7 +45,7 @@ _QUANTITY = re.compile(r"[\d\W]+(?:[a-z]{1,2}|[年月日号岁寸米斤克元个
 class Linker:
     def __init__(self, entities: pa.Table, segmenter: Segmenter) -> None:
         self._segmenter = segmenter
-        self.entities = entities.filter(is_linkable(entities)).sort_by("id").combine_chunks()
+        self.entities = joined(sort_rows(entities.filter(is_linkable(entities)), "id"))
         keys = entity_keys(self.entities)
         names = pc.dictionary_encode(keys.flatten())
         self._keys: list[str] = names.dictionary.to_pylist()

@@ -13,4 +13,5 @@ def test_a_column_too_long_for_one_array_is_taken_in_chunks(monkeypatch):
     found = tall.sort_rows(pa.table({"id": table["id"].cast("string"), "text": table["text"]}), "id")
     assert found["text"].num_chunks > 10
     assert found == found.sort_by("id")
+    assert tall.joined(table)["text"].type == pa.large_string()
     assert tall.take_rows(table, pa.array([3, None, 99] * 20)) == table.take(pa.array([3, None, 99] * 20))
