@@ -22,7 +22,6 @@ from benchmarks.labelled import LABELS, read_lines
 from kgcopy import Workspace
 from kgcopy.guard.law import Law
 from kgcopy.rankings.arranging import unstated
-from kgcopy.rankings.keywords import rules
 from kgcopy.rankings.request import BEST_SELLERS, LIST_LENGTH, LONGEST_LIST
 from kgcopy.rankings.submarkets import MOST_OF_A_TYPE
 from knowledge.linking.titles import LinkedTitles
@@ -46,7 +45,7 @@ class Listed(NamedTuple):
 def frequent_groups(workspace: Workspace) -> list[Listed]:
     """Each type's commonest linked keywords and pairs of them, by sales. Variants and barred goods are left out."""
     index, links = workspace.current.recaller.index, LinkedTitles.load(workspace.current.stages["titles"]).links
-    keywords, kinds = defaultdict(set), set(rules("kinds"))
+    keywords, kinds = defaultdict(set), {"style", "function", "benefit", "audience", "scene", "material"}
     for row, mention, kind in zip(*(links[name].to_pylist() for name in ("row", "mention", "kind")), strict=True):
         if kind in kinds:
             keywords[row].add(mention)

@@ -17,11 +17,13 @@ FORMS = """
 {goods}送{other} {goods}赠{material}{other} {goods}不含{other} {other}专用{goods} {goods}{other}专用
 {goods}适用于{other} {other}{holder} {brand}{other}{holder} {other}{holder}{function} {other}{use}{head}
 {other}{use}{head}{function}{function} {material}{goods} {goods} {goods}{buyer}禁用 {buyer}{goods} {year}{goods}
+{other}{use}{head} {other}{scene}{head} {material}{goods}送{head} {goods}送{material}{head} {goods}
 """
 SLOTS = {
     "holder": "收纳包 收纳盒 收纳架 防尘罩 防尘袋 保护套 支架 展示盒 清洁剂 清洁刷 模具 贴纸 包装盒 垫子 挂件 摆件",
     "use": "专用 便携 替换 防滑 固定 防水 清洁 保护 收纳 防撞 隔热 密封 挡风 过滤 连接 装饰",
     "head": "盒 纸 板 架 罩 套 垫 袋 布 盖 圈 条 贴 片 网 绳 夹 刷",
+    "scene": "旅行 车载 桌面 挂墙 家用 通用",
     "year": "龙年 兔年 新年 24年 春季 冬款 大号 小号 女款 男款 老式 新式",
 }
 
@@ -69,12 +71,15 @@ def compose_labels(count: int, seed: int) -> list[Label]:
         **{slot: list(glossary_entities(slot)) for slot in ("material", "brand", "function")},
         "buyer": list(glossary_entities("audience")),
     }
-    labels = []
+    labels, parents = [], {normalize(each.name): each.parent for each in goods}
     for _ in range(count):
         form, sold = pick(FORMS.split()), pick(goods)
         slots = {slot: normalize(pick(words)) for slot, words in choices.items()} | {"goods": normalize(sold.name)}
-        answer = next(part for part in ("{goods}", "{holder}", "{household}", "{use}{head}") if part in form)
-        labels.append(Label(form.format(**slots), "", [answer.format(**slots)], "", None, "composed"))
+        answer = next(
+            part for part in ("{goods}", "{holder}", "{household}", "{use}{head}", "{scene}{head}") if part in form
+        )
+        word = answer.format(**slots)
+        labels.append(Label(form.format(**slots), "", [word], "", parents.get(word), "composed"))
     return labels
 
 

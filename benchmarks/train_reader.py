@@ -18,7 +18,7 @@ from torch.nn import functional
 from benchmarks.arguments import data_parser
 from benchmarks.reader_labels import Label, compose_labels, load_labels, load_sources, names_it
 from knowledge.glossary import glossary_entities
-from knowledge.products.model import RATES, VECTOR_SCALE, WEIGHTS_FILE, Evidence, TypeModel, candidate_shares
+from knowledge.products.model import RATES, SHARPNESS, VECTOR_SCALE, WEIGHTS_FILE, Evidence, TypeModel, candidate_shares
 from knowledge.products.names import Names
 from knowledge.products.passages import Passages
 from knowledge.products.wording import broader_kinds
@@ -28,7 +28,7 @@ WIDTH, HIDDEN = 32, (96, 32)
 LEAST_TITLES = 4  # that a word must occur in to be stored
 BAG_WORDS = 32
 BATCH = 2000
-COMPOSED = 900
+COMPOSED = 1800
 FOLDS = 3
 KINDS = {kind: code for code, kind in enumerate(broader_kinds())}
 Weights = dict[str, np.ndarray]
@@ -228,7 +228,7 @@ def train_vectors(words: np.ndarray, sold: np.ndarray, kinds: np.ndarray, size: 
             goods, place = target[target >= 0].unique(return_inverse=True)
             cosines = functional.normalize(vectors[target >= 0]) @ functional.normalize(table(goods)).T
             optimizer.zero_grad()
-            (loss + 0.5 * functional.cross_entropy(12 * cosines, place)).backward()
+            (loss + 0.5 * functional.cross_entropy(SHARPNESS * cosines, place)).backward()
             optimizer.step()
             schedule.step()
     stored = (table.weight.detach() * VECTOR_SCALE).round().clamp(-127, 127).numpy().astype(np.int8)
@@ -251,21 +251,21 @@ def train_heads(weights: Weights, labels: list[Label], real: int, names: Names) 
 
     to_kind, kinds = (
         nn.Linear(choices.kind_features.shape[-1], 1),
-        torch.tensor([KINDS[each.kind] for each in labels[:real]]),
+        torch.tensor([KINDS.get(each.kind, -1) for each in labels]),
     )
     optimizer, inputs = (
         torch.optim.LBFGS(to_kind.parameters(), max_iter=60, line_search_fn="strong_wolfe"),
-        torch.from_numpy(choices.kind_features[:real]),
+        torch.from_numpy(choices.kind_features),
     )
 
     def kind_loss() -> torch.Tensor:
         optimizer.zero_grad()
-        loss = functional.cross_entropy(to_kind(inputs)[..., 0], kinds)
+        loss = functional.cross_entropy(to_kind(inputs)[..., 0], kinds, ignore_index=-1)
         loss.backward()
         return loss
 
     optimizer.step(kind_loss)
-    kind_accuracy = (to_kind(inputs)[..., 0].argmax(1) == kinds).float().mean()
+    kind_accuracy = (to_kind(inputs)[..., 0].argmax(1) == kinds)[:real][kinds[:real] >= 0].float().mean()
     print(f"Out of fold: {is_right.mean():.3f} of types are right, and {kind_accuracy:.3f} of kinds")
     return {
         **train_ranker(examples, rows),

@@ -11,6 +11,7 @@ from kgcopy.checking.service import Checking
 from kgcopy.copywriting.language_model.service import Describing
 from kgcopy.copywriting.service import Copywriting
 from kgcopy.evaluation.service import Evaluating
+from kgcopy.inspecting.service import Inspecting
 from kgcopy.market.curating import Curating
 from kgcopy.market.publishing import Market
 from kgcopy.market.service import Shelves
@@ -56,6 +57,7 @@ class Workspace:
             Curating(shelves, rankings.made_titles),
             Market(shelves, copywriting.highlights),
             Evaluating(workspace, copywriting.write, copywriting.controls),
+            Inspecting(workspace),
             Checking(workspace),
             Describing(workspace, shelves.decided_tags),
             Summaries(workspace, add_stages),
@@ -127,6 +129,8 @@ class Workspace:
     attention = _verb(Copywriting.attention)
 
     describe = _verb(Describing.describe)
+    inspect = _verb(Inspecting.inspect)
+    inspect_each = _verb(Inspecting.inspect_each)
 
     check = _verb(Checking.check)
     check_each = _verb(Checking.check_each)

@@ -13,6 +13,7 @@ from kgcopy.guard.repair import without_findings
 from kgcopy.guard.support import unsupported_claims, unsupported_numbers
 from kgcopy.guard.usage import contradictions
 from kgcopy.guard.wording import words
+from kgcopy.runtime.reading import workspace_reader
 from knowledge.products.reader import ProductReader, glossary_reader
 from knowledge.products.record import Record
 from knowledge.text.denial import Denial, find_denials, is_denied
@@ -97,7 +98,7 @@ class Guard:
 
 def open_guard(workspace: Path, stages: Mapping[str, Path], strict: bool = False) -> Guard:
     """Return a guard with the workspace's own forbidden words and knowledge, if it has any."""
-    return Guard(Law.load(workspace), reader_of(stages["knowledge"]) if "knowledge" in stages else None, strict)
+    return Guard(Law.load(workspace), workspace_reader(workspace, stages), strict)
 
 
 def reader_of(knowledge: Path) -> ProductReader:

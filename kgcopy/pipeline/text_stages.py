@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgcopy.pipeline.inputs import load_entities
+from kgcopy.pipeline.title_stage import learn_usual_types
 from knowledge.linking.context import knowledge_words
 from knowledge.linking.lexicon import names_to_keep_whole
 from knowledge.linking.linker import Linker
@@ -46,6 +47,7 @@ def lexicon(folder: Path, cleaned: Path, catalog: Path, knowledge: Path, seed: i
     words = {*segmentation_words(new_words), *names_to_keep_whole(load_entities(knowledge), texts)}
     save_tables(folder, new_words=new_words)
     save_segmenter_words(folder, words)
+    learn_usual_types(folder, catalog, knowledge, seed)
 
 
 def corpus(folder: Path, cleaned: Path, lexicon: Path, knowledge: Path) -> None:

@@ -8,20 +8,34 @@ import numpy as np
 
 from kgcopy.pipeline import sharding
 from kgcopy.pipeline.reuse import Reuse
-from knowledge.linking.entity_file import EntityFile
+from knowledge.linking.entity_file import EntityFile, open_reader
 from knowledge.linking.titles import LinkedTitles
 from knowledge.products.record import Record
+from knowledge.products.shop import load_usual_types, save_usual_types, usual_types
 from knowledge.text.segmenter import open_segmenter
 from warehouse.store.comparing import load_products
 from warehouse.store.parts import Parts
-from warehouse.store.stages import count_rows, make_stage
+from warehouse.store.stages import count_rows, make_stage, sample_rows
 
 THIN_PARTS_KEPT = 8
+SHOP_SAMPLE = 10_000  # products
 
 
 def make_titles(home: Path, catalog: Path, lexicon: Path, knowledge: Path, reuse: Reuse | None = None) -> Path:
     make = partial(_titles, reuse=reuse)
     return make_stage(home, "titles", make, catalog, lexicon, knowledge)
+
+
+def learn_usual_types(lexicon: Path, catalog: Path, knowledge: Path, seed: int) -> None:
+    """They stay with the lexicon until the next build, so a refresh reads a product as a whole pass would."""
+    records = _records(catalog, sample_rows(count_rows(catalog, "products"), SHOP_SAMPLE, seed))
+    readings = open_reader(knowledge / "entities.parquet").read(records, fields=())
+    save_usual_types(lexicon, usual_types(records, readings))
+
+
+def _records(catalog: Path, rows: np.ndarray) -> list[Record]:
+    columns = (column.to_pylist() for column in load_products(catalog, rows, list(Record._fields)).columns)
+    return list(map(Record, *columns))
 
 
 def _titles(folder: Path, catalog: Path, lexicon: Path, knowledge: Path, reuse: Reuse | None) -> None:
@@ -41,10 +55,9 @@ def _titles(folder: Path, catalog: Path, lexicon: Path, knowledge: Path, reuse: 
 
 def _link(folder: Path, rows: np.ndarray, catalog: Path, lexicon: Path, knowledge: Path) -> None:
     entities = _open_entities(lexicon, knowledge)
-    columns = (column.to_pylist() for column in load_products(catalog, rows, list(Record._fields)).columns)
-    records = list(map(Record, *columns))
+    records = _records(catalog, rows)
     words = entities.segmenter.cut_all(record.title for record in records)
-    LinkedTitles.link(words, entities.linker_for(words), records).save(folder)
+    LinkedTitles.link(words, entities.linker_for(words), records, load_usual_types(lexicon)).save(folder)
 
 
 @lru_cache(maxsize=1)

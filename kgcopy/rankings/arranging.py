@@ -1,13 +1,11 @@
 """The rules that a list's products obey."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import compress
 
 import numpy as np
 
-from kgcopy.guard.claims import Claim, Record
 from kgcopy.rankings.request import LONGEST_LIST
+from knowledge.products.reader import read_product
 from recall.index.index import Index
 from recall.search.ranking import Ranking
 from recall.shelves.shelves import earlier_alike
@@ -15,10 +13,8 @@ from recall.shelves.variants import first_variants
 
 MOST_OF_A_SELLER = 3  # places for one brand or shop, until no other has a product left
 
-_record = lru_cache(4_096)(Record)
 
-
-def arranged(index: Index, ranking: Ranking, sellers: np.ndarray, keywords: Sequence[str]) -> Ranking:
+def arranged(index: Index, ranking: Ranking, sellers: np.ndarray) -> Ranking:
     """Return the best products in the order to show them: each once, and with no brand or shop swamping the rest.
 
     `sellers` has a row of codes for each way to tell one, with -1 for none. The last row has the last word.
@@ -26,8 +22,6 @@ def arranged(index: Index, ranking: Ranking, sellers: np.ndarray, keywords: Sequ
     order = _in_turns(np.argsort(-ranking.scores, kind="stable"), sellers)[:LONGEST_LIST]
     order = order[np.argsort(-ranking.scores[order], kind="stable")]
     titles = index.products["title"].take(ranking.rows[order]).to_pylist()
-    is_stated = np.array([not unstated(title, keywords) for title in titles], bool)
-    order, titles = order[is_stated], list(compress(titles, is_stated))
     return ranking[_in_turns(order[first_variants(index.variants[ranking.rows[order]], titles)], sellers)]
 
 
@@ -38,5 +32,6 @@ def _in_turns(order: np.ndarray, sellers: np.ndarray) -> np.ndarray:
 
 
 def unstated(title: str, keywords: Sequence[str]) -> str | None:
-    """Return a keyword that the guard would not let copy say of this title: 防水 of 不防水, 真皮 of 真皮纹."""
-    return next((word for word in keywords if not _record(title).supports(Claim("material", word))), None)
+    """Return a keyword that is no fact of this title: 防水 of 不防水, 真皮 of 真皮纹."""
+    stated = {fact.value for fact in read_product(title).facts}
+    return next((word for word in keywords if word not in stated), None)

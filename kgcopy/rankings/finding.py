@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from kgcopy.guard.claims import Claim, Record
 from kgcopy.rankings.stored import StoredList
 from knowledge.linking.names import name_key
+from knowledge.products.wording import pattern
+from knowledge.text.denial import find_denials, is_denied
 
 
 def find_lists(lists: Mapping[str, StoredList], typed: list[str]) -> list[str]:
@@ -29,7 +30,9 @@ def find_lists(lists: Mapping[str, StoredList], typed: list[str]) -> list[str]:
 
 def _asks_for(typed: str, word: str) -> bool:
     """不加绒 and 仿真皮 ask for the opposite of what they name."""
-    return Record(typed).supports(Claim("detail", word))
+    start = typed.find(word)
+    is_imitated = pattern("imitation", r"{}\Z").search(typed, 0, max(start, 0))
+    return start >= 0 and not (is_imitated or is_denied(find_denials(typed), start))
 
 
 def _spelt_out(word: str, listed: StoredList) -> str:

@@ -11,11 +11,13 @@ import numpy as np
 from kgcopy.market.publication import Highlight
 from kgcopy.market.view import View
 from kgcopy.rankings.arranging import unstated
+from kgcopy.rankings.best_sellers import NEVER_RANKED
 from kgcopy.rankings.finding import find_lists
 from kgcopy.rankings.reasons import Reason
 from kgcopy.rankings.request import BEST_SELLERS
 from kgcopy.rankings.stored import StoredList, load_best_sellers, load_lists
 from knowledge.linking.names import name_key
+from knowledge.products.reader import glossary_reader
 from knowledge.text.normalizing import spelling
 from recall.curation.curation import REJECTED, CuratedTag
 from recall.curation.curator import Curator, Notice
@@ -45,6 +47,7 @@ class LeftOut:
     id: str
     title: str
     sales: int | None
+    reason_zh: str
     reason: str
 
 
@@ -83,8 +86,10 @@ class Board:
             if (tag := view.curation.find(listed.title)).status != REJECTED:
                 self._lists.setdefault(name_key(tag.name), (tag.name, listed))  # of two merged, the first stays
 
-    def headings(self) -> list[Heading]:
-        return [_heading(*named) for named in self._lists.values()]
+    def headings(self, words: list[str]) -> list[Heading]:
+        """Return what the lists with these words are about, less those that bans or stock leave too short."""
+        named = map(self._lists.__getitem__, self.with_words(words))
+        return [_heading(*it) for it in named if len(_fill(self.view.curator, *it)[0]) >= self._least]
 
     def with_words(self, words: list[str]) -> list[str]:
         return find_lists({key: listed for key, (_, listed) in self._lists.items()}, words)
@@ -111,13 +116,13 @@ class Board:
         is_asked, is_held = np.zeros((2, len(curator.index)), bool)
         is_asked[[row for row, _ in sellers]] = True
         for title, listed in self._lists.values():
-            if is_asked[listed.rows].any() or curator.curation.find(title).pins:
+            if is_asked[listed.rows].any() or curator.retyped or curator.curation.find(title).pins:
                 ranking = _fill(curator, title, listed)[0]
                 is_held[ranking.rows] |= len(ranking) >= self._least
         missing = [(rank, row, reason) for rank, (row, reason) in enumerate(sellers, 1) if not is_held[row]]
         products = curator.index.products.take(np.array([row for _, row, _ in missing], np.intp)).to_pylist()
         return [
-            LeftOut(rank, it["id"], it["title"], it["sales"], (reason or Reason.DECISION).sentence(it["product_type"]))
+            LeftOut(rank, it["id"], it["title"], it["sales"], *(reason or Reason.DECISION).wording(it["product_type"]))
             for (rank, _, reason), it in zip(missing, products, strict=True)
         ]
 
@@ -134,6 +139,7 @@ def _heading(title: str, listed: StoredList) -> Heading:
 def _fill(curator: Curator, title: str, listed: StoredList) -> tuple[Ranking, dict[int, int], list[Notice]]:
     tag, best = curator.curation.find(title), Ranking(listed.rows, listed.scores)
     rules, notices = curator.rules_of(tag), list(_pin_notices(curator, tag, listed))
+    best = _retyped(curator, listed, best) if curator.retyped else best
     for banned in rules.banned:
         best = best[banned.spares(best.rows)]
     refused = {curator.row_of(pin) for pin in tag.pins if pin.number in {notice.number for notice in notices}}
@@ -145,6 +151,22 @@ def _fill(curator: Curator, title: str, listed: StoredList) -> tuple[Ranking, di
         return np.array([known.get(row, 0) for row in rows.tolist()], np.float32)
 
     return place_pins(curator.index, score, best, pins), pins, notices
+
+
+def _retyped(curator: Curator, listed: StoredList, best: Ranking) -> Ranking:
+    """A product whose type the operator has corrected leaves its lists, and joins those of that type by its sales."""
+    index, names = curator.index, glossary_reader().names
+    is_own = {
+        row: names.canonical(kind) == names.canonical(listed.product_type) for row, kind in curator.retyped.items()
+    }
+    best = best[np.array([is_own.get(row, True) for row in best.rows.tolist()], bool)]
+    for row in (row for row, belongs in is_own.items() if belongs and row not in best.rows):
+        is_allowed = index.on_sale[row] and not index.traits[row] & NEVER_RANKED
+        if is_allowed and len(best) and not unstated(index.products["title"][row].as_py(), listed.keywords):
+            *others, own = index.products["sales"].take(np.append(best.rows, row)).fill_null(0).to_pylist()
+            at = sum(sales >= own for sales in others)
+            best = Ranking(np.insert(best.rows, at, row), np.insert(best.scores, at, best.scores[max(at - 1, 0)]))
+    return best
 
 
 def _pin_notices(curator: Curator, tag: CuratedTag, listed: StoredList) -> Iterator[Notice]:
@@ -159,7 +181,8 @@ def _pin_notices(curator: Curator, tag: CuratedTag, listed: StoredList) -> Itera
 def _matches(curator: Curator, title: str, listed: StoredList, ranking: Ranking, pins: dict[int, int]) -> list[Match]:
     products, matches = curator.index.products.take(ranking.rows).to_pylist(), list[Match]()
     for product, row, score in zip(products, ranking.rows.tolist(), ranking.scores.tolist(), strict=True):
-        words = [*listed.keywords, *[listed.product_type] * (listed.product_type in name_key(product["title"]))]
+        names = (name for name in (listed.product_type, product["product_type"]) if name)
+        words = [*listed.keywords, *[name for name in names if name in name_key(product["title"])][:1]]
         because, status = [spelling(word, product["title"]) for word in words], PINNED if row in pins else MATCHED
         matches.append(Match(title, len(matches) + 1, score=round(score, 4), because=because, status=status, **product))
     return matches

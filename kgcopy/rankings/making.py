@@ -10,31 +10,26 @@ import pyarrow as pa
 
 from kgcopy.guard.law import Law
 from kgcopy.rankings.best_sellers import best_sellers
-from kgcopy.rankings.naming import Namer, Topic
 from kgcopy.rankings.reasons import Reason, Reasons
 from kgcopy.rankings.request import STORED_LENGTH
 from kgcopy.rankings.stored import LISTS, PLACES
 from kgcopy.rankings.submarkets import SubMarket, find_submarkets
 from kgcopy.runtime.snapshot import Current
-from kgcopy.runtime.workers import in_warm_worker
-from knowledge.linking.titles import LinkedTitles
+from knowledge.linking.entity_file import open_reader
+from knowledge.linking.titles import load_readings
 from knowledge.text.normalizing import spelling
 from recall.index.index import Index
-from warehouse.progress import progress
 from warehouse.store.stages import save_tables
-
-PART = 128  # titles written at once; other requests get the worker in between
 
 
 def save_lists(folder: Path, current: Current, law: Law, least: int) -> None:
     stages, index = current.stages, current.recaller.index
     products = best_sellers(index)
-    markets, reasons = find_submarkets(current.recaller, LinkedTitles.load(stages["titles"]), products, law, least)
-    namer = Namer(law, stages["writer"], stages["clauses"], stages["encoder"], stages["lexicon"])
+    readings, reader = load_readings(stages["titles"]), open_reader(stages["knowledge"] / "entities.parquet")
+    markets, reasons = find_submarkets(current.recaller, readings, reader, products, law, least)
     named: dict[str, tuple[str, SubMarket]] = {}
-    for title, market in zip(_titles(namer, markets), markets, strict=True):
-        # A title that has lost a keyword would promise a wider list than it heads.
-        if title and all(word in title for word in market.keywords):
+    for market in markets:
+        if not law.breach(title := "".join([*market.keywords, market.product_type])):
             # 蓝牙耳机 is both a type and a kind of 耳机.
             named.setdefault("".join(sorted(title)), (_as_sellers_spell(title, market, index), market))
     lists = [
@@ -54,25 +49,15 @@ def save_lists(folder: Path, current: Current, law: Law, least: int) -> None:
 def _final_reasons(of_types: Reasons, markets: list[SubMarket]) -> Reasons:
     """A product of a sure type has the reason of the farthest that it got towards any list."""
     reasons = np.where(of_types == Reason.NONE, np.int8(Reason.NO_KEYWORD), of_types)
-    steps = {"members": Reason.POOR_FIT, "fitting": Reason.OUTRANKED, "best.rows": Reason.NONE}
+    steps = {"members": Reason.OUTRANKED, "best.rows": Reason.NONE}
     for reached, reason in steps.items():
         for rows in map(attrgetter(reached), markets):
             reasons[rows] = reason
     return reasons
 
 
-def _titles(namer: Namer, markets: list[SubMarket]) -> list[str | None]:
-    topics = [Topic(market.keywords, market.product_type, market.domain) for market in markets]
-    titles: list[str | None] = []
-    with progress("Writing titles", len(topics), "lists") as bar:
-        for first in range(0, len(topics), PART):
-            titles += in_warm_worker(namer.titles, topics[first : first + PART])
-            bar.update(len(titles) - first)
-    return titles
-
-
 def _as_sellers_spell(title: str, market: SubMarket, index: Index) -> str:
-    """The writer's words are in lower case, and T恤 is not."""
+    """The reader's words are in lower case, and T恤 is not."""
     for word in (*market.keywords, market.product_type):
         if word != word.upper():
             sellers = index.products["title"].take(market.best.rows[:STORED_LENGTH]).to_pylist()
@@ -81,7 +66,7 @@ def _as_sellers_spell(title: str, market: SubMarket, index: Index) -> str:
 
 
 def _about(market: SubMarket) -> dict:
-    return {"product_type": market.product_type, "keywords": market.keywords, "size": len(market.fitting)}
+    return {"product_type": market.product_type, "keywords": market.keywords, "size": len(market.members)}
 
 
 def _places(index: Index, number: int, title: str, market: SubMarket) -> list[dict]:

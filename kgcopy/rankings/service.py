@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kgcopy.market.service import Highlights, Shelves
 from kgcopy.rankings.request import BEST_SELLERS, LIST_LENGTH, LONGEST_LIST, SHORTEST_LIST, RankingsRequest
-from kgcopy.runtime.options import takes
+from kgcopy.runtime.options import Texts, as_texts, takes
 from warehouse.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,9 +47,9 @@ class Rankings:
         board = self._board(SHORTEST_LIST)
         return board.fill(board.with_title(title), top)
 
-    def ranking_titles(self) -> list[ranked.Heading]:
-        """Return what each list is about, without filling any."""
-        return self._board(SHORTEST_LIST).headings()
+    def ranking_titles(self, words: Texts = ()) -> list[ranked.Heading]:
+        """Return what each list is about, or each that `rankings` would find for the `words`."""
+        return self._board(SHORTEST_LIST).headings(as_texts(words))
 
     def made_titles(self) -> list[str]:
         """Return the titles of the lists that have been made, without making any."""

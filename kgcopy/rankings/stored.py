@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from kgcopy.runtime.snapshot import Current
 
 STAGE = "rankings"
-MADE_FROM = ("index", "titles", "encoder", "lexicon", "writer", "clauses")
+MADE_FROM = ("index", "titles", "encoder", "lexicon", "knowledge")
 
 _ABOUT = [("product_type", pa.string()), ("keywords", pa.list_(pa.string())), ("size", pa.int64())]
 LISTS = pa.schema([("title", pa.string()), *_ABOUT, ("rows", pa.list_(pa.int64())), ("scores", pa.list_(pa.float32()))])

@@ -14,7 +14,18 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from kgcopy.web.errors import Failure, add_error_handlers
 from kgcopy.web.guard import Guard
 from kgcopy.web.limits import BODY_BYTES, QUERY_BYTES
-from kgcopy.web.routes import checking, curation, market, rankings, replies, shelves, summaries, tags, writing
+from kgcopy.web.routes import (
+    checking,
+    curation,
+    inspecting,
+    market,
+    rankings,
+    replies,
+    shelves,
+    summaries,
+    tags,
+    writing,
+)
 from kgcopy.web.service import Service
 from kgcopy.workspace import Workspace
 
@@ -47,7 +58,7 @@ def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
         },
     )
     app.state.service = service
-    for topic in (shelves, tags, curation, market, rankings, writing, checking, summaries, replies):
+    for topic in (shelves, tags, curation, market, rankings, inspecting, writing, checking, summaries, replies):
         app.include_router(topic.router, prefix="/api")
     _add_pages(app)
     add_error_handlers(app)

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from knowledge.linking.linker import Linker
 from knowledge.products.reader import RECORDS_AT_ONCE
 from knowledge.products.record import Record
+from knowledge.products.shop import UsualTypes
 from knowledge.products.table import READINGS, WITH_FACTS, readings_table
 from knowledge.ragged import ranges
 from knowledge.text.segmenter import Segmenter
@@ -41,11 +42,18 @@ class LinkedTitles:
         return cls.link(segmenter.cut_all(record.title for record in whole), linker, whole)
 
     @classmethod
-    def link(cls, words: pa.ListArray, linker: Linker, records: Sequence[Record] | None = None) -> Self:
+    def link(
+        cls,
+        words: pa.ListArray,
+        linker: Linker,
+        records: Sequence[Record] | None = None,
+        usual: UsualTypes | None = None,
+    ) -> Self:
         """Without `records`, the words are all that is read. Details can be very long, and give no facts here."""
         records = [Record(title) for title in pc.binary_join(words, "").to_pylist()] if records is None else records
         batches = (records[first : first + RECORDS_AT_ONCE] for first in range(0, len(records) or 1, RECORDS_AT_ONCE))
-        tables = [readings_table(linker.reader.read(batch, fields=("attributes",))) for batch in batches]
+        reader = linker.reader.in_shop(usual or {})
+        tables = [readings_table(reader.read(batch, fields=("attributes",))) for batch in batches]
         return cls(words, linker.link(words), pa.concat_tables(tables).combine_chunks())
 
     @classmethod

@@ -1,17 +1,20 @@
 """The spans of a title that might name what is sold, and the evidence for each."""
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 
 import numpy as np
+from ahocorasick_rs import AhoCorasick
 
 from knowledge.products.names import Names
 from knowledge.products.passages import Passages
-from knowledge.products.wording import pattern
+from knowledge.products.wording import listed
 from knowledge.ragged import ranges
 
 LONGEST_GUESS = 6  # characters in a name that the knowledge base lacks
-CUES_BEFORE = ("gift", "host", "with", "denied", "imitation", "number")
-CUES_AFTER = ("likeness", "purpose", "buyer", "packing", "possessive")
+SHORT_TITLE = 12  # characters
+ASIDE_REACH = 10  # characters after 送 or 适用
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,8 @@ class Candidates:
         size = titles.end - titles.start
         is_goods = names.is_goods[titles.name]
         ending, ending_size = _longest(titles, titles.end, is_goods)
-        is_known = is_goods & ((size > 1) | (titles.is_edge[titles.start] & titles.is_edge[titles.end]))
+        is_whole = titles.is_edge[titles.start] & titles.is_edge[titles.end]
+        is_known = is_goods & (is_whole | (size > 1))
 
         edges = titles.word_edges
         word = np.flatnonzero(is_head[titles.codes[edges[1:] - 1].clip(max=len(is_head) - 1)])
@@ -51,7 +55,11 @@ class Candidates:
         start = end - (spans & 255)
         name = _look_up(_span_keys(titles.start, titles.end), titles.name, spans)
         is_thing = names.is_goods | names.has_kind("part") | names.has_kind("material")
-        is_kept = (name < 0) | is_thing[name]
+        # 合金项链 holds no 金项链, and no guess starts with 送.
+        material, _ = _longest(titles, titles.end, names.has_kind("material")[titles.name] & (size > 1))
+        is_robbing = (material[start + 1] >= 0) & (end - start > 2) & np.isin(_span_keys(start + 1, end), spans)
+        is_kept = ((name < 0) | is_thing[name]) & ~is_robbing
+        is_kept &= (name >= 0) | ~np.isin(titles.codes[start], [ord("送"), ord("赠")])
         start, end, name = start[is_kept], end[is_kept], name[is_kept]
         is_itself = names.is_goods[name]
         return cls(
@@ -92,12 +100,20 @@ def place_features(titles: Passages, spans: Candidates, names: Names) -> list[np
     is_mention[titles.mentions] = True
     next_name, _ = _longest(titles, titles.start, titles.is_edge[titles.start])
     previous_name, _ = _longest(titles, titles.end, is_mention)
+    is_inside = np.zeros(len(titles.codes), bool)  # of a longer name
+    is_inside[ranges(titles.start[is_mention] + 1, (titles.end - titles.start)[is_mention] - 1)] = True
+    cues, places = _cue_marks(titles), np.arange(len(titles.codes))
+    last_aside = np.maximum.accumulate(places * (cues["gift_before"] | cues["host_before"])[:-1])
+    last_break = np.maximum.accumulate(places * titles.is_break)
     next_size = titles.word_edges[titles.word_at[end] + 1] - end
     return [
         *(size == length for length in (1, 2, 3, 4)),
         words > 0,
         words > 1,
         titles.is_edge[start],
+        is_inside[start],
+        is_inside[end],
+        cues["likeness_after"][start],  # 色美甲 in 巧克力色美甲
         titles.is_edge[end],
         (words > 0) & (titles.word_edges[titles.word_at[start] + 1] - start == 1),
         titles.word_edges[titles.word_at[end - 1]] == end - 1,
@@ -122,9 +138,8 @@ def place_features(titles: Passages, spans: Candidates, names: Names) -> list[np
         *(flags[at] for at in (start - 1, end) for flags in (titles.is_break, titles.is_latin, titles.is_digit)),
         titles.codes[end] == ord("("),
         titles.is_han[end] & (next_size == 1),
-        *(_cue_marks(titles, f"{cue}_before", 1)[start] for cue in CUES_BEFORE),
-        _cue_marks(titles, "aside", -1)[start],
-        *(_cue_marks(titles, f"{cue}_after", 0)[end] for cue in CUES_AFTER),
+        *(marks[start if cue.endswith("_before") else end] for cue, marks in cues.items()),
+        (start - last_aside[start] < ASIDE_REACH) & (last_aside[start] > last_break[start]),
     ]
 
 
@@ -187,10 +202,19 @@ def _look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.nda
     return found
 
 
-def _cue_marks(titles: Passages, cue: str, side: int) -> np.ndarray:
-    """Mark where each match of a cue starts (`side` 0) or ends (1), or all that it covers (-1)."""
-    marks = np.zeros(len(titles.codes) + 1, bool)
-    matches = pattern(cue).finditer(titles.text)
-    start, end = np.array([found.span() for found in matches], np.int64).reshape(-1, 2).T
-    marks[(start, end, ranges(start, end - start))[side]] = True
-    return marks
+def _cue_marks(titles: Passages) -> dict[str, np.ndarray]:
+    """Mark, for each cue, the places that come right after it, or right before it."""
+    cues, finder, owners = _cues()
+    found = finder.find_matches_as_indexes(titles.text, overlapping=True)
+    word, start, end = np.fromiter(chain.from_iterable(found), np.int64, 3 * len(found)).reshape(-1, 3).T
+    marks = np.zeros((len(cues), len(titles.codes) + 1), bool)
+    is_before = np.char.endswith(cues, "_before")[owners[word]]
+    marks[owners[word], np.where(is_before, end, start)] = True
+    return dict(zip(cues, marks, strict=True))
+
+
+@cache
+def _cues() -> tuple[list[str], AhoCorasick, np.ndarray]:
+    lists = [words.split() for words in listed("cues").values()]
+    owners = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+    return list(listed("cues")), AhoCorasick(list(chain(*lists))), owners

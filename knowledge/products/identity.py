@@ -11,9 +11,11 @@ from knowledge.products.wording import broader_kinds, pattern
 from knowledge.text.denial import find_denials, is_denied
 from knowledge.text.normalizing import simplify
 
-SURELY = 0.85  # the chance of a group of kinds, such as all foods, from which it is taken as known
+SURELY = 0.85  # the chance of a group of kinds, such as all foods, from which unlisted goods are of it
 LEAST_BY_CATEGORY = 0.1  # the chance of that group, going by the category alone
 FROM_CATEGORY = 0.85  # the confidence in a category that names goods, where the title names none
+GUESSED, LEAST_GUESS = 0.75, 0.15  # the most confidence in goods that nothing names, and the least share for a guess
+BOOKS = "图书"
 DOUBTED = 0.4  # the most confidence in food or a cosmetic that the record gives cause to doubt
 
 
@@ -43,6 +45,12 @@ def identify(evidence: Evidence, model: TypeModel) -> list[Identity]:
     confidence = np.where(is_written, model.confidence(choices), FROM_CATEGORY * (goods >= 0))
 
     shares = model.kind_shares(choices)
+    if len(unnamed := np.flatnonzero(~is_written & (goods < 0))):
+        nearest, share = model.nearest_goods(bags[0].vectors[unnamed], names)
+        is_book = shares[unnamed, kinds.index(BOOKS)] >= 0.5  # a book's title names its subject, and seldom the goods
+        goods[unnamed] = np.where(is_book, names.numbers[BOOKS], np.where(share >= LEAST_GUESS, nearest, -1))
+        chances = np.where(is_book, shares[unnamed, kinds.index(BOOKS)], share * (share >= LEAST_GUESS))
+        confidence[unnamed] = GUESSED * chances
     is_own = np.array([bool(entity and not entity.builtin) for entity in map(names.goods.__getitem__, goods.tolist())])
     is_placed = is_own & (goods >= 0) & (names.parents[goods] >= 0)  # a shop's word for its own goods is taken
     shares[is_placed] = np.eye(len(kinds))[names.parents[goods[is_placed]]]
@@ -52,7 +60,8 @@ def identify(evidence: Evidence, model: TypeModel) -> list[Identity]:
     def is_surely(group: str) -> list[bool]:
         is_member = np.isin(kinds, broader_kinds(group))
         is_allowed = ~has_category | (by_category @ is_member >= LEAST_BY_CATEGORY)
-        return ((shares @ is_member >= SURELY) & is_allowed).tolist()
+        is_listed = is_written & is_known & np.append(is_member, False)[names.parents[goods]]
+        return ((shares @ is_member >= np.where(is_listed, 0.5, SURELY)) & is_allowed).tolist()
 
     identities, not_goods = [], broader_kinds("not_goods")
     columns = (each.tolist() for each in (start, end, goods, is_known, confidence.round(3), shares.argmax(axis=1)))

@@ -6,7 +6,7 @@ candidates, and linear layers give the broader kind and the confidence.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import numpy as np
@@ -16,10 +16,13 @@ from knowledge.products.candidates import Candidates, place_features, rival_feat
 from knowledge.products.names import Names
 from knowledge.products.passages import Passages
 from knowledge.products.wording import broader_kinds
+from knowledge.vectors.word_vectors import unit
 
 WEIGHTS_FILE = "weights.safetensors"
 VECTOR_SCALE = 32  # vectors are stored as whole numbers
 RATES = ("seen", "chosen", "last", "leading")  # the columns of `rates`: a word's log count, and how often it is each
+BUCKET_SHIFT = 15  # words are found by the leading bits of their hashes
+SHARPNESS = 12  # turns cosines into logits
 OFTEN = 12  # titles; a word that so many have and none sells is no candidate
 
 
@@ -63,12 +66,17 @@ class TypeModel:
         # A last row of zeros is for words that are not known.
         self.vectors = np.pad(weights["vectors"].astype(np.float32) / VECTOR_SCALE, ((0, 1), (0, 0)))
         self.rates = np.pad(weights["rates"].astype(np.float32) / 255, ((0, 1), (0, 0)))
+        self._words = np.append(weights["words"], np.uint32(2**32 - 1))
+        sizes = np.bincount(weights["words"] >> BUCKET_SHIFT, minlength=2 ** (32 - BUCKET_SHIFT))
+        self._first_rows, self._fullest_bucket = (np.cumsum(sizes) - sizes).astype(np.int32), sizes.max()
         self.is_hopeless = (self.rates[:, 0] > np.log(OFTEN) / 10) & (self.rates[:, 1] == 0)
 
     def rows(self, passages: Passages, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """Return each span's row in the vectors and rates, or -1."""
-        hashes, known = passages.hashes(start, end), self.weights["words"]
-        rows = np.minimum(np.searchsorted(known, hashes), len(known) - 1)
+        hashes, known = passages.hashes(start, end), self._words
+        rows = self._first_rows[hashes >> BUCKET_SHIFT]
+        for _ in range(self._fullest_bucket - 1):  # three times as quick as a binary search
+            rows += known[rows] < hashes
         return np.where(known[rows] == hashes, rows, -1)
 
     def word_rows(self, passages: Passages) -> np.ndarray:
@@ -174,6 +182,12 @@ class TypeModel:
     def confidence(self, choices: Choices) -> np.ndarray:
         return 1 / (1 + np.exp(-self.layer("confidence", choices.confidence_features)[:, 0]))
 
+    def nearest_goods(self, vectors: np.ndarray, names: Names) -> tuple[np.ndarray, np.ndarray]:
+        """Return the known goods that each title's words point to most, as 乐高 does to 积木, and their share."""
+        goods, directions = _goods_directions(self, names)
+        shares = np.exp(log_softmax(SHARPNESS * unit(vectors) @ directions.T))
+        return goods[shares.argmax(axis=1)], shares.max(axis=1)
+
     def layer(self, name: str, inputs: np.ndarray) -> np.ndarray:
         return inputs @ self.weights[f"{name}.weight"].T + self.weights[f"{name}.bias"]
 
@@ -181,6 +195,15 @@ class TypeModel:
 @cache
 def shipped_model() -> TypeModel:
     return TypeModel(safetensors.numpy.load(files(__package__).joinpath(WEIGHTS_FILE).read_bytes()))
+
+
+@lru_cache(2)
+def _goods_directions(model: TypeModel, names: Names) -> tuple[np.ndarray, np.ndarray]:
+    goods = np.flatnonzero(names.is_goods & ~names.is_vague)
+    keys = Passages([names.keys[number] for number in goods], names)
+    rows = model.rows(keys, keys.firsts[:-1], keys.firsts[1:] - 1)
+    is_sold = model.rates[rows, 1] * np.expm1(10 * model.rates[rows, 0]) >= OFTEN
+    return goods[is_sold], unit(model.vectors[rows[is_sold]])
 
 
 def candidate_shares(scores: np.ndarray, row: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

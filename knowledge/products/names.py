@@ -32,13 +32,19 @@ class Names:
         masks = [sum({bits.get(sense.kind or "", 0) for sense in senses}) for senses in self.senses.values()]
         self.word_kinds = (np.array([*masks, 0])[:, None] >> np.arange(len(WORD_KINDS)) & 1).astype(bool)
         self.is_goods = self.word_kinds[:, 0].copy()
-        self.goods = [
-            next((sense for sense in senses if sense.kind == "product"), None) for senses in self.senses.values()
-        ]
+        self.goods = list(map(_goods_among, self.sense_lists))
         codes = {kind: code for code, kind in enumerate([*broader_kinds(), VAGUE])}
         parents = np.array([codes.get(goods.parent or "", -1) if goods else -1 for goods in [*self.goods, None]])
         self.is_vague = parents == codes[VAGUE]
         self.parents = np.where(self.is_vague, -1, parents)  # places in `broader_kinds()`
+
+    def goods_named(self, key: str) -> Entity | None:
+        return self.goods[self.numbers[key]] if key in self.numbers else None
+
+    def canonical(self, name: str) -> str:
+        """Return the usual name of these goods, normalised."""
+        goods = self.goods_named(key := normalize(name))
+        return (goods.canonical or goods.name).lower() if goods else key
 
     def has_kind(self, kind: str) -> np.ndarray:
         return self.word_kinds[:, WORD_KINDS.index(kind)]
@@ -50,11 +56,8 @@ class Names:
 
     def _placed(self, entity: Entity) -> Entity:
         """Follow a parent such as 饼干 up to its broader kind. What has a broader kind is goods."""
-        above = (
-            sense.parent for sense in self.senses.get(normalize(entity.parent or ""), ()) if sense.kind == "product"
-        )
-        kinds = (parent for parent in (entity.parent, *above) if parent in broader_kinds())
-        parent = next(kinds, None)
+        above = _goods_among(self.senses.get(normalize(entity.parent or ""), []))
+        parent = next((kind for kind in (entity.parent, above and above.parent) if kind in broader_kinds()), None)
         return entity._replace(kind="product", parent=parent) if parent and entity.kind in (None, "product") else entity
 
     def _add(self, key: str, entity: Entity) -> None:
@@ -73,7 +76,9 @@ class Names:
 
 
 def _goods_among(senses: list[Entity]) -> Entity | None:
-    return next((sense for sense in senses if sense.kind == "product"), None)
+    """A name with a vague sense, such as 套装, is vague."""
+    goods = [sense for sense in senses if sense.kind == "product"]
+    return max(goods, key=lambda sense: (not sense.builtin, sense.parent == VAGUE)) if goods else None
 
 
 @cache

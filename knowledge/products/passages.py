@@ -1,15 +1,26 @@
 """Short texts laid end to end, with their words and the names in them, so that a batch is read in one pass."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
+from knowledge.entity import Entity
 from knowledge.products.names import Names
 from knowledge.ragged import without_overlaps
 
 BASE = 0x9E3779B97F4A7C15  # odd, so that it has an inverse modulo 2**64
+
+
+class Passage(NamedTuple):
+    """One field of one record."""
+
+    field: str
+    text: str  # normalised
+    mentions: Sequence[tuple[int, int, Sequence[Entity]]]  # start, end and senses
+    is_edge: bytes  # whether a word starts at each character, or the text ends
 
 
 class Passages:
@@ -40,6 +51,21 @@ class Passages:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    def split(self, field: str, names: Names) -> Iterator[Passage]:
+        start, end = self.start[self.mentions], self.end[self.mentions]
+        offset = self.firsts[self.row_at[start]]
+        senses = map(names.sense_lists.__getitem__, self.name[self.mentions].tolist())
+        mentions = list(zip((start - offset).tolist(), (end - offset).tolist(), senses, strict=True))
+        firsts, edges = self.firsts.tolist(), np.searchsorted(start, self.firsts).tolist()
+        is_edge = self.is_edge.tobytes()
+        for row, text in enumerate(self.texts):
+            yield Passage(field, text, mentions[edges[row] : edges[row + 1]], is_edge[firsts[row] : firsts[row + 1]])
+
+    def run_ends(self, positions: np.ndarray) -> np.ndarray:
+        """Return where the run of Chinese characters from each position ends."""
+        stops = np.flatnonzero(~self.is_han)
+        return stops[np.searchsorted(stops, positions)]
 
     def hashes(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """Return a 32-bit hash of each span's text."""

@@ -1,7 +1,8 @@
 """Reading a product's record once: what it sells, whose it is, its facts and its denials."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cache
 from typing import TypeVar
 
@@ -9,27 +10,39 @@ import numpy as np
 
 from knowledge.entity import Entity
 from knowledge.products.brands import leading_brands, stated_brand
-from knowledge.products.facts import Passage, Sold, read_facts
-from knowledge.products.identity import identify, overruled
+from knowledge.products.facts import read_facts
+from knowledge.products.identity import Identity, identify, overruled
 from knowledge.products.model import Evidence, shipped_model
 from knowledge.products.names import Names
 from knowledge.products.options import without_options
 from knowledge.products.passages import Passages
-from knowledge.products.record import Reading, Record
+from knowledge.products.record import LONGEST_TEXT, LONGEST_TITLE, Reading, Record
+from knowledge.products.shop import UsualTypes, group_keys
 from knowledge.text.normalizing import normalize
+from knowledge.vectors.word_vectors import unit
 
+UNSURE = 0.6  # below this confidence, the rest of the shop has a say
+BY_THE_SHOP = 0.79  # the most confidence that it gives: too little for copy to print the type
 RECORDS_AT_ONCE = 500  # their features fit the CPU's cache
-LONGEST_TITLE, LONGEST_TEXT = 250, 20_000  # characters that are read
 
 T = TypeVar("T")
 
 
 class ProductReader:
-    """A reading depends on its record and on the reader's knowledge, and never on the rest of a batch."""
+    """A reading depends on its record and on what the reader knows, and never on the rest of a batch."""
 
     def __init__(self, entities: Iterable[Entity] = ()) -> None:
         """`entities` are a shop's own, which add to the glossary and take the place of its words."""
         self.names, self._model = Names(entities), shipped_model()
+        self._identities: dict[str, Identity] = {}  # of types that no title was read for
+        self.usual: UsualTypes = {}
+        self.corrections: Mapping[str, str] = {}
+
+    def in_shop(self, usual: UsualTypes, corrections: Mapping[str, str] | None = None) -> "ProductReader":
+        """Return a reader that knows what a shop usually sells, and takes an operator's word for some titles."""
+        reader = copy(self)
+        reader.usual, reader.corrections = usual, corrections or {}
+        return reader
 
     def read(self, records: Sequence[Record], fields: Sequence[str] = ("attributes", "details")) -> list[Reading]:
         """`fields` are those beside the title that give facts. All of them bear on what is sold."""
@@ -39,6 +52,13 @@ class ProductReader:
         """Return only what each title sells."""
         batches = (self._evidence([Record(title) for title in batch]) for batch in _batches(titles))
         return [identity.product_type for evidence in batches for identity in identify(evidence, self._model)]
+
+    def vectors(self, titles: Sequence[str]) -> np.ndarray:
+        """Return unit vectors that lie close for titles which sell alike goods, on one scale for every shop."""
+        batches = (
+            Passages([normalize(title[:LONGEST_TITLE]) for title in some], self.names) for some in _batches(titles)
+        )
+        return unit(np.concatenate([self._model.vectors[:0], *(self._model.bags(batch).vectors for batch in batches)]))
 
     def _evidence(self, records: Sequence[Record]) -> Evidence:
         titles = [normalize(record.title[:LONGEST_TITLE]) for record in records]
@@ -50,29 +70,38 @@ class ProductReader:
         identities = identify(evidence, self._model)
         brands = leading_brands(evidence, self._model, [each.product_type or "" for each in identities])
 
-        passages = [[title] for title in self._split("title", evidence.titles)]
+        passages = [[title] for title in evidence.titles.split("title", self.names)]
         for field in fields:
             if texts := {row: prose(text) for row, record in enumerate(records) if (text := getattr(record, field))}:
-                parts = self._split(field, Passages(list(texts.values()), self.names))
+                parts = Passages(list(texts.values()), self.names).split(field, self.names)
                 for row, passage in zip(texts, parts, strict=True):
                     passages[row].append(passage)
 
         for record, parts, identity, brand in zip(records, passages, identities, brands, strict=True):
-            identity = overruled(identity, record)
-            facts, denied = read_facts(parts, Sold(identity.product_type or "", identity.broader_kind))
             if record.brand or record.attributes:
                 brand = stated_brand(record.brand, prose(record.attributes or ""), parts[0].text) or brand
+            if record.title in self.corrections:
+                identity = self._identity_of(self.corrections[record.title])
+            elif identity.confidence < UNSURE and self.usual:
+                identity = self._by_the_shop(identity, parts[0].text, group_keys(brand, record.category))
+            identity = overruled(identity, record)
+            facts, denied = read_facts(parts, identity.product_type or "", identity.broader_kind)
             yield Reading(without_options(record.title, identity.product_type), *identity, brand, facts, denied)
 
-    def _split(self, field: str, passages: Passages) -> Iterator[Passage]:
-        start, end = passages.start[passages.mentions], passages.end[passages.mentions]
-        offset = passages.firsts[passages.row_at[start]]
-        senses = map(self.names.sense_lists.__getitem__, passages.name[passages.mentions].tolist())
-        mentions = list(zip((start - offset).tolist(), (end - offset).tolist(), senses, strict=True))
-        firsts, edges = passages.firsts.tolist(), np.searchsorted(start, passages.firsts).tolist()
-        is_edge = passages.is_edge.tobytes()
-        for row, text in enumerate(passages.texts):
-            yield Passage(field, text, mentions[edges[row] : edges[row + 1]], is_edge[firsts[row] : firsts[row + 1]])
+    def _by_the_shop(self, identity: Identity, title: str, keys: list[str]) -> Identity:
+        """Known goods in the title stand, however unsure. Anything else gives way to the group's usual type."""
+        name, share = next(filter(None, map(self.usual.get, keys)), (None, 0))
+        word = identity.product_type
+        if not name or (word and word in title and identity.entity):
+            return identity
+        return self._identity_of(name)._replace(confidence=round(BY_THE_SHOP * share, 3))
+
+    def _identity_of(self, product_type: str) -> Identity:
+        if product_type not in self._identities:
+            (alone,) = identify(self._evidence([Record(product_type)]), self._model)
+            names = {"product_type": normalize(product_type), "canonical": self.names.canonical(product_type)}
+            self._identities[product_type] = alone._replace(confidence=1.0, **names)
+        return self._identities[product_type]
 
 
 def read_product(record: Record | str) -> Reading:
@@ -92,6 +121,8 @@ def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
 def prose(text: str) -> str:
     """Lines become clauses, and attributes in JSON lose their quotes."""
     text = text[:LONGEST_TEXT]
-    if text.startswith("{"):
-        text = re.sub(r"""["'{}\[\]]""", "", re.sub(r"""(?<=["'\d\]]),\s*(?=["'][^"']*["']:)""", ";", text))
+    if text.startswith(("{", "[{")):
+        text = re.sub(r"""["']?, ?["'](?:\w*value\w*|(?:属性|参数)?值)["'] ?:""", ":", text)
+        text = re.sub(r"""["'](?:\w*name|key|(?:属性|参数)?名称?)["'] ?:(?=[^:,]*:)""", "", text)
+        text = re.sub(r"""["'{}\[\]]""", "", re.sub(r""", ?(?=[{"'][^,]*:)""", ";", text))
     return normalize(re.sub(r"(?<![:：\s])\s*\n(?=.)", ";", text))

@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 from knowledge.entity import Entity
 
+LONGEST_TITLE, LONGEST_TEXT = 250, 20_000  # characters that are read
+MATERIAL, INGREDIENT = "材质", "成分"  # the attributes of what a product is made of
+MAJOR_SHARE = 50  # percent
 SURE = 0.8  # the least confidence at which a product's type may be printed
 
 

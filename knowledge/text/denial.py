@@ -14,6 +14,7 @@ _AND = r"(?:[、/]|以?及|[和与或]者?)"
 _STOP = r"[，,。；;！!？?）)】\n]"
 _ITEM = rf"(?:(?!{_AND}|[不无])\w){{1,8}}"
 _LIST = re.compile(rf"(?:{_ITEM}{_AND})+{_ITEM}|{_ITEM}(?={_STOP})|\w")
+_SHORT_CLAUSE = re.compile(r"\w{1,5}(?!\w)")
 _REST_OF_CLAUSE = re.compile(r"[^，,。；;！!？?）)】\s]{1,20}")
 _REST_OF_SENTENCE = re.compile(r"[\s:：#=]+((?:(?![\s,，]\w{1,8}[:：])[^。；;！!*|\n])+)")
 _LABEL = re.compile(r"[^\s，,。；;:：#=*|、（(【]{1,12}\Z")
@@ -75,7 +76,8 @@ def _scopes(text: str, cue: re.Match[str]) -> Iterator[tuple[int, int, bool]]:
     elif form == "warning":
         found = _REST_OF_CLAUSE.match(text, end)
     elif form == "listing":
-        found = _LIST.match(text, end)
+        found = _SHORT_CLAUSE.match(text, end) if cue[0] == "没有" else None
+        found = found or _LIST.match(text, end)
     else:
         if form == "bare" and text[end : end + 1].isalnum():
             yield end, end + 1, False
@@ -115,5 +117,5 @@ def _cues() -> re.Pattern[str]:
         "bare": _listed("bare"),
     }
     # Looking ahead for a first character makes the scan several times quicker.
-    first = r"(?=[不无免未非没0零暂并绝拒告杜请切勿禁严远避对忌慎谨遵需须另除仅自单:：#=?？ \t\u3000|])"
+    first = r"(?=[不无免未非没0零暂并绝拒告杜请切勿禁严远避对忌慎谨遵需须另除仅性:：#=?？ \t\u3000|])"
     return re.compile(f"{first}(?:{'|'.join(f'(?P<{name}>{form})' for name, form in forms.items())})", re.IGNORECASE)

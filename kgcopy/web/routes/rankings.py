@@ -33,9 +33,9 @@ class Found:
 
 
 @router.get("/ranking-titles")
-async def ranking_titles(service: Served) -> list[Heading]:
+async def ranking_titles(service: Served, word: Annotated[list[Name] | None, Query()] = None) -> list[Heading]:
     """What each list is about, the chief ones first."""
-    return await service.rankings.run(service.workspace.ranking_titles)
+    return await service.rankings.run(service.workspace.ranking_titles, word or ())
 
 
 @router.get("/ranking")

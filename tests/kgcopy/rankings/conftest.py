@@ -2,12 +2,9 @@ import csv
 import json
 import shutil
 
-import pyarrow as pa
 import pytest
 
 from kgcopy import Workspace
-from kgcopy.guard.law import Law
-from kgcopy.rankings.keywords import TitleWords
 from kgcopy.runtime.models import SAMPLE
 
 PLANTED = {
@@ -38,12 +35,6 @@ def stock(built, tmp_path_factory):
         return workspace
 
     return make
-
-
-@pytest.fixture(scope="session")
-def title_words(built):
-    current = built.current
-    return lambda titles: TitleWords(pa.array(titles), current.read_titles(titles)[0], current.segmenter, Law.load())
 
 
 @pytest.fixture(scope="session")

@@ -50,6 +50,28 @@ def test_every_product_is_on_a_list_or_has_a_reason(selling, sample):
     assert "spare" in reasons["spare"]
 
 
+def test_synonyms_make_one_list_and_unlike_goods_under_one_word_do_not(stock, sample):
+    brands = ["青禾", "白鹭", "远山", "溪谷", "晴川", "云杉"]
+    washes = [f"{brand}{name}" for brand, name in zip(brands, ["洗面奶", "洁面乳"] * 3, strict=True)]
+    strips = [
+        "血糖仪家用检测试纸",
+        "鱼缸水质检测试纸",
+        "化学实验室酸碱试纸",
+        "香水闻香试纸",
+        "宠物猫瘟试纸",
+        "汽车机油试纸",
+    ]
+    found = stock([{"title": title} for title in washes + strips]).rankings()
+    assert [{match.title for match in it.matches} for it in found] == [set(washes)]
+
+
+def test_a_corrected_type_moves_a_product_between_lists(shop, dresses):
+    shop.retype("best-seller", "帐篷")
+    shop.retype("never-sold", "连衣裙")
+    assert "best-seller" not in shop.ranking(dresses, 100).products()
+    assert "never-sold" in shop.ranking(dresses, 100).products()
+
+
 def test_the_operator_is_told(selling, cli, tmp_path):
     assert "--left-out" in cli(selling, "rankings").err
     rows = cli(selling, "rankings", "--left-out", "11", "--json").rows

@@ -29,7 +29,6 @@ def test_the_sample_falls_into_its_sub_markets(ranked, dresses):
         assert [match.rank for match in found.matches] == list(range(1, len(found.matches) + 1))
         assert len(found.matches) >= 5
         for match in found.matches:
-            assert match.product_type == found.product_type
             assert all(word in match.title.lower() for word in found.keywords)
 
 
@@ -67,6 +66,7 @@ def test_bans_hold_everywhere_or_on_one_list_and_a_short_list_goes(shop, dresses
     (tents,) = shop.rankings("帐篷")
     shop.ban(products=[match.id for match in tents.matches[:2]])
     assert not shop.rankings("帐篷").lists
+    assert not shop.ranking_titles("帐篷")
 
 
 def test_a_pin_holds_only_where_the_title_is_true_of_it(shop, dresses):

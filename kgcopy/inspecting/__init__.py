@@ -1,0 +1,1 @@
+"""Showing how products are read."""

@@ -1,0 +1,72 @@
+"""Reading a request's products in batches."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+
+from kgcopy.inspecting.request import DESCRIBING, Inspected, InspectRequest, ShownDenial, ShownFact
+from kgcopy.runtime.open_workspace import OpenWorkspace
+from kgcopy.runtime.options import as_paths, as_texts
+from kgcopy.runtime.reading import catalog_records, workspace_reader
+from knowledge.products.record import Reading, Record
+from warehouse.errors import InputError
+from warehouse.progress import progress
+
+ROWS_AT_ONCE = 1_000
+
+Row = tuple[str | None, Record]
+
+
+def inspect_all(request: InspectRequest, workspace: OpenWorkspace) -> Iterator[Inspected]:
+    reader, numbered = workspace_reader(workspace.folder, workspace.stages), enumerate(_rows(request, workspace), 1)
+    with progress("Reading") as bar:
+        while batch := list(islice(numbered, ROWS_AT_ONCE)):
+            readings = reader.read([record for _, (_, record) in batch])
+            for (number, (id_, record)), reading in zip(batch, readings, strict=True):
+                yield _shown(id_ or str(number), record, reading, record.title in reader.corrections)
+            bar.update(len(batch))
+
+
+def _rows(request: InspectRequest, workspace: OpenWorkspace) -> Iterator[Row]:
+    described = {name: getattr(request, name) for name in DESCRIBING}
+    yield from ((None, Record(title, **described)) for title in request.titles)
+    if request.ids:
+        yield from zip(request.ids, catalog_records(workspace.current, request.ids), strict=True)
+    for given in request.records:
+        if not (isinstance(given, Mapping) and "title" in given):
+            raise InputError(f"The record {given!r:.60} needs the key title.")
+        record = Record.of(given)
+        as_texts(text for text in record if text is not None)
+        yield given.get("id") and str(given["id"]), record
+    for path in as_paths(request.input):
+        from warehouse.reading.product_rows import stream_products
+
+        for table in stream_products(path, request.options):
+            yield from ((row["id"], Record.of(row)) for row in table.to_pylist())
+    request.options.check_used()
+
+
+def _shown(id_: str, record: Record, reading: Reading, is_corrected: bool) -> Inspected:
+    facts = [ShownFact(*fact[:5], fact.entity and fact.entity.id) for fact in reading.facts]
+    sold = reading.product_type, reading.confidence, reading.canonical, reading.broader_kind, reading.is_goods
+    denied = [ShownDenial(*each) for each in reading.denied]
+    return Inspected(id_, record.title, *sold, is_corrected, reading.brand, facts, denied)
+
+
+def as_text(result: Inspected) -> dict[str, object]:
+    """Return a row whose facts and denials are text, for a terminal or a spreadsheet."""
+    facts = (f"{fact.attribute}={fact.value}" for fact in result.facts)
+    denied = (f"{'警示' if each.is_warning else '无'}:{each.value}" for each in result.denied)
+    return vars(result) | {"facts": " ".join(facts), "denied": " ".join(denied)}
+
+
+def exported(results: Iterable[Inspected], path: Path) -> Iterator[Inspected]:
+    import pyarrow as pa
+
+    from warehouse.export import export_table
+
+    held = list(results)
+    rows = map(as_text, held) if path.suffix.lower() in (".csv", ".xlsx") else map(asdict, held)
+    export_table(pa.Table.from_pylist(list(rows)), path)
+    return iter(held)
