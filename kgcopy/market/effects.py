@@ -67,7 +67,9 @@ def _shelves(before: View, after: View, decisions: list[Decision]) -> list[Shelf
 
 
 def _shelf(before: View, after: View, name: str, depth: int) -> ShelfEffect:
-    old, new = ({match.id: match for match in view.shelf(name, depth)} for view in (before, after))
+    views = before, after
+    is_reshaped = before.grounds(name) != after.grounds(name)  # approving 300 tags need not fill their shelves
+    old, new = ({match.id: match for match in view.shelf(name, depth)} if is_reshaped else {} for view in views)
     moves = [
         Move(product, match.title, *(shelf[product].rank if product in shelf else None for shelf in (old, new)))
         for product, match in (old | new).items()

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from filelock import FileLock
 
 from kgcopy.market.publication import web_address
+from kgcopy.market.storefront import RUNNING, state_of
 from kgcopy.market.view import View
 from kgcopy.runtime.snapshot import Current
 from recall.curation.curation import APPROVED, PENDING, REJECTED
@@ -51,7 +52,8 @@ def product_tags(view: View) -> pa.Table:
         stored = stored.filter(curator.read_bans(view.curation.bans).spares(rows)[places])
     shaped = tag_products(curator, [it.name for it in tags if it.name not in plain])
     fits = pa.concat_tables([stored, shaped.cast(stored.schema)])
-    status = pc.if_else(pc.is_in(fits["tag"], pa.array(view.offered, pa.string())), APPROVED, PENDING)
+    shown = view.approved_with(it for it in view.curation.campaigns.values() if state_of(it) == RUNNING)
+    status = pc.if_else(pc.is_in(fits["tag"], pa.array(shown, pa.string())), APPROVED, PENDING)
     ids = curator.index.products["id"].take(fits["row"])
     return pa.table({"id": ids, "tag": fits["tag"], "score": fits["score"], "status": status})
 

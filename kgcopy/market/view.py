@@ -9,6 +9,8 @@ from recall.curation.curation import APPROVED, REJECTED
 from recall.curation.curator import Curator
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     import numpy as np
 
     from kgcopy.market.tags import MarketTag
@@ -36,12 +38,15 @@ class View:
 
     def shelf(self, name: str, top: int) -> Shelf:
         """Fill a tag's shelf, unless it has been filled under the same decisions. A review follows every decision."""
-        tag = self.curation.find(name)
-        grounds = (self.curation.bans, self.curation.types, tag.phrases, tag.names, tag.shaping)
-        filled = self._shelves.get((name, top))
+        grounds, filled = self.grounds(name), self._shelves.get((name, top))
         if filled is None or filled[0] != grounds:
             self._shelves[name, top] = filled = grounds, self.curator.recall(name, top)
         return filled[1]
+
+    def grounds(self, name: str) -> object:
+        """Return all that the decisions say about what is on a tag's shelf."""
+        tag = self.curation.find(name)
+        return self.curation.bans, self.curation.types, tag.phrases, tag.names, tag.shaping
 
     @cached_property
     def tags(self) -> list[MarketTag]:
@@ -57,8 +62,11 @@ class View:
     @cached_property
     def offered(self) -> set[str]:
         """The tags that may be published: the approved ones, and those of campaigns."""
+        return self.approved_with(self.curation.campaigns.values())
+
+    def approved_with(self, campaigns: Iterable[Decision]) -> set[str]:
         approved = {tag.name for tag in self.curation.tags() if tag.status == APPROVED}
-        return approved.union(*map(self.campaign_tags, self.curation.campaigns.values()))
+        return approved.union(*map(self.campaign_tags, campaigns))
 
 
 class OwnColumns:

@@ -73,6 +73,7 @@ def test_campaigns_are_published_apart_and_show_between_their_dates(cli, shop):
         ("春游", "running"),
         ("夏装", "upcoming"),
     ]
+    assert shop.sql("select distinct unnest(tags) from storefront_products")[0].to_pylist() == [TAG]
     shop.ban(products="canopy")
     assert (causes(shop, campaign="春游")["canopy"], causes(shop, campaign="夏装")) == (("dropped", "banned"), {})
     shop.campaign("春游", starts=day(-2), ends=day(-1))
