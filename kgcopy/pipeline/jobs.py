@@ -170,8 +170,12 @@ def _repair(store: Store, stages: dict[str, Path], report: Report) -> Report:
 
 
 def _has_same_goods(catalog: Path, reuse: Reuse) -> bool:
-    """New prices and sales leave the order of the tags as it is."""
-    return not len(reuse.fresh) and load_catalog(catalog, ["on_sale"]) == load_catalog(reuse.catalog, ["on_sale"])
+    """Prices and sales leave the order of the tags as it is. In a large catalog, so does stock."""
+    if len(reuse.fresh):
+        return False
+    return len(reuse.rows) > sharding.SHARD or load_catalog(catalog, ["on_sale"]) == load_catalog(
+        reuse.catalog, ["on_sale"]
+    )
 
 
 def _is_retraining_due(stages: dict[str, Path]) -> bool:
