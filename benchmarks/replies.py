@@ -17,9 +17,9 @@ from kgcopy.replies.chats import read_chats
 from kgcopy.replies.context import lines_of
 from kgcopy.replies.mining import answers_of
 from kgcopy.replies.ngrams import ngrams
+from kgcopy.replies.ranking import BEAM, Ranker
 from kgcopy.replies.request import MODEL, WRITER, Reply, Suggested
 from kgcopy.replies.set_file import load_mined
-from kgcopy.replies.suggester import BEAM, Suggester
 
 VALIDATION_SHARE = 0.2
 NEIGHBOURS = 100  # whose replies vote, each by its BM25 score squared
@@ -68,7 +68,7 @@ def main() -> None:
     print(workspace.train_replies(files[0], **training_options(arguments)))
 
     stages = workspace.current.stages
-    mined, suggester = load_mined(stages[MODEL]), Suggester.load(stages[MODEL], stages[WRITER])
+    mined, ranker = load_mined(stages[MODEL]), Ranker.load(stages[MODEL], stages[WRITER])
     tables = [read_chats([file], (), ReadOptions()) for file in files]
     known, held = ([*map(lines_of, table["context"].to_pylist())] for table in tables)
     answers, truth = (answers_of(table, [gist(reply.reply) for reply in mined]).toarray() > 0 for table in tables)
@@ -79,10 +79,10 @@ def main() -> None:
     methods = {
         "most frequent": np.zeros(wanted.shape),
         **{f"BM25, lines read: {lines}": bm25_votes(known, answers, asked, lines) for lines in (1, 3, 8)},
-        "writer": suggester.search.chances(asked, BEAM),
-        "matcher": suggester.matcher.predict(asked)[1],
-        "default": suggester.rank(asked)[1],
-        "default, last line alone": suggester.rank([chat[:1] for chat in asked])[1],
+        "writer": ranker.search.chances(asked, BEAM),
+        "matcher": ranker.matcher.predict(asked)[1],
+        "default": ranker.rank(asked)[1],
+        "default, last line alone": ranker.rank([chat[:1] for chat in asked])[1],
     }
     rows = [[name, *ranking(scores, wanted, counts)] for name, scores in methods.items()]
     print(tabulate(rows, ["method", "P@1", "P@3", "MRR"], floatfmt=".3f"))
@@ -90,7 +90,7 @@ def main() -> None:
     contexts = tables[1]["context"].to_pylist()
     shown, default = (workspace.suggest_replies(input=files[1], threshold=least) for least in (0, None))
     print_shown(mined, truth, shown, default)
-    print_beams(suggester, asked)
+    print_beams(ranker, asked)
     print_latency(workspace, contexts[:TIMED])
 
 
@@ -105,8 +105,8 @@ def print_shown(mined: list[Reply], truth: np.ndarray, shown: list[Suggested], d
     print(f"Covered where it fires: {is_covered[fires].mean():.3f}; where it does not: {is_covered[~fires].mean():.3f}")
 
 
-def print_beams(suggester: Suggester, asked: list[list[str]]) -> None:
-    search = suggester.search
+def print_beams(ranker: Ranker, asked: list[list[str]]) -> None:
+    search = ranker.search
     every = len(search.replies)  # a beam with room for every path drops none
     best = np.concatenate([search.chances([chat], every).argmax(1) for chat in asked])
     found = [np.mean(search.chances(asked, beam).argmax(1) == best) for beam in BEAMS]

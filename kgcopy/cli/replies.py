@@ -71,7 +71,8 @@ def _suggest(workspace: Workspace, arguments: Namespace) -> None:
     suggested = workspace.suggest_replies(**given(arguments, SuggestRequest))
     if arguments.out and not arguments.json:
         answered = sum(bool(row.replies) for row in suggested)
-        note(f"Wrote {len(suggested):,} messages to {arguments.out}; {answered:,} have suggestions.")
+        risky = sum(row.needs_person for row in suggested)
+        note(f"Wrote {len(suggested):,} messages to {arguments.out}: {answered:,} answered, {risky:,} for a person.")
     else:
         _show_suggested(arguments, suggested)
 
@@ -84,10 +85,11 @@ def _show_suggested(arguments: Namespace, suggested: list[Suggested]) -> None:
 
 
 def _lines(row: Suggested) -> Iterator[list[object]]:
-    if row.reason:
-        yield [row.message, f"(none: {row.reason})", None, None]
+    notice = f"(needs a person: {row.topic})" if row.needs_person else row.reason and f"(none: {row.reason})"
+    if notice:
+        yield [row.message, notice, None, None]
     for rank, suggestion in enumerate(zip(row.replies, row.intents, row.scores, strict=True)):
-        yield [None if rank else row.message, *suggestion]
+        yield [None if rank or notice else row.message, *suggestion]
 
 
 def _list(workspace: Workspace, arguments: Namespace) -> None:

@@ -3,11 +3,13 @@
 import hashlib
 import html
 import re
+from functools import lru_cache
 
 from kgcopy.replies.patterns import patterns
 from knowledge.text.normalizing import join_words, normalize
 
 POSITIVE, NEGATIVE, NEUTRAL = TONES = ("positive", "negative", "neutral")
+BARE = 6  # characters of a gist
 
 _GAP = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
 _SPACE_BY_MARK = re.compile(r" ?([，。！？；：～]) ?")
@@ -44,6 +46,17 @@ def tone(reply: str) -> str:
     if rules["negative"].search(rules["condition"].sub("", text).strip(" ,")):
         return NEGATIVE
     return POSITIVE if rules["positive"].search(text) else NEUTRAL
+
+
+@lru_cache(4_096)
+def is_bare(reply: str) -> bool:
+    """Tell whether a reply is little more than a yes, a no, an okay or a word of comfort."""
+    said = gist(reply)
+    return len(said) <= BARE and (tone(reply) != NEUTRAL or bool(patterns("tone")["assent"].search(said)))
+
+
+def is_question(message: str) -> bool:
+    return bool(patterns("tone")["question"].search(normalize(message)))
 
 
 def _letters(text: str) -> str:

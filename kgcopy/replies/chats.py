@@ -31,8 +31,8 @@ def read_chats(paths: Sequence[Path], agents: Sequence[str], options: ReadOption
 
 
 def read_messages(path: Path, options: ReadOptions) -> pa.Table:
-    """Return the `id`, `message` and `context` of each row. A row without an id goes by its line."""
-    fields = _fields("message", "context", "id")
+    """Return the `id`, `message`, `context` and `product` of each row. A row without an id goes by its line."""
+    fields = _fields("message", "context", "id", "product")
     found = found_fields(path, fields, options)
     said = _said(found)
     rows = read_table([path], replace(fields, required=(said,), guess=_one_a_line), options).rows
@@ -40,7 +40,7 @@ def read_messages(path: Path, options: ReadOptions) -> pa.Table:
     messages = rows["message"].fill_null("")
     if said == "context":
         messages = pc.replace_substring_regex(_earlier(rows), r"(?s)^.*[,\n]([^,\n]+)[,\n]*$", r"\1")
-    return pa.table({"id": ids, "message": messages, "context": _context(rows)})
+    return pa.table({"id": ids, "message": messages, "context": _context(rows), "product": rows["product"]})
 
 
 def _fields(*names: str) -> Fields:

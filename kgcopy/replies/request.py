@@ -18,6 +18,7 @@ class SuggestRequest(Exports, Sharded):
     input: Paths = option((), "a table of messages, or one a line")
     _: KW_ONLY
     earlier: Texts = option((), "the turns before the message, oldest first", metavar="TURN", repeated=True)
+    product: str | None = option(None, "the catalog's id of the product that is asked about", metavar="ID")
     threshold: float | None = option(None, "of the trigger; 0 always suggests", metavar="CHANCE", least=0, most=1)
 
 
@@ -40,6 +41,7 @@ class Asked:
     id: str | None
     message: str
     context: str  # the earlier turns and the message, a line each
+    product: str | None = None  # its id in the catalog
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Suggested:
     replies: list[str] = field(default_factory=list)
     intents: list[str] = field(default_factory=list)
     tones: list[str] = field(default_factory=list)
-    scores: list[float] = field(default_factory=list)  # the scores of the whole set sum to 1
+    scores: list[float] = field(default_factory=list)  # from 0 to 1
     trigger: float = 0.0  # the chance that the agent would send a reply from the set
     reason: str | None = None
+    needs_person: bool = False  # it is about safety, health, authenticity or law, or is a complaint
+    topic: str | None = None  # one of those five, or else an everyday intent

@@ -12,6 +12,7 @@ from kgcopy.replies.canonical import gist
 from kgcopy.replies.intents import intent_name
 from kgcopy.replies.ngrams import Weighting, text_counts
 from kgcopy.replies.request import Reply
+from kgcopy.replies.shipped import SHIPPED
 from knowledge.text.normalizing import normalize
 
 ALIKE = 0.5  # the cosine from which an added reply says much the same as a mined one
@@ -23,7 +24,7 @@ class ResponseSet:
     def __init__(self, mined: Sequence[Reply], edited: Sequence[Reply]) -> None:
         learned = {reply.id: row for row, reply in enumerate(mined)}
         intents = {reply.id: reply.intent for reply in edited}
-        mined_intents = np.array([intents[reply.id] for reply in mined])
+        mined_intents = np.array([intents[reply.id] for reply in mined], str)
         self.replies = [reply for reply in edited if reply.use]
         counts = text_counts(gist(reply.reply) for reply in (*mined, *self.replies))
         self._weighting = Weighting.fit(counts, least=0)
@@ -31,10 +32,12 @@ class ResponseSet:
         self._shares = np.zeros((len(mined), len(self.replies)), np.float32)
         self._unlearned = []
         for place, reply in enumerate(self.replies):
+            if reply.id.startswith(SHIPPED):  # it is offered for its own intent alone
+                continue
             likeness = np.zeros(len(mined))
             if reply.id not in learned:
                 likeness = (vectors[: len(mined)] @ vectors[[len(mined) + place]].T).toarray()[:, 0]
-                likeness *= (likeness >= ALIKE) & np.array([other.tone == reply.tone for other in mined])
+                likeness *= (likeness >= ALIKE) & np.array([other.tone == reply.tone for other in mined], bool)
             nearest = str(mined_intents[likeness.argmax()]) if likeness.any() else intent_name(reply.reply)
             self.replies[place] = reply = replace(reply, intent=reply.intent or nearest)
             if reply.id in learned:
@@ -42,6 +45,7 @@ class ResponseSet:
             elif not reply.when:
                 self._shares[:, place] = likeness + SAME_INTENT * (mined_intents == reply.intent)
                 self._unlearned.append(place)
+        self.by_id = {reply.id: reply for reply in self.replies}
         self._topics: csr_array = vectors[[len(mined) + place for place in self._unlearned]]
         phrases = (
             (place, re.split(r"[,、;|\n]", normalize(reply.when.replace("\n", ","))))

@@ -6,13 +6,12 @@ from kgcopy.replies.request import LEAST_USES, MODEL, SET_FILE, Reply, Suggested
 from kgcopy.runtime.models import DEMO, SAMPLE, AddStages, check_replaceable
 from kgcopy.runtime.open_workspace import OpenWorkspace
 from kgcopy.runtime.options import Paths, Texts, as_paths, as_texts, takes
-from kgcopy.runtime.snapshot import Current
 from kgcopy.writer.config import WriterConfig
 from warehouse.errors import InputError
 from warehouse.reading.options import ReadOptions
 
 EPOCHS = 5  # more, with dropout, ranked no better
-DEMO_MESSAGES = ("请问啥时候发货呀", "这件还有货吗", "收到就是破的", "好的，谢谢啦", "黎曼猜想证明了没")
+DEMO_MESSAGES = ("请问啥时候发货呀", "这件还有货吗", "孕妇能用吗", "好的，谢谢啦", "黎曼猜想证明了没")
 
 
 class Replies:
@@ -69,9 +68,8 @@ class Replies:
         from kgcopy.replies.messages import export_suggested, gather_messages
         from kgcopy.replies.task import suggest_all
 
-        current, target = self._with_replies(), request.target(request.input, self._workspace.folder / SET_FILE)
-        asked = gather_messages(request.messages, request.earlier, as_paths(request.input), request.options)
-        suggested = suggest_all(current, asked, request)
+        target = request.target(request.input, self._workspace.folder / SET_FILE)
+        suggested = suggest_all(self._workspace.store, self._workspace.stages, gather_messages(request), request)
         if target:
             export_suggested(suggested, target)
         return suggested
@@ -80,18 +78,14 @@ class Replies:
         """Return the replies in use, and bring their file up to date if it is missing or was made for another model."""
         from kgcopy.replies.response_set import ResponseSet
         from kgcopy.replies.set_file import SetFile, load_mined
+        from kgcopy.replies.shipped import with_shipped
 
-        mined, file = load_mined(self._with_replies().stages[MODEL]), SetFile(self._workspace.folder)
-        file.offer(mined)
-        return ResponseSet(mined, file.edited(mined)).replies
-
-    def _with_replies(self) -> Current:
-        if MODEL in self._workspace.stages:
-            return self._workspace.current
-        raise InputError(
-            f"No replies have been learned in {self._workspace.folder}. Run `kgcopy replies train --chats FILE` or "
-            "`kgcopy replies demo`, or name another folder with --workspace."
-        )
+        mined, file = load_mined(self._workspace.stages.get(MODEL)), SetFile(self._workspace.folder)
+        if not self._workspace.stages:
+            with self._workspace.store.job():  # it makes the folder a workspace, so that a build may follow
+                pass
+        file.offer(with_shipped(mined))
+        return ResponseSet(mined, file.edited(with_shipped(mined))).replies
 
 
 def _writer_config(epochs: int | None = None, **settings: Any) -> WriterConfig:

@@ -119,8 +119,8 @@ def _by_id(rows: list[dict[str, Any]], before: dict[str, Reply]) -> dict[str, di
     return keyed
 
 
-def load_mined(model: Path) -> list[Reply]:
-    return _as_replies(load_table(model, "replies"))
+def load_mined(model: Path | None) -> list[Reply]:
+    return _as_replies(load_table(model, "replies")) if model else []
 
 
 def as_table(replies: Iterable[Reply]) -> pa.Table:

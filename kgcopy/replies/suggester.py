@@ -1,86 +1,110 @@
-"""From conversations to suggestions: the trigger, the two rankers and the choice of three."""
+"""From a message to its suggestions: the shop's own, the product's facts, the shipped replies and the learned ones."""
 
-import math
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kgcopy.replies.canonical import gist
+from kgcopy.replies.canonical import NEUTRAL, is_bare, is_question
 from kgcopy.replies.choosing import choose
 from kgcopy.replies.context import lines_of
-from kgcopy.replies.matcher import Chats, Floats, Matcher
-from kgcopy.replies.request import MESSAGE_CHARACTERS, Asked, Suggested
+from kgcopy.replies.request import MESSAGE_CHARACTERS, Reply, Suggested
 from kgcopy.replies.response_set import ResponseSet
-from kgcopy.replies.search import TrieSearch
-from kgcopy.replies.set_file import load_mined
-from kgcopy.writer.text_writer import TextWriter
+from kgcopy.replies.shipped import SHOP, TALK
+from kgcopy.replies.triage import Triaged, shipped_triage
 
-BEAM = 16
-WRITER_SHARE = 0.1  # the best in validation; alone, the writer ranks worse than the matcher
-SPECIFICITY = 0.3  # a reply's chance is divided by its count to this power
-LONG_SHOT = 0.03  # of the best reply's score; a place is better left empty than given to less
-FAMILIAR = 0.55  # the share of its n-grams that a chat must have in common with the logs
+if TYPE_CHECKING:
+    from kgcopy.replies.ranking import Ranker
+
+LONG_SHOT = 0.03  # of the best learned reply's score; a place is better left empty than given to less
+SURE = 0.25  # the score from which a learned reply, which knows the shop's policy, goes before the shipped one
+SURELY_SAFE = 0.25  # the most risk at which small talk gets a bare okay
+FROM_RECORD = "商品信息"  # the intent of an answer from the product's record
+
+Row = dict[str, Any]  # a `message`, its `context`, and the catalog's columns of its product
+Scored = list[tuple[Reply, float]]
 
 
 @dataclass(frozen=True)
 class Suggester:
-    matcher: Matcher
-    search: TrieSearch
+    replies: ResponseSet
+    ranker: Ranker | None = None
+    knowledge: Path | None = None
+    threshold: float | None = None
 
-    @classmethod
-    def load(cls, model: Path, writer: Path) -> Self:
-        mined = load_mined(model)
-        gists, counts = [gist(reply.reply) for reply in mined], [reply.count for reply in mined]
-        # One message is far too little work to pay for a trip to a GPU.
-        return cls(Matcher.load(model), TrieSearch(TextWriter.load(writer, "cpu"), gists, counts))
-
-    def rank(self, chats: Chats) -> tuple[Floats, Floats]:
-        """`Matcher.predict`, with the writer's opinion mixed in, and replies that suit any message marked down."""
-        triggers, matched = self.matcher.predict(chats)
-        found = self.search.chances(chats, BEAM)
-        mixed = matched + WRITER_SHARE * (found / np.maximum(found.sum(1, keepdims=True), 1e-30) - matched)
-        return triggers, mixed / self.search.counts**SPECIFICITY
-
-    def suggest(self, asked: Sequence[Asked], replies: ResponseSet, threshold: float | None) -> list[Suggested]:
-        chats = [lines_of(question.context) for question in asked]
-        triggers, merits = self.rank(chats)
-        least = float(self.matcher.threshold[0]) if threshold is None else threshold
-        rows = zip(asked, triggers.tolist(), self.matcher.familiarity(chats), replies.scores(merits), strict=True)
+    def suggest(self, rows: Sequence[Row]) -> list[Suggested]:
+        if not self.ranker:
+            scores = np.zeros(len(self.replies.replies))
+            return [self._suggested(row, scores, 0.0, "the message is unlike any that kgcopy knows") for row in rows]
+        chats = [lines_of(row["context"]) for row in rows]
+        triggers, merits = self.ranker.rank(chats)
         return [
-            _suggested(question, replies, scores, trigger, _doubt(trigger, least, familiarity))
-            for question, trigger, familiarity, scores in rows
+            self._suggested(row, scores, trigger, self.ranker.doubt(lines, trigger, self.threshold))
+            for row, lines, scores, trigger in zip(
+                rows, chats, self.replies.scores(merits), triggers.tolist(), strict=True
+            )
         ]
 
+    def _suggested(self, row: Row, scores: np.ndarray, trigger: float, doubt: str | None) -> Suggested:
+        if not (message := row["message"]).strip():
+            return Suggested(None, "", reason="the message is blank")
+        if len(message) > MESSAGE_CHARACTERS:
+            return Suggested(None, "", reason=f"the message has over {MESSAGE_CHARACTERS:,} characters")
+        earlier = row["context"].removesuffix(message)[-MESSAGE_CHARACTERS:].splitlines()
+        triaged = shipped_triage().read(message, earlier)
+        likely, unlikely = self._candidates(row, triaged, scores * (not doubt))
+        chosen = choose([reply for reply, _ in likely + unlikely], len(likely))
+        score_of = dict(reversed(likely + unlikely))
+        return Suggested(
+            None,
+            "",
+            [reply.reply for reply in chosen],
+            [reply.intent for reply in chosen],
+            [reply.tone for reply in chosen],
+            [round(score_of[reply], 4) for reply in chosen],
+            round(trigger, 4),
+            None if chosen else doubt or "no reply in use is safe for the message",
+            triaged.needs_person,
+            triaged.intent.name if triaged.intent else None,
+        )
 
-def _doubt(trigger: float, least: float, familiarity: float) -> str | None:
-    if least and familiarity < FAMILIAR:
-        return "the message is unlike any in the chats"
-    if trigger < least:
-        chance, needed = math.floor(100 * trigger), math.ceil(100 * least)
-        return f"the message needs its own answer: the set has a {chance}% chance of holding it, under {needed}%"
-    return None
+    def _candidates(self, row: Row, triaged: Triaged, scores: np.ndarray) -> tuple[Scored, Scored]:
+        """Return the replies worth a place, best first, and those that may only stand against them."""
+        calls, replies = self.replies.called_up(row["message"]), self.replies.replies
+        called = [(replies[place], float(calls[place])) for place in np.argsort(-calls)[: np.count_nonzero(calls)]]
+        own = [(reply, 1.0) for reply, call in called if call > 1]
+        shipped = [(reply, fit) for intent, fit in triaged.fits if (reply := self.replies.by_id.get(intent.reply.id))]
+        quoted = self._quoted(row, triaged)
+        if triaged.needs_person:
+            return [*shipped, *quoted, *(it for it in own if not is_bare(it[0].reply))], []
+        about, order = _about(row["message"], triaged), np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+        added = [(reply, call) for reply, call in called if call <= 1 and _is_safe(reply, about)]
+        learned = [(replies[place], float(scores[place])) for place in order if _is_safe(replies[place], about)]
+        count = sum(score >= LONG_SHOT * scores.max(initial=0) for _, score in learned)
+        sure = [it for it in learned[:1] if it[1] >= SURE and about in (TALK, SHOP)]
+        return [*own, *quoted, *added, *sure, *shipped[:1], *learned[:count], *shipped[1:]], learned[count:]
+
+    def _quoted(self, row: Row, triaged: Triaged) -> Scored:
+        if not (row["title"] and self.knowledge):
+            return []
+        from kgcopy.replies.answers import answer
+        from knowledge.linking.entity_file import open_reader
+        from knowledge.products.record import Record
+
+        (reading,) = open_reader(self.knowledge / "entities.parquet").read([Record.of(row)])
+        text = answer(row["message"], triaged.intent, row, reading)
+        return [(Reply(text, FROM_RECORD, NEUTRAL), 1.0)] if text else []
 
 
-def _suggested(asked: Asked, replies: ResponseSet, scores: Floats, trigger: float, doubt: str | None) -> Suggested:
-    if not asked.message.strip():
-        return Suggested(asked.id, asked.message, reason="the message is blank")
-    if len(asked.message) > MESSAGE_CHARACTERS:
-        return Suggested(asked.id, asked.message, reason=f"the message has over {MESSAGE_CHARACTERS:,} characters")
-    calls = replies.called_up(asked.message)
-    places = [place for place in np.lexsort([-scores, -calls]) if calls[place] or (scores[place] and not doubt)]
-    likely = (calls[places] > 0) | (scores[places] >= LONG_SHOT * scores.max(initial=0))
-    chosen = choose([replies.replies[place] for place in places], int(likely.sum()))
-    score_of = {replies.replies[place].id: round(float(scores[place]), 4) for place in places}
-    return Suggested(
-        asked.id,
-        asked.message,
-        [reply.reply for reply in chosen],
-        [reply.intent for reply in chosen],
-        [reply.tone for reply in chosen],
-        [score_of[reply.id] for reply in chosen],
-        round(trigger, 4),
-        None if chosen else doubt or "no reply in use fits the message",
-    )
+def _about(message: str, triaged: Triaged) -> str | None:
+    about = triaged.intent.about if triaged.intent else None
+    return None if about == TALK and (triaged.risk > SURELY_SAFE or is_question(message)) else about
+
+
+def _is_safe(reply: Reply, about: str | None) -> bool:
+    """Chats show a shop's policies, but not whether this product or this order is like the one that got a yes."""
+    return about == TALK or (not is_bare(reply.reply) and (about == SHOP or reply.tone == NEUTRAL))

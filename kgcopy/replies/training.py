@@ -9,6 +9,7 @@ from kgcopy.replies.chats import read_chats
 from kgcopy.replies.learning import learn
 from kgcopy.replies.request import MODEL, WRITER
 from kgcopy.replies.set_file import SetFile, load_mined
+from kgcopy.replies.shipped import with_shipped
 from kgcopy.runtime.models import AddStages, Report
 from kgcopy.runtime.workers import Workers
 from kgcopy.writer.config import WriterConfig
@@ -52,7 +53,7 @@ def train_replies(
 
     report = add_stages(store, job, make)
     try:
-        set_file.offer(load_mined(store.open().stages[MODEL]))
+        set_file.offer(with_shipped(load_mined(store.open().stages[MODEL])))
     except InputError as error:  # the job has taken effect, and the old file's edits apply to it
         logger.warning("%s Then `kgcopy replies list` brings it up to date.", error)
     return report | {"file": str(set_file.path)}

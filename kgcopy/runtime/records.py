@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from kgcopy.runtime.models import Folders
 from kgcopy.runtime.options import Paths, Texts, as_paths
+from warehouse.catalog import with_every
 from warehouse.errors import InputError
 from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
 from warehouse.reading.options import ReadOptions
@@ -49,7 +50,7 @@ def _typed(titles: Sequence[str]) -> pa.Table:
 
 
 def _by_id(stages: Folders, ids: Sequence[str]) -> pa.Table:
-    records = _stored(stages, pa.array(ids, pa.string()))
+    records = stored_products(stages, pa.array(ids, pa.string()))
     if (missing := pc.index(records["id"].is_null(), True).as_py()) >= 0:
         raise InputError(f"The catalog has no product with the id {ids[missing]!r}. Give its title instead.")
     return records
@@ -58,17 +59,18 @@ def _by_id(stages: Folders, ids: Sequence[str]) -> pa.Table:
 def _as_logged(stages: Folders, logged: pa.Table) -> pa.Table:
     """A product has the catalog's record only if both its id and its title are there."""
     logged = logged.select(["id", "title"]).cast(pa.schema(list(RECORDS)[:2]))
-    records = _stored(stages, logged["id"].combine_chunks())
+    records = stored_products(stages, logged["id"].combine_chunks())
     rows = pc.if_else(pc.equal(records["title"], logged["title"]), np.arange(len(logged)), None)
     return with_columns(records.take(rows), id=logged["id"], title=logged["title"])
 
 
-def _stored(stages: Folders, ids: pa.Array) -> pa.Table:
+def stored_products(stages: Folders, ids: pa.Array, columns: Sequence[str] = RECORDS.names) -> pa.Table:
     """Return a row for each id, of nulls where the catalog has none."""
     with pq.ParquetFile(stages["catalog"] / "products.parquet") as file:
-        groups = file.iter_batches(row_groups=_groups_that_may_hold(file, ids), columns=RECORDS.names)
-        found = pa.Table.from_batches([part.filter(pc.is_in(part["id"], ids)) for part in groups], RECORDS)
-    return found.take(pc.index_in(ids, found["id"].combine_chunks()))
+        schema = pa.schema(file.schema_arrow.field(name) for name in columns if name in file.schema_arrow.names)
+        groups = file.iter_batches(row_groups=_groups_that_may_hold(file, ids), columns=schema.names)
+        found = pa.Table.from_batches([part.filter(pc.is_in(part["id"], ids)) for part in groups], schema)
+    return with_every(found, columns).take(pc.index_in(ids, found["id"].combine_chunks()))
 
 
 def _groups_that_may_hold(file: pq.ParquetFile, ids: pa.Array) -> list[int]:

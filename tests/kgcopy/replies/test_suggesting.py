@@ -4,7 +4,6 @@ from unittest.mock import Mock
 import pytest
 from fastapi.testclient import TestClient
 
-from kgcopy import InputError, Workspace
 from kgcopy.runtime import tasks
 from kgcopy.web.app import create_app
 
@@ -18,15 +17,19 @@ def test_suggestions_fit_and_vary(cli, with_replies):
 
 @pytest.mark.parametrize(
     ("message", "threshold", "reason"),
-    [("黎曼猜想证明了没", None, "unlike"), ("asdfgh", None, "unlike"), (" ", 0, "blank"), ("谢谢", 1, "chance")],
+    [("黎曼猜想证明了没", None, "unlike"), ("asdfgh", None, "unlike"), (" ", 0, "blank")],
 )
 def test_declining_says_why(with_replies, message, threshold, reason):
     (row,) = with_replies.suggest_replies(message, threshold=threshold)
     assert not row.replies and reason in row.reason
 
 
+def test_a_high_threshold_leaves_the_shipped_reply_alone(with_replies):
+    assert with_replies.suggest_replies("谢谢", threshold=1)[0].intents == ["道谢"]
+
+
 def test_the_samples_private_replies_are_not_in_the_set(with_replies):
-    text = (with_replies.folder / "replies.csv").read_text("utf-8")
+    text = " ".join(reply.reply for reply in with_replies.response_set() if reply.count)
     assert "不客气" in text and not any(detail in text for detail in ("138", "王经理", "已经", "明天", "5元"))
 
 
@@ -64,7 +67,7 @@ def test_edits_take_effect_at_once(shop):
     def replies(message):
         return shop.suggest_replies(message)[0].replies
 
-    assert replies("谢谢")[0] == "不客气" and not replies("支持刻字吗")
+    assert replies("谢谢")[0] == "不客气" and "免费" not in replies("支持刻字吗")[0]
     file = shop.folder / "replies.csv"
     lines = [line for line in file.read_text("utf-8").splitlines() if "48小时" not in line]
     added = ["刻字免费，下单时备注即可,,,刻字、雕刻", "会员积分可以抵现", "乐意效劳,求评价"]
@@ -83,7 +86,7 @@ def test_retraining_and_rollback_keep_edits(cli, shop, write_rows):
     rows = [{"message": "谢谢", "reply": "不客气"}, {"message": "怎么洗", "reply": "建议手洗"}] * 4
     result = cli(shop, "replies", "train", "--chats", write_rows("new.jsonl", rows), "--epochs", 1, "--json")
     assert result.rows[0]["replies"] == 2
-    assert {row["reply"] for row in cli(shop, "replies", "list", "--json").rows} == {"别客气", "建议手洗"}
+    assert {row["reply"] for row in cli(shop, "replies", "list", "--json").rows if row["count"]} == {"别客气", "建议手洗"}
     shop.rollback()
     replies = {reply.reply for reply in shop.response_set()}
     assert {"别客气", "请您放心"} <= replies and not {"不客气", "建议手洗"} & replies
@@ -95,8 +98,3 @@ def test_retraining_and_rollback_keep_edits(cli, shop, write_rows):
 )
 def test_bad_requests(cli, with_replies, arguments):
     assert cli(with_replies, "replies", *arguments).code == 2
-
-
-def test_an_untrained_workspace_says_what_to_run(tmp_path):
-    with pytest.raises(InputError, match="replies train"):
-        Workspace(tmp_path).suggest_replies("在吗")

@@ -182,7 +182,7 @@ def test_a_text_is_summarised(client):
 
 def test_replies_are_suggested_once_learned(client, workspace, eventually):
     answer = client.post("/api/replies", json={"message": "什么时候发货"})
-    assert (answer.status_code, "kgcopy replies train" in answer.json()["error"]) == (400, True)
+    assert (answer.json()["topic"], answer.json()["trigger"]) == ("发货时间", 0)
     snapshot = workspace.train_replies(SAMPLE / "chats.csv", size="tiny", epochs=1)["snapshot"]
     eventually(lambda: client.get("/api/status").json()["snapshot"] == snapshot)
     suggested = client.post(
