@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import rjieba
+
 from kgcopy.replies.shipped import PRODUCT, SENSITIVE, Intent
 from knowledge.products.reader import prose
 from knowledge.products.record import Denied, Fact, Reading
@@ -28,7 +30,7 @@ def answer(message: str, intent: Intent | None, product: Product, reading: Readi
     said = [_stated(fact) for fact in reading.facts if fact.attribute in wanted]
     said += [f"品牌：{reading.brand}"] * bool(reading.brand and "brand" in wanted)
     if not intent or intent.about == PRODUCT:
-        denials = [_as_written(denied, product) for denied in reading.denied if _is_named(denied.value, asked)]
+        denials = [_as_written(denied, product) for denied in reading.denied if _shares_a_word(denied.value, asked)]
         said = denials + (list(_named(reading, asked)) or said)
     return _quoted(said, product)
 
@@ -48,6 +50,11 @@ def _named(reading: Reading, asked: str) -> Iterator[str]:
 
 def _is_named(word: str, asked: str) -> bool:
     return len(word) > 1 and word in asked
+
+
+def _shares_a_word(denied: str, asked: str) -> bool:
+    """A warning is a clause, as in 放入微波炉."""
+    return any(_is_named(word, asked) for word in (denied, *rjieba.cut(denied)))
 
 
 def _stated(fact: Fact) -> str:

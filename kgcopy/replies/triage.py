@@ -17,9 +17,9 @@ from knowledge.glossary import glossary_entities
 from knowledge.text.normalizing import normalize
 from warehouse.resources import shipped_toml
 
-RISKY = 0.4  # the chance of a sensitive topic from which a person is asked; a needless alarm costs less than a miss
+RISKY = 0.3  # the chance of a sensitive topic from which a person is asked; a needless alarm costs less than a miss
 SURELY_RISKY = 0.8  # the same for one clause of a message, or an earlier turn
-LEAST_FIT = 0.2  # an intent's score is about 1 for its own examples, and 0 for those of others
+LEAST_FIT = 0.17  # an intent's score is about 1 for its own examples, and 0 for those of others
 CLOSE = 0.6  # of the best intent's score, for a second one to be offered
 CONCEPT_WEIGHT = 2.0  # beside an n-gram's
 EARLIER_TURNS = 2
@@ -56,7 +56,7 @@ class Triage:
 
         labels = np.repeat(np.arange(len(intents)), [len(intent.examples) for intent in intents])
         counts = self._counts(normalize(example) for intent in intents for example in intent.examples)
-        self._weighting = Weighting.fit(counts)
+        self._weighting = Weighting.fit(counts, least=0)  # unknown words make a message less like any example
         vectors = self._weighting.vectors(counts)
         self._risk = LogisticRegression(C=20, solver="liblinear", random_state=0)
         self._risk.fit(vectors, self._is_sensitive[labels])
@@ -69,7 +69,7 @@ class Triage:
         vectors = self._weighting.vectors(self._counts(parts))
         risks, fits = self._risk.predict_proba(vectors)[:, 1], self._fits.predict(vectors)
         for row, part in enumerate(parts):
-            for topic in self._topics.keys() & self._found(part):
+            for topic in self._topics.keys() & map(self._concepts.get, self._finder.find_matches_as_strings(part)):
                 risks[row] = 1
                 fits[row, self._topics[topic]] += 1
         alarms = np.flatnonzero(risks >= [RISKY, *[SURELY_RISKY] * (len(parts) - 1)])
@@ -82,15 +82,14 @@ class Triage:
         ]
         return Triaged([(self._intents[place], float(everyday[place])) for place in likely], float(risks[0]))
 
-    def _found(self, text: str) -> list[str]:
-        return [self._concepts[word] for word in self._finder.find_matches_as_strings(text)]
-
     def _counts(self, texts: Iterable[str]) -> csr_array:
         def weighted(text: str) -> dict[str, float]:
-            concepts = [f"<{name}>" for name in self._found(text) if name not in MASKS]
-            for word in self._finder.find_matches_as_strings(text):
+            words = self._finder.find_matches_as_strings(text)
+            concepts = [f"<{name}>" for word in words if (name := self._concepts[word]) not in MASKS]
+            for word in words:
                 text = text.replace(word, MASKS.get(self._concepts[word], word))
-            return dict.fromkeys(ngrams(_NUMBER.sub("0", text)), 1.0) | dict.fromkeys(concepts, CONCEPT_WEIGHT)
+            grams = [*ngrams(_NUMBER.sub("0", text)), *words]
+            return dict.fromkeys(grams, 1.0) | dict.fromkeys(concepts, CONCEPT_WEIGHT)
 
         return hashed(weighted(text).items() for text in texts)
 
