@@ -86,7 +86,10 @@ def test_retraining_and_rollback_keep_edits(cli, shop, write_rows):
     rows = [{"message": "谢谢", "reply": "不客气"}, {"message": "怎么洗", "reply": "建议手洗"}] * 4
     result = cli(shop, "replies", "train", "--chats", write_rows("new.jsonl", rows), "--epochs", 1, "--json")
     assert result.rows[0]["replies"] == 2
-    assert {row["reply"] for row in cli(shop, "replies", "list", "--json").rows if row["count"]} == {"别客气", "建议手洗"}
+    assert {row["reply"] for row in cli(shop, "replies", "list", "--json").rows if row["count"]} == {
+        "别客气",
+        "建议手洗",
+    }
     shop.rollback()
     replies = {reply.reply for reply in shop.response_set()}
     assert {"别客气", "请您放心"} <= replies and not {"不客气", "建议手洗"} & replies
