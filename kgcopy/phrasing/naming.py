@@ -76,7 +76,7 @@ def _known_brands() -> frozenset[str]:
 
 
 def _is_a_name(words: str) -> bool:
-    is_plain = re.fullmatch(r"[\w.]+(?: ?[a-z0-9.]+)*[一-鿿]+", words) and len(words) <= LONGEST_NAME + 2
+    is_plain = len(words) <= LONGEST_NAME + 2 and re.fullmatch(r"(?:[\w.]| (?=[a-z0-9]))+[一-鿿]", words)
     return bool(is_plain) and not forms.pattern("not_in_names").search(words)
 
 

@@ -106,4 +106,4 @@ def test_cuda_is_refused_where_there_is_none(workspace):
     if pytest.importorskip("torch").cuda.is_available():
         pytest.skip("this machine has CUDA")
     with pytest.raises(InputError, match="no CUDA"):
-        workspace.write("亚麻衬衫", device="cuda")
+        workspace.write("亚麻衬衫", raw=True, device="cuda")
