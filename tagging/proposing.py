@@ -26,7 +26,8 @@ PROPOSED = pa.schema(
 )
 
 KIND_APPEAL = {"scene": 1.0, "benefit": 0.85, "audience": 0.85, "style": 0.8, SEARCH: 0.5}
-UNEXPLAINED = 0.6  # for a tag of which the knowledge base says nothing
+FEWEST_GOODS = 4  # that the glossary lists for a need; with fewer it only defines a word, such as 磨砂
+UNEXPLAINED = 0.6  # for a tag whose goods the knowledge base does not list
 FEWEST_TITLES = 3  # for a tag that only titles propose
 EVERYWHERE = 0.01  # of the titles; a word in more of them excludes too little
 
@@ -34,7 +35,8 @@ EVERYWHERE = 0.01  # of the titles; a word in more of them excludes too little
 def propose_tags(mined: Sequence[pa.Table], titles: WordLists, entities: pa.Table) -> pa.Table:
     """Return `PROPOSED` with each tag's `appeal`, the highest first. `mined` has the tags of the copy and of demand."""
     labels = known_labels(entities)
-    needs = entities.filter(pc.field("kind").isin(NEED_KINDS))
+    lists_goods = pc.greater(pc.count_substring(pc.field("description"), "、"), FEWEST_GOODS - 2)
+    needs = entities.filter(pc.field("kind").isin(NEED_KINDS) & (lists_goods | ~pc.field("builtin")))
     listed = dict(zip(map(normalize, needs["name"].to_pylist()), needs["kind"].to_pylist(), strict=True))
     kinds = shelf_names(listed | labels)
     unused = {"chance": 1.0, "copies": 0, "demand": 0, "examples": [], "quotes": []}

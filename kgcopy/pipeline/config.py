@@ -14,13 +14,13 @@ class BuildConfig:
     seed: int = 0
     writer: WriterConfig = field(default_factory=WriterConfig)
     sample: int = 4_000  # catalog products that the build writes copy for
-    tuning_steps: int = 1_200
+    tuning_steps: int | None = None  # None fits them to the amount of text
     shelved_tags: int = 300  # the strongest tags, whose shelves are stored for analysts
 
     def __post_init__(self) -> None:
         check_seed(self.seed)
         for name in ("sample", "tuning_steps", "shelved_tags"):
-            if getattr(self, name) < 0:
+            if (getattr(self, name) or 0) < 0:
                 raise InputError(f"{name} is {getattr(self, name)}. Give 0 or more.")
 
     def save(self, folder: Path) -> None:

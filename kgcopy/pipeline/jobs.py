@@ -17,6 +17,7 @@ from kgcopy.pipeline.sample import drop_sample
 from kgcopy.pipeline.title_stage import make_titles
 from kgcopy.runtime.models import OWN_FILES, Report, is_of_demo
 from kgcopy.runtime.shards import using_scheduler
+from kgcopy.runtime.workers import Workers
 from kgcopy.tables.database import stale_copies
 from warehouse.catalog import load_catalog
 from warehouse.errors import InputError
@@ -99,14 +100,21 @@ def _train_and_publish(
     store: Store, job: str, stages: dict[str, Path], report: Report, start_from: Path | None = None
 ) -> Report:
     config = BuildConfig.load(stages["config"])
-    learning.learn_vectors(store, stages, config)
-    stages |= _other_models(store, stages)
-    if pairs := count_rows(stages["corpus"], "pairs"):
+    with Workers() as trainer:
+        with Workers.one_a_core(most=2) as workers:  # their memory goes back to the system before the indexing
+            learning.learn_words(store, stages, workers, config.seed)
+            pairs = count_rows(stages["corpus"], "pairs")
+            training = learning.start_writer(store, stages, trainer, config.writer, start_from) if pairs else None
+            learning.learn_vectors(store, stages, workers, config)
+        stages |= _other_models(store, stages)
         if pairs > SLOW_TO_TRAIN and "writer" not in store.current_stages():  # or there would be a writer to lose
             apply_model(store, stages, config, reuse=None)
             publish(store, job, stages, report)
             logger.info("Tags and shelves can be used now, while the writer trains")
-        learning.learn_writer(store, stages, config, start_from)
+        if training:
+            stages["writer"] = training.result()
+    if training:
+        learning.log_attention(store, stages, stages["writer"], config.writer, config.sample)
     apply_model(store, stages, config, reuse=None)
     return publish(store, job, stages, report)
 

@@ -17,32 +17,31 @@ logger = logging.getLogger(__name__)
 Pending = dict[str, Future[Path]]
 
 
-def learn_vectors(store: Store, stages: dict[str, Path], config: BuildConfig) -> None:
-    """Learn all that shelves need. It takes no writer, and no pairs."""
-    home, seed = store.stages, config.seed
-    catalog, knowledge = stages["catalog"], stages["knowledge"]
+def learn_words(store: Store, stages: dict[str, Path], workers: Workers, seed: int) -> None:
+    home, catalog, knowledge = store.stages, stages["catalog"], stages["knowledge"]
     logger.info("Finding new words")
-    # Each phase has workers of its own, so that its memory goes back to the system when it ends.
-    with Workers.one_a_core(most=2) as workers:
-        cleaned = workers.make(home, "cleaned", text_stages.clean, stages["pairs"]).result()
-        lexicon = workers.make(home, "lexicon", text_stages.lexicon, cleaned, catalog, knowledge, seed).result()
-        reading = workers.make(home, "corpus", text_stages.corpus, cleaned, lexicon, knowledge)
-        titles, corpus = make_titles(home, catalog, lexicon, knowledge), reading.result()
-        words = workers.make(home, "word_vectors", text_stages.word_vectors, corpus, titles, seed).result()
-        stages |= {"cleaned": cleaned, "lexicon": lexicon, "corpus": corpus, "titles": titles, "word_vectors": words}
-        lessons = (corpus, titles, lexicon, knowledge, words, config.tuning_steps, seed)
-        tuning = workers.make(home, "encoder", text_stages.encoder, *lessons)
-        pending = _mine(store, workers, stages, seed)
-        stages["encoder"] = tuning.result()
-        _wait_for(pending | _vet_clauses(store, workers, stages, seed), stages)
+    cleaned = workers.make(home, "cleaned", text_stages.clean, stages["pairs"]).result()
+    lexicon = workers.make(home, "lexicon", text_stages.lexicon, cleaned, catalog, knowledge, seed).result()
+    reading = workers.make(home, "corpus", text_stages.corpus, cleaned, lexicon, knowledge)
+    titles, corpus = make_titles(home, catalog, lexicon, knowledge), reading.result()
+    words = workers.make(home, "word_vectors", text_stages.word_vectors, corpus, titles, seed).result()
+    stages |= {"cleaned": cleaned, "lexicon": lexicon, "corpus": corpus, "titles": titles, "word_vectors": words}
 
 
-def learn_writer(store: Store, stages: dict[str, Path], config: BuildConfig, start_from: Path | None) -> None:
+def learn_vectors(store: Store, stages: dict[str, Path], workers: Workers, config: BuildConfig) -> None:
+    """Learn the rest of what shelves need. It takes no writer, and no pairs."""
+    lessons = (stages["corpus"], stages["titles"], stages["lexicon"], stages["knowledge"], stages["word_vectors"])
+    tuning = workers.make(store.stages, "encoder", text_stages.encoder, *lessons, config.tuning_steps, config.seed)
+    pending = _mine(store, workers, stages, config.seed)
+    stages["encoder"] = tuning.result()
+    _wait_for(pending | _vet_clauses(store, workers, stages, config.seed), stages)
+
+
+def start_writer(
+    store: Store, stages: dict[str, Path], workers: Workers, config: WriterConfig, start_from: Path | None
+) -> Future[Path]:
     material = (stages["corpus"], stages["lexicon"], stages["knowledge"], stages["word_vectors"])
-    with Workers() as workers:
-        training = workers.make(store.stages, "writer", writer_stages.writer, *material, config.writer, start_from)
-        stages["writer"] = training.result()
-    log_attention(store, stages, stages["writer"], config.writer, config.sample)
+    return workers.make(store.stages, "writer", writer_stages.writer, *material, config, start_from)
 
 
 def log_attention(store: Store, stages: dict[str, Path], writer: Path, config: WriterConfig, sample: int) -> None:

@@ -32,7 +32,7 @@ class Jobs:
             raise InputError(f"{folder} holds your own data. Give the demo another folder with --workspace.")
         from kgcopy.pipeline import jobs
 
-        catalog, config = [SAMPLE / "catalog.csv", SAMPLE / "rankings.csv"], BuildConfig(sample=500, tuning_steps=600)
+        catalog, config = [SAMPLE / "catalog.csv", SAMPLE / "rankings.csv"], BuildConfig(sample=500)
         request = BuildRequest(SAMPLE / "pairs.jsonl", catalog, SAMPLE / "knowledge.csv", config=config, force=True)
         return jobs.build(self._workspace.store, request, job=DEMO)
 

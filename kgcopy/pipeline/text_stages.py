@@ -22,6 +22,7 @@ from warehouse.reading.sifting import with_columns
 from warehouse.store.stages import load_table, sample_rows, save_tables
 
 TITLES_TO_LEARN_FROM = 200_000
+STEPS_BY_TITLES = (5_000, 100_000), (600, 1_200)  # the least is what the glossary alone takes
 TITLES_AT_ONCE = 50_000
 
 
@@ -103,7 +104,14 @@ def word_vectors(folder: Path, corpus: Path, titles: Path, seed: int) -> None:
 
 
 def encoder(
-    folder: Path, corpus: Path, titles: Path, lexicon: Path, knowledge: Path, word_vectors: Path, steps: int, seed: int
+    folder: Path,
+    corpus: Path,
+    titles: Path,
+    lexicon: Path,
+    knowledge: Path,
+    word_vectors: Path,
+    steps: int | None,
+    seed: int,
 ) -> None:
     from tagging.vectors.lessons import Lessons
     from tagging.vectors.literalness import word_literalness
@@ -112,6 +120,7 @@ def encoder(
     linked = LinkedTitles.join([LinkedTitles.load(corpus), learning_titles(titles, seed)])
     copies, entities = load_table(corpus, "pairs", ["copy_words"])["copy_words"], load_entities(knowledge)
     lessons = Lessons(linked, copies.combine_chunks(), entities, open_segmenter(lexicon), seed)
+    steps = int(np.interp(len(linked), *STEPS_BY_TITLES)) if steps is None else steps
     tuned = tune(lessons, WordVectors.load(word_vectors / "words"), TuningConfig(steps))
     tuned.save(folder)
     save_arrays(folder, literalness=word_literalness(pa.array(tuned.words.words), linked.words, copies, entities))
