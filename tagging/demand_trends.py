@@ -16,6 +16,7 @@ from tagging.trends import FEWEST_COPIES, TRENDS, recent_starts, trend_table
 
 LEAST_SWING = 0.15  # the standard deviation of a steady phrase's log lift
 LEAST_LIFT = 1.5
+LONG_REPORT = 50  # rows
 WELL_COUNTED = 20
 FEWEST_STEADY = 8  # well-counted phrases, to measure the growth and the swing of the whole by
 
@@ -28,8 +29,9 @@ def find_demand_trends(tags: pa.Array, uses: sparse.csr_array, rows: pa.Table, a
     if len(names) < 2 or not len(tested):
         return TRENDS.empty_table()
     counts, totals = ((uses[tested] * weights) @ by_period).toarray(), weights @ by_period
-    # A report stops at its last row, so a phrase that it lacks may have had nearly as many searches as that one.
-    unlisted = np.array([weights[periods == period].min() // 2 for period in range(len(names))])
+    # A long report was cut off, so a phrase that it lacks may have had nearly as many searches as its last row.
+    reports = [weights[periods == period] for period in range(len(names))]
+    unlisted = np.array([(len(report) >= LONG_REPORT) * (report.min() * 3 // 4) for report in reports])
     earlier = np.where(counts > 0, counts, unlisted)
     sizes = np.ones(len(names)) if are_searches else totals  # a report's total says how much of it was exported
     cuts = recent_starts(np.arange(len(names)))
