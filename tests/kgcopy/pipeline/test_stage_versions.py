@@ -2,7 +2,7 @@ from warehouse.resources import shipped_toml
 from warehouse.store.changes import CHANGE_STAGES
 from warehouse.store.stages import make_stage
 
-INPUTS = {"pairs", "catalog", "knowledge", "config"}  # named by their content
+INPUTS = {"pairs", "catalog", "knowledge", "demand", "config"}  # named by their content
 
 
 def test_a_stage_whose_version_has_risen_is_made_again(tmp_path, monkeypatch):
