@@ -1,5 +1,7 @@
 import csv
+from contextlib import suppress
 from datetime import date, timedelta
+from random import Random
 
 import duckdb
 import openpyxl
@@ -126,3 +128,23 @@ def test_sql_has_the_curated_shelves_and_every_products_tags(shop, write_rows):
     assert {"camisole", "lamp", "lamp-again"} <= set(column("select id from storefront_products where '去野' in tags"))
     assert not column(f"from product_tags where tag = '{other}' or id in ('{first}', 'canopy', 'urn')")
     assert {"urn", "canopy", "bag"} & set(column("select id from unreached_products")) == {"urn"}
+
+
+def test_a_publication_and_the_review_together_give_todays_shelf_whatever_is_decided(shop):
+    tag, random = "连衣裙", Random(0)
+    shop.approve(tag)
+    was, pool = shop.publish(top=4, least=1).products(), shop.recall(tag, 12).ids
+    steps = [
+        lambda product: shop.ban(products=product, tag=tag),
+        lambda product: shop.pin(tag, product, random.randint(1, 6)),
+        lambda product: shop.like(tag, product),
+        lambda product: shop.unlike(tag, product),
+        lambda _: shop.rule(tag, per_type=random.randint(1, 4)),
+        lambda _: shop.undo(random.randint(2, 9)),
+    ]
+    for _ in range(25):
+        with suppress(InputError):
+            random.choice(steps)(random.choice(pool))
+        changed = {it.id for it in shop.review().products}
+        assert changed == set(was) ^ set(shop.recall(tag, 4).ids)
+    assert changed
