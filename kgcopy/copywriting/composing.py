@@ -19,7 +19,6 @@ from kgcopy.phrasing.points import Product
 from kgcopy.phrasing.refusals import refusal
 from kgcopy.runtime.records import Records
 from kgcopy.writer.names import read_blueprint
-from knowledge.linking.entity_file import open_reader
 from knowledge.products.record import Record
 from knowledge.text.segmenter import Segmenter
 from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
@@ -29,7 +28,7 @@ Row = dict[str, Any]
 
 
 def compose_records(task: ComposeTask, records: Records) -> pa.Table:
-    guard = Guard(task.law, open_reader(task.knowledge / "entities.parquet") if task.knowledge else None)
+    guard = Guard(task.law, task.reader())
     rows = [dict(zip(records, row, strict=True)) for row in zip(*records.values(), strict=True)]
     read = list(map(Record.of, rows))
     products = map(Product, read, guard.reader.read(read))
@@ -45,7 +44,7 @@ def _logged(task: ComposeTask, guard: Guard, row: Row, product: Product) -> list
         if reason := refusal(product):
             raise UnmetError(reason)
         aspect, user = _leanings(task, "aspect"), _leanings(task, "user")
-        learned = load_learned(task.passages, task.writer, task.order)
+        learned = load_learned(task.stages.get("passages"), task.writer, task.stages.get("order"))
         taste = LearnedTaste(learned, title_words, product.kind, user or aspect)
         passes = lru_cache(None)(lambda text: not guard.check(text, evidence))
         drafts = Commission(product, task.request, passes, taste).drafts(aspect)

@@ -23,7 +23,6 @@ from kgcopy.writer.decoding.free import write_freely
 from kgcopy.writer.logged import logged_row
 from kgcopy.writer.reading import Row, TitleReader
 from kgcopy.writer.writer import Writer
-from knowledge.linking.entity_file import open_reader
 from knowledge.products.record import Record
 from knowledge.text.normalizing import join_words
 from knowledge.text.segmenter import open_segmenter
@@ -35,7 +34,10 @@ Outcome = list[Copy] | str  # or the reason why there is none
 
 
 def write_records(task: FreeTask, records: Records) -> pa.Table:
-    writer, rows = warm_writer(task.writer, task.device), _reader(task.knowledge, task.lexicon).read(records)
+    writer, rows = (
+        warm_writer(task.writer, task.device),
+        _reader(task.stages["knowledge"], task.stages["lexicon"]).read(records),
+    )
     size = len(rows) if task.request.raw else PART[writer.device.type]  # the writer batches raw copy by length
     parts = (_write_part(task, writer, rows[first : first + size]) for first in range(0, len(rows), size))
     return pa.Table.from_struct_array(pa.array([row for part in parts for row in part], pa.struct(COPIES)))
@@ -54,7 +56,7 @@ def _reader(knowledge: Path, lexicon: Path) -> TitleReader:
 def _write_part(task: FreeTask, writer: Writer, rows: list[Row]) -> Iterator[dict[str, Any]]:
     request, guard, products = task.request, None, list[Product]()
     if request.template or not request.raw:
-        reader, records = open_reader(task.knowledge / "entities.parquet"), list(map(Record.of, rows))
+        reader, records = task.reader(), list(map(Record.of, rows))
         products = list(map(Product, records, reader.read(records)))
         guard = None if request.raw else Guard(task.law, reader, strict=True)
     refusals = list(map(refusal, products)) if guard else [unusable_title(row["title"] or "") for row in rows]
@@ -97,7 +99,7 @@ def _guarded(
     task: FreeTask, writer: Writer, guard: Guard, briefs: list[Brief], products: list[Product]
 ) -> list[Outcome]:
     """Decode freely but for claims, then cut from each copy what the guard still finds."""
-    segmenter = _reader(task.knowledge, task.lexicon).segmenter
+    segmenter = _reader(task.stages["knowledge"], task.stages["lexicon"]).segmenter
 
     def sound(copies: list[Copy], evidence: Evidence) -> list[list[str]]:
         repaired = (guard.repair(join_words(copy.words), evidence) for copy in copies)

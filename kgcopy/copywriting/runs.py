@@ -12,25 +12,34 @@ from kgcopy.copywriting.request import Attention, Controls, WriteRequest, Writte
 from kgcopy.guard.law import Law
 from kgcopy.runtime.models import Folders
 from kgcopy.runtime.open_workspace import OpenWorkspace
+from kgcopy.runtime.reading import workspace_reader
 from kgcopy.runtime.records import Records
 from kgcopy.runtime.tasks import LoggedRun, log_task
+from knowledge.products.reader import ProductReader
 from warehouse.store.runs import COPIES, logged_copies, logged_copy
 
 TOLD = ["id", "title", "copy", "reason"]
 SHOWN = [*TOLD, "run_id", "copy_id"]
+STAGES = ("knowledge", "lexicon", "index", "passages", "order")
 NO_WRITER = "none"
 
 
 @dataclass(frozen=True)
-class ComposeTask:
+class WriteTask:
     """Any stage may be missing: the glossary is enough to compose from."""
 
     request: Controls
     law: Law
+    workspace: Path
+    stages: dict[str, Path]
+
+    def reader(self) -> ProductReader:
+        return workspace_reader(self.workspace, self.stages)
+
+
+@dataclass(frozen=True)
+class ComposeTask(WriteTask):
     writer: Path | None
-    knowledge: Path | None
-    passages: Path | None
-    order: Path | None
     device: None = None
 
     def run(self, records: Records) -> pa.Table:
@@ -40,12 +49,8 @@ class ComposeTask:
 
 
 @dataclass(frozen=True)
-class FreeTask:
-    request: Controls
-    law: Law
+class FreeTask(WriteTask):
     writer: Path
-    knowledge: Path
-    lexicon: Path
     device: str
 
     def run(self, records: Records) -> pa.Table:
@@ -58,14 +63,11 @@ def write_run(
     workspace: OpenWorkspace, stages: Folders, records: Iterable[pa.Table], request: WriteRequest
 ) -> LoggedRun:
     law, writer = Law.load(workspace.folder), find_writer(stages, request.writer)
-    task: ComposeTask | FreeTask
-    if request.is_free:
-        writer = writer or workspace.current.stages["writer"]  # which says what it takes to have one
-        controls = checked(request.part(Controls), writer, law)
-        task = FreeTask(controls, law, writer, stages["knowledge"], stages["lexicon"], request.device)
-    else:
-        controls = checked(request.part(Controls), writer, law)
-        task = ComposeTask(controls, law, writer, stages.get("knowledge"), stages.get("passages"), stages.get("order"))
+    if request.is_free and not writer:
+        writer = workspace.current.stages["writer"]  # which says what it takes to have one
+    controls = checked(request.part(Controls), writer, law)
+    shared = (controls, law, workspace.folder, {name: stages[name] for name in STAGES if name in stages})
+    task = FreeTask(*shared, writer, request.device) if request.is_free and writer else ComposeTask(*shared, writer)
     settings = vars(controls) | {"snapshot": workspace.current.snapshot.number if stages else None}
     return log_task(
         workspace.store, "write", writer.name if writer else NO_WRITER, settings, task, records, request.scheduler

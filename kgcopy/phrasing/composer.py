@@ -14,10 +14,12 @@ from kgcopy.phrasing.wording import CHANCE, Worded, Wordsmith
 
 USUAL_LENGTHS = range(8, 106)
 MOST_EXPLAINED, MOST_POINTS = 4, 8  # facts that get a reason unless a length is asked for, and points in all
+ENOUGH, TELLING = 3, 0.8  # after so many points, another needs this weight
 SECOND_BEST, GIST, BARE = 0.9, 0.65, 0.55  # what is left of a point's weight when it is said so
 MOST_BESIDE_NAME = 2  # facts with no reason that may stand between the name and what the goods are for
 IN_NAME = 0.35  # a fact in the product's name makes the smoothest opening
 FEW_FACTS = 3.9  # with fewer, the copy tends to open on what the goods are for
+LEAST_UNNAMED = 1.1  # the weight of facts that make a copy worth having when the goods cannot be named
 WORDINGS_TRIED, PLANS_TRIED = 4, 4
 
 
@@ -55,6 +57,8 @@ class Composer:
 
     def compose(self, points: Sequence[Point], wish: Wish) -> Draft | None:
         """Return the best copy that can be made of `points`, which come best first. It gives at least one reason."""
+        if wish.is_named and not self.name and sum(point.weight for point in points) < LEAST_UNNAMED:
+            return None
         lot = Random(f"{self._product.record.title} {len(wish.said)}")
         options = list(self._options(points, wish, lot))
         drafts = (self._set(parts, wish, lot) for parts in _plans(options, wish))
@@ -73,6 +77,8 @@ class Composer:
         explained, count = int(opener[0].point.role != GOODS), 1
         for point in sorted(points, key=lambda point: point not in wish.required):
             is_required = point in wish.required
+            if is_usual and count >= ENOUGH and point.weight < TELLING and not (is_required or point.is_stated):
+                continue
             room = MOST_EXPLAINED + (point.role == USE) - 2 * (point.role == GOODS)
             has_room, is_named = (
                 explained < room or is_required or not is_usual,
@@ -118,8 +124,11 @@ class Composer:
             yield from ways if wish.frame == "{}" else ()
         if not self.name:
             return
+        name, word = self.name, opener.point.fact
+        if opener.point.role != GOODS and word in opener.text and word not in (product.type or word):
+            name = name.replace(word, "")  # 连帽卫衣，连帽垂在背后
         this = f"这{forms.measure_word(product.type or '', product.goods and product.goods.parent)}"
-        subjects = [(wish.frame.format(this + self.name), 0.1), (wish.frame.format(self.name), 0)]
+        subjects = [(wish.frame.format(this + name), 0.1), (wish.frame.format(name), 0)]
         for subject, gain in subjects if wish.is_named or opener.point.role == GOODS else ():
             for part, merit in ways:
                 need, worded = (part.worded or opener).split_need()

@@ -4,10 +4,10 @@ import re
 from functools import cache
 from typing import Any
 
-from knowledge.entity import Entity
+from knowledge.entity import Entity, entity_id
 from knowledge.products.wording import broader_kinds
 from knowledge.text.normalizing import any_of
-from warehouse.resources import shipped_toml
+from warehouse.resources import shipped_text, shipped_toml
 
 CONSUMED = "edible for_the_body 清洁用品 纸品 宠物食品"
 STANDS_ALONE = 4  # characters; a function this long is a phrase already
@@ -44,6 +44,12 @@ def phrases(word: str, entity: Entity, kind: str | None) -> list[str]:
     return [form.format(word) for form in table("default")["consumed" if is_of(kind, CONSUMED) else "made"]]
 
 
+def has_form(word: str, entity: Entity) -> bool:
+    """Whether the word's part in a sentence is known. 温暖设计, made by the default, is stiff."""
+    is_listed = word.lower() in _by_word("functions") or pattern("predicative").match(word)
+    return entity.kind not in ("function", "benefit") or len(word) > 2 or bool(is_listed)
+
+
 def in_style(word: str, entity: Entity | None, kind: str | None) -> tuple[str, str]:
     """Return a frame around the product's name, and a closing clause, for a style, an occasion or an audience."""
     sort = entity.kind if entity else "style"
@@ -55,6 +61,12 @@ def in_style(word: str, entity: Entity | None, kind: str | None) -> tuple[str, s
 def is_of(kind: str | None, kinds: str) -> bool:
     """`kinds` lists broader kinds and groups of them, such as edible."""
     return kind in _kinds(kinds)
+
+
+def by_ending(product_type: str, kind: str | None) -> Entity | None:
+    """Return what is true of all goods of this kind whose name ends so, for a type that knowledge lacks."""
+    endings = _endings().get(kind or "", {})
+    return next((endings[product_type[at:]] for at in range(len(product_type)) if product_type[at:] in endings), None)
 
 
 def measure_word(product_type: str, kind: str | None) -> str:
@@ -96,3 +108,16 @@ def clashes(text: str) -> re.Pattern[str] | None:
 @cache
 def _compiled(patterns: str) -> re.Pattern[str]:
     return re.compile(any_of(patterns), re.IGNORECASE)
+
+
+@cache
+def _endings() -> dict[str, dict[str, Entity]]:
+    endings: dict[str, dict[str, Entity]] = {}
+    for line in shipped_text(__package__, "endings.tsv").splitlines()[1:]:
+        kind, names, point = line.split("\t")
+        for name in names.split("|"):
+            key = entity_id(name, kind, builtin=True)
+            endings.setdefault(kind, {})[name] = Entity(
+                key, name, kind, "product", None, (), True, None, points=[point]
+            )
+    return endings

@@ -85,7 +85,7 @@ def _with_qualifiers(product: Product, title: str, sold: str) -> str:
     starts = {
         fact.end: fact.start
         for fact in product.reading.facts
-        if fact.field == "title" and fact.entity and _may_qualify(fact.value)
+        if fact.field == "title" and fact.entity and fact.entity.parent != "图案" and _may_qualify(fact.value)
     }
     runs = []
     for found in re.finditer(re.escape(sold), title):

@@ -124,8 +124,12 @@ def selling_points(product: Product) -> list[Point]:
 
 
 def _of_goods(product: Product) -> Iterator[Point]:
-    if product.type and product.goods and (reasons := _reasons(product, product.goods)):
-        yield Point(product.spelt(product.type, "title"), "title", GOODS, (), reasons, product.goods)
+    if not product.type:
+        return
+    for entity in filter(None, [product.goods, forms.by_ending(product.type, product.kind)]):
+        if reasons := _reasons(product, entity):
+            yield Point(product.spelt(product.type, "title"), "title", GOODS, (), reasons, entity)
+            return
 
 
 def _of_words(product: Product, facts: Iterable[Fact]) -> Iterator[Point]:
@@ -137,7 +141,8 @@ def _of_words(product: Product, facts: Iterable[Fact]) -> Iterator[Point]:
         elif entity and not _is_vague(fact) and (reasons := _reasons(product, entity)):
             role = _role(entity)
             phrases = [f"适合{word}"] if role == USE else forms.phrases(word, entity, product.kind)
-            yield Point(word, fact.field, role, phrases, reasons, entity)
+            is_stiff = not forms.has_form(word, entity) and not any(word in reason for reason in reasons)
+            yield Point(word, fact.field, role, phrases, reasons, entity, weight=WEAK * (is_stiff and entity.builtin))
 
 
 def _of_attributes(product: Product, facts: Sequence[Fact]) -> Iterator[Point]:

@@ -4,7 +4,7 @@ import logging
 from concurrent.futures import Future
 from pathlib import Path
 
-from kgcopy.pipeline import clause_stages, mining_stages, passage_stages, tag_stages, text_stages, writer_stages
+from kgcopy.pipeline import mining_stages, passage_stages, tag_stages, text_stages, writer_stages
 from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.title_stage import make_titles
 from kgcopy.runtime.workers import Workers
@@ -34,7 +34,7 @@ def learn_vectors(store: Store, stages: dict[str, Path], workers: Workers, confi
     tuning = workers.make(store.stages, "encoder", text_stages.encoder, *lessons, config.tuning_steps, config.seed)
     pending = _mine(store, workers, stages, config.seed)
     stages["encoder"] = tuning.result()
-    _wait_for(pending | _vet_clauses(store, workers, stages, config.seed), stages)
+    _wait_for(pending | _find_passages(store, workers, stages, config.seed), stages)
 
 
 def start_writer(
@@ -71,7 +71,7 @@ def read_texts(store: Store, stages: dict[str, Path], config: BuildConfig) -> No
         stages["corpus"] = corpus = workers.make(home, "corpus", text_stages.corpus, *inputs).result()
         pending = _mine(store, workers, stages, config.seed)
         if corpus != before:
-            pending |= _vet_clauses(store, workers, stages, config.seed)
+            pending |= _find_passages(store, workers, stages, config.seed)
         runs = [run for name, run in tag_stages.attention_runs(stages).items() if name != "generated"]
         if "writer" in stages and len(writer_stages.unread_rows(corpus, runs)):
             reading = (stages["writer"], corpus, config.writer.device, runs)
@@ -94,16 +94,11 @@ def _mine(store: Store, workers: Workers, stages: dict[str, Path], seed: int) ->
     }
 
 
-def _vet_clauses(store: Store, workers: Workers, stages: dict[str, Path], seed: int) -> Pending:
+def _find_passages(store: Store, workers: Workers, stages: dict[str, Path], seed: int) -> Pending:
     if not count_rows(stages["corpus"], "pairs"):
-        stages.pop("clauses", None)
         stages.pop("passages", None)
         return {}
-    inputs = (stages["corpus"], stages["catalog"], stages["titles"], stages["knowledge"], stages["encoder"], seed)
-    return {
-        "clauses": workers.make(store.stages, "clauses", clause_stages.clauses, *inputs),
-        "passages": workers.make(store.stages, "passages", passage_stages.passages, stages["corpus"], seed),
-    }
+    return {"passages": workers.make(store.stages, "passages", passage_stages.passages, stages["corpus"], seed)}
 
 
 def _wait_for(pending: Pending, stages: dict[str, Path]) -> None:

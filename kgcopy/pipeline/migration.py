@@ -54,6 +54,7 @@ def _migrated(store: Store, snapshot: Snapshot) -> Snapshot:
     stages["knowledge"] = make_stage(store.stages, "knowledge", _with_new_glossary, stages["knowledge"])
     stages |= take_files(store.stages, Files(), ["demand"], {}, "build")[0]
     mine_texts(store, stages, config.seed)
+    stages.pop("clauses", None)
     stages["passages"] = make_stage(store.stages, "passages", passage_stages.passages, stages["corpus"], config.seed)
     stages["order"] = make_stage(store.stages, "order", passage_stages.order, stages["generated"])
     apply_model(store, stages, config, reuse=None)

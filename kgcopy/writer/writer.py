@@ -20,7 +20,7 @@ from torch import Tensor
 from kgcopy.writer.brief import Brief, Copy
 from kgcopy.writer.decoding.config import Decoding
 from kgcopy.writer.decoding.engine import Engine
-from kgcopy.writer.decoding.scoring import explain, follow
+from kgcopy.writer.decoding.scoring import explain
 from kgcopy.writer.decoding.shortlist import shortlist
 from kgcopy.writer.decoding.steering import Steering, asked_leanings, expected_shares, leaning_table
 from kgcopy.writer.hardware import keep_freed_memory, pick_device
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Pair = tuple[Brief, Sequence[str]]
-Followed = tuple[Copy, NDArray[np.float32]]  # with the log-probability of each word
 
 WINDOW = 1_024  # items held at once, and sorted by length into batches
 WRITING_BATCH = {"cpu": 32, "cuda": 1_024}
@@ -96,20 +95,6 @@ class Writer:
             READING_BATCH[self.device.type],
             lambda batch: self._read(batch, scored),
         )
-
-    @torch.inference_mode()
-    def follow(self, briefs: Sequence[Brief], drafts: Sequence[Sequence[Sequence[str]]]) -> list[list[Followed]]:
-        """`read` several short drafts for each brief, in one batch. It is many times faster, and less exact."""
-        pairs = [(brief, words) for brief, own in zip(briefs, drafts, strict=True) for words in own]
-        counts = torch.tensor([len(own) for own in drafts], device=self.device)
-        firsts, owners = counts.cumsum(0) - counts, torch.repeat_interleave(counts)
-        judged = follow(self.fast_engine, self._collate(pairs), firsts, owners)
-        chances, weights = (part.numpy(force=True) for part in judged)
-        followed = (
-            (_copy(brief, list(words), padded, np.nan), logs[: len(words)])
-            for (brief, words), logs, padded in zip(pairs, chances, weights, strict=True)
-        )
-        return [list(islice(followed, len(own))) for own in drafts]
 
     def stepper(self, briefs: Sequence[Brief], beams: int, steps: int) -> Stepper:
         from kgcopy.writer.decoding.stepper import Stepper

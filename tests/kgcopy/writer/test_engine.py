@@ -104,17 +104,6 @@ def test_a_shortlist_has_the_titles_words_and_those_of_most_promise(large):
     assert columns.outputs.gather(1, columns.pointers).equal(batch.pointers)
 
 
-def test_following_is_close_to_reading(large):
-    briefs = [Brief(["w1", "unseen", "w900"], ["w7"]), Brief(["w5"])]
-    drafts = [[["w900", "w2", "unseen", "w900"], ["w800"]], [["w5", "w6", "w811"]]]
-    for brief, own, followed in zip(briefs, drafts, large.follow(briefs, drafts), strict=True):
-        for words, (copy, logs) in zip(own, followed, strict=True):
-            batch = large._collate([(brief, words)])
-            exact = large.network.log_likelihoods(batch, *large.network.follow(batch), large.lexicon)
-            np.testing.assert_allclose(logs, exact[0, : len(words)], atol=0.3)  # a fifth of the words are left out
-            np.testing.assert_allclose(copy.attention, next(large.read([brief], [words])).attention, atol=0.03)
-
-
 def test_bfloat16_predicts_as_float32_does(writer):
     batch = writer._collate([(Brief(["acme", "羊毛", "外套"]), ())])
     halved = Engine(writer.network, writer.characters).run_with(partial(Eager, precision=torch.bfloat16))
@@ -136,8 +125,6 @@ def test_cuda_predicts_as_the_cpu_does_and_writes_in_every_way(preset):
     styled = [replace(brief, style=["w9"]) for brief in briefs]
     for alternatives in (*write_freely(cuda, briefs, 2), *write_freely(cuda, styled, 1)):
         assert all(copy.words and np.allclose(copy.attention.sum(1), 1, atol=1e-4) for copy in alternatives)
-    exact, rough = (writer.follow(briefs[:1], [[["w900", "w4"]]])[0][0][1] for writer in (cpu, cuda))
-    np.testing.assert_allclose(exact, rough, atol=0.2)
 
 
 def test_a_cached_graph_serves_other_weights_and_sizes(tmp_path, monkeypatch):
