@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+MAX_TITLE_CHARACTERS = 1_000
 _ORIGIN = [("file", pa.string()), ("line", pa.int64())]
 
 PRODUCTS = pa.schema(

@@ -21,7 +21,7 @@ from kgcopy.runtime.records import Records
 from kgcopy.writer.names import read_blueprint
 from knowledge.products.record import Record
 from knowledge.text.segmenter import Segmenter
-from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
+from warehouse.inputs import MAX_TITLE_CHARACTERS
 from warehouse.store.runs import COPIES
 
 Row = dict[str, Any]

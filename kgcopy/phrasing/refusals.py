@@ -2,7 +2,7 @@
 
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.points import Product
-from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
+from warehouse.inputs import MAX_TITLE_CHARACTERS
 from warehouse.store.runs import NO_WORDS
 
 

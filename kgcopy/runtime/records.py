@@ -13,9 +13,8 @@ from kgcopy.runtime.models import Folders
 from kgcopy.runtime.options import Paths, Texts, as_paths
 from warehouse.catalog import with_every
 from warehouse.errors import InputError
-from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
+from warehouse.inputs import MAX_TITLE_CHARACTERS
 from warehouse.reading.options import ReadOptions
-from warehouse.reading.product_rows import stream_products
 from warehouse.reading.sifting import with_columns
 
 RECORDS = pa.schema([(name, pa.string()) for name in ("id", "title", "category", "brand", "attributes", "details")])
@@ -85,4 +84,6 @@ def _groups_that_may_hold(file: pq.ParquetFile, ids: pa.Array) -> list[int]:
 
 
 def _read(path: Path, options: ReadOptions) -> Iterator[pa.Table]:
+    from warehouse.reading.product_rows import stream_products
+
     return (rows.select(RECORDS.names).cast(RECORDS) for rows in stream_products(path, options))

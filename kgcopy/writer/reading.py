@@ -11,7 +11,7 @@ from knowledge.linking.context import knowledge_words
 from knowledge.linking.entity_file import EntityFile
 from knowledge.linking.titles import LinkedTitles
 from knowledge.text.segmenter import Segmenter
-from warehouse.reading.catalog import MAX_TITLE_CHARACTERS
+from warehouse.inputs import MAX_TITLE_CHARACTERS
 from warehouse.store.runs import WORDS
 
 Row = dict[str, Any]

@@ -18,7 +18,6 @@ from warehouse.reading.fields import Fields, fold_header
 from warehouse.reading.identity import KNOWN, Identifier
 from warehouse.reading.options import NO_OPTIONS, ReadOptions
 from warehouse.reading.product_rows import (
-    MAX_TITLE_CHARACTERS,
     catalog_fields,
     clean_titles,
     is_footer,
@@ -29,7 +28,7 @@ from warehouse.reading.sifting import concatenate, reject, with_columns
 from warehouse.reading.table import check_row_limit
 from warehouse.reading.variants import under_parents, variant_keys, with_product_status
 
-__all__ = ["MAX_TITLE_CHARACTERS", "Updated", "catalog_fields", "is_footer", "read_catalog", "update_catalog"]
+__all__ = ["Updated", "catalog_fields", "is_footer", "read_catalog", "update_catalog"]
 
 logger = logging.getLogger(__name__)
 

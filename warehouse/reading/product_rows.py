@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.catalog import other_columns
-from warehouse.inputs import OTHER, UNKNOWN, UPDATES, Sifted
+from warehouse.inputs import MAX_TITLE_CHARACTERS, OTHER, UNKNOWN, UPDATES, Sifted
 from warehouse.reading.availability import read_availability
 from warehouse.reading.columns import MissingColumnError
 from warehouse.reading.fields import Fields, fold_header
@@ -21,7 +21,6 @@ from warehouse.reading.sifting import reject, split_by_file, with_columns
 from warehouse.reading.table import read_batches, read_table
 from warehouse.reading.values import Column, parse_counts, parse_prices, parse_times
 
-MAX_TITLE_CHARACTERS = 1_000
 NO_IDS = pa.array([], pa.string())
 # What exports put under their last product, and cells without a word.
 _FOOTER = (
