@@ -9,6 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+
 from kgcopy.copywriting.passages import Passages
 from kgcopy.phrasing.points import GOODS, USE, Point
 from kgcopy.phrasing.taste import Taste
@@ -35,12 +37,14 @@ def load_learned(passages: Path | None, writer: Path | None, order: Path | None)
     return Learned(Passages(passages) if passages else None, Preferences(writer) if writer else None, places)
 
 
-def find_places(titles: Iterable[Sequence[str]], copies: Iterable[Sequence[str]]) -> dict[str, float]:
-    """Return how far into its own copy a writer first brings up each title word, from 0 to 1."""
+def find_places(titles: Iterable[Sequence[str]], attention: Iterable[Sequence[float]]) -> dict[str, float]:
+    """Return how far into its own copy, from 0 to 1, a writer attends most to each title word."""
     places = defaultdict(list)
-    for title, copy in zip(titles, copies, strict=True):
-        for word in set(title).intersection(copy):
-            places[word].append(copy.index(word) / len(copy))
+    for title, flat in zip(titles, attention, strict=True):
+        if len(flat):
+            weights = np.reshape(flat, (-1, len(title)))  # (copy words, title words)
+            for word, step in zip(title, weights.argmax(0).tolist(), strict=True):
+                places[word].append(step / len(weights))
     return {word: round(fmean(seen), 3) for word, seen in sorted(places.items()) if len(seen) >= LEAST_MENTIONS}
 
 

@@ -27,6 +27,7 @@ SELF_EXPLAINING = 13  # characters of a seller's own words, which then need no r
 
 _ONE_OF_SEVERAL = ("风格", "图案", "颜色", "形状", "口味", "香型")  # a second adds nothing, or names another variant
 _ABBREVIATION = re.compile(r"(?<![\dA-Za-z.·/-])(?!ins)[a-z]{1,3}(?![\dA-Za-z-])")  # t恤, tpe
+_LABEL = re.compile(r"([^\s,;。:#=*|\"'{]+)[\"']? ?[:#=] ?[\"']?\Z")
 _PHRASE = re.compile(r"[\w.·%+°/*×~ -]+")
 
 
@@ -136,6 +137,8 @@ def _of_words(product: Product, facts: Iterable[Fact]) -> Iterator[Point]:
     """Words in a title or on a page count only where knowledge explains them."""
     for fact in facts:
         word, entity = product.spelt(fact.value, fact.field), fact.entity
+        if fact.field == "title" and _has_rival_figure(fact.value, product.record.title):
+            continue
         if fact.value[0].isdigit() and (reasons := _of_figure(product, fact.attribute, fact.value)):
             yield Point(word, fact.field, FIGURE, [_labelled(fact.attribute, word)], reasons, entity, True)
         elif entity and not _is_vague(fact) and (reasons := _reasons(product, entity)):
@@ -148,26 +151,34 @@ def _of_words(product: Product, facts: Iterable[Fact]) -> Iterator[Point]:
 def _of_attributes(product: Product, facts: Sequence[Fact]) -> Iterator[Point]:
     text = normalize(product.record.attributes or "")
     for inside in _touching(facts):
-        first = inside[0]
-        start, end = first.start, max(fact.end for fact in inside)
-        value = first.value if end == first.end else text[start:end]
-        label = re.search(r"([^\s,;。:#=*|\"'{]+)[\"']? ?[:#=] ?[\"']?\Z", text[:start])
-        name = label[1] if label else first.attribute
-        if forms.pattern("clerical").search(name) or not _is_one_value(value) or (first.share or 100) < 100:
-            continue
-        if re.match("[、,+/]", text[end:]) and re.search(r"\d", value):  # one layer or share of several
-            continue
-        if len(inside) == 1 and first.entity and (not label or forms.pattern("plain_labels").search(name)):
-            yield from (replace(point, is_stated=point.role != USE) for point in _of_words(product, inside))
-        elif label and not forms.pattern("empty_values").fullmatch(value):
-            word = product.spelt(value, "attributes")
-            point = _explained(product, word, _labelled(name, word), "attributes", f"{name} {first.attribute}", inside)
-            if point.reasons or "%" not in value:
-                yield point
+        yield from _of_attribute(product, inside, text)
     for denied in product.reading.denied:
         if denied.field != "details" and not denied.is_warning and denied.value in forms.words("unwanted"):
             words = f"不含{denied.value}" if denied.cue == "不含" else f"无{denied.value}"
             yield Point(words, "attributes", MATERIAL, [words], (), None, True)
+
+
+def _of_attribute(product: Product, inside: Sequence[Fact], text: str) -> Iterator[Point]:
+    """`inside` has the facts of one value in `text`."""
+    first, end = inside[0], max(fact.end for fact in inside)
+    value = first.value if end == first.end else text[first.start : end]
+    found = _LABEL.search(text, max(0, first.start - 20), first.start)
+    label = found[1] if found else first.attribute
+    is_part = (first.share or 100) < 100 or (re.match("[、,+/]", text[end:]) and re.search(r"\d", value))  # one layer
+    if is_part or forms.pattern("clerical").search(label) or not _is_one_value(value):
+        return
+    is_plain = not found or forms.pattern("plain_labels").search(label)
+    if is_plain and first.entity and len(inside) == 1:
+        points = _of_words(product, inside)
+        yield from (replace(point, is_stated=point.role not in (DESIGN, USE)) for point in points)
+    elif found and not forms.pattern("empty_values").fullmatch(value):
+        word = product.spelt(value, "attributes")
+        point = _explained(product, word, _labelled(label, word), "attributes", f"{label} {first.attribute}", inside)
+        can_stand = (
+            len(word) > 1 and "%" not in word and (not is_plain or forms.pattern("telling_labels").search(label))
+        )
+        if point.reasons or can_stand:
+            yield point
 
 
 def _of_details(product: Product, facts: Sequence[Fact]) -> Iterator[Point]:
@@ -237,6 +248,13 @@ def _role(entity: Entity) -> str:
 
 def _is_vague(fact: Fact) -> bool:
     return fact.value in forms.words("vague") and bool(fact.entity and fact.entity.builtin)
+
+
+def _has_rival_figure(value: str, title: str) -> bool:
+    """Whether the title gives another size in the same unit, as in 350ml500ml and 350/500ml."""
+    figure = re.fullmatch(r"[\d.]+(\D+)", value)
+    sizes = re.findall(rf"[\d.]++(?=(?:/[\d.]++){{0,5}}{re.escape(figure[1])})", normalize(title)) if figure else ()
+    return len(set(sizes)) > 1
 
 
 def _is_one_value(value: str) -> bool:

@@ -27,5 +27,5 @@ def passages(folder: Path, corpus: Path, seed: int) -> None:
 
 
 def order(folder: Path, generated: Path) -> None:
-    titles, copies = load_table(generated, "copies", ["title_words", "words"]).to_pydict().values()
-    (folder / ORDER_FILE).write_text(json.dumps(find_places(titles, copies), ensure_ascii=False), "utf-8")
+    titles, attention = load_table(generated, "copies", ["title_words", "attention"]).to_pydict().values()
+    (folder / ORDER_FILE).write_text(json.dumps(find_places(titles, attention), ensure_ascii=False), "utf-8")

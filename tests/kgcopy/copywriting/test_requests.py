@@ -47,7 +47,7 @@ def test_a_title_gets_the_same_copy_alone_in_company_and_from_any_thread(shared)
         (" ", "no words"),
         ("！！！", "no words"),
         ("qzxv wkjh", "unsure"),
-        ("邮费补差价专用链接 差多少拍多少", "not goods"),
+        ("中国移动话费充值100元", "not goods"),
         ("中华香烟硬盒", "regulated"),
         ("一次性手术贴膜", "regulated"),
     ],
