@@ -103,7 +103,7 @@ def main() -> None:
     )
 
     changed, others = change(products[:count], products[count : count + step], random)
-    refresh(f"{step:,} updates and additions", workspace, changed)
+    refresh(f"{step:,} updates and additions", workspace, changed, "--force")  # the new titles are unrelated
     check_recalled(workspace, changed[-1:].to_pylist()[0])
     changed, others = change(pa.concat_tables([others, changed]), products[count + step :], random)
     whole = pa.concat_tables([changed, others])  # every row is on another line than before

@@ -22,6 +22,7 @@ def under_parents(rows: pa.Table, stored_ids: Column) -> pa.Table:
         id=pc.coalesce(parents, rows["id"]),
         sku=pc.if_else(parents.is_valid(), rows["id"], pc.if_else(is_parent, None, rows["sku"])),
         option=pc.if_else(is_parent, None, rows["option"]),
+        in_stock=pc.if_else(is_parent, None, rows["in_stock"]),  # its variants tell
         title=pc.if_else(is_named, None, rows["title"]),
     )
 

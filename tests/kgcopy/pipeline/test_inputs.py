@@ -99,7 +99,7 @@ def test_a_catalog_behaves_as_a_dictionary_does(steps):
             old = new
 
 
-@pytest.mark.parametrize("name", list(INPUTS))
+@pytest.mark.parametrize("name", ["pairs", "catalog", "knowledge"])
 def test_a_build_finds_the_same_rows_again_under_another_path(tmp_path, write_rows, name):
     def build(file, titles):
         rows = [{"title": title, "name": title, "copy": title * 2, "description": title * 2} for title in titles]

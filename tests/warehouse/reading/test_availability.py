@@ -49,6 +49,7 @@ def test_a_status_that_leaves_it_on(save, status):
         ("Variant Inventory Tracker,Variant Inventory Qty,Variant Inventory Policy", ",0,deny", True),
         ("approve_status", "instock", False),
         ("status", "instock", True),
+        ("上下柜状态", "下柜", False),
         ("操作", "编辑 下架 删除", True),
     ],
 )

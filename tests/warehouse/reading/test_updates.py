@@ -190,6 +190,11 @@ def test_variants_by_option_by_parent_and_by_warehouse(shop):
     }
 
 
+def test_a_parent_is_sold_out_when_its_variants_are(shop):
+    shop.feed("ID,Name,Parent,In stock?|70,T恤,,1|71,T恤 - M,id:70,0|72,T恤 - L,id:70,0")
+    assert shop["on_sale"] == {"70": False}
+
+
 def test_shopifys_first_row_has_the_status_of_all(shop):
     shop.feed("Handle,Title,Variant SKU,Variant Price,Status|shirt,衬衫,M,89,draft|shirt,,L,89,")
     assert shop["on_sale"] == {"shirt": False}
