@@ -1,6 +1,5 @@
 """Copy from selling points: an opening that names the product, and as many points as fit the length."""
 
-import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -153,7 +152,14 @@ class Composer:
         explained = [Part(it.text, it) for it in worded if it.reason and it not in ends]
         bare = [Part(it.text, it) for it in worded if not it.reason and it not in ends]
         opening = [first]
-        if 0 < len(bare) <= MOST_BESIDE_NAME and first.worded and first.worded.point.role == GOODS and self.name:
+        are_labels = all(part.worded and part.worded.point.field != "details" for part in bare)
+        if (
+            0 < len(bare) <= MOST_BESIDE_NAME
+            and are_labels
+            and first.worded
+            and first.worded.point.role == GOODS
+            and self.name
+        ):
             subject, name, reason = first.text.partition(f"{self.name}，")
             if name:
                 opening, bare = [Part(subject + self.name, first.worded), *bare, Part(reason, first.worded)], []
@@ -205,5 +211,5 @@ def _linked(part: Part, lot: Random) -> Part:
         return part
     if forms.pattern("takes_also").match(text):
         return Part(f"还{text}", worded)
-    is_labelled = worded.point.field == "attributes" and re.match(rf"{re.escape(worded.point.fact)}\w\w", text)
+    is_labelled = worded.point.field == "attributes" and not forms.pattern("statements").search(worded.phrase)
     return Part(lot.choice(forms.table("links")) + text, worded) if worded.is_noun or is_labelled else part

@@ -7,12 +7,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.figures import figure_points
 from kgcopy.phrasing.stated import is_page_text, stated_clauses
 from knowledge.entity import Entity
+from knowledge.products.reader import prose
 from knowledge.products.record import Fact, Reading, Record
 from knowledge.text.normalizing import normalize, spelling
 
@@ -20,7 +21,7 @@ GOODS, DESIGN, MATERIAL, FUNCTION, FIGURE, USE = "goods", "design", "material", 
 WEIGHTS = {FIGURE: 1.3, FUNCTION: 1.0, MATERIAL: 1.05, DESIGN: 0.95, GOODS: 0.8, USE: 0.55}
 STATED = 0.6  # the seller took the trouble to state it outside the title
 UNEXPLAINED, WEAK, WELL_WORDED, OWN_KNOWLEDGE, PER_CHARACTER = -0.5, -0.35, 0.25, 0.5, 0.04
-ON_A_PAGE = -0.9
+ON_A_PAGE = -0.8
 SHORT_TITLE = 14  # characters; a title this short is a name, and a longer one a string of keywords
 LONGEST_VALUE = 12  # characters of an attribute that still read as one phrase
 SELF_EXPLAINING = 13  # characters of a seller's own words, which then need no reason added
@@ -183,9 +184,10 @@ def _of_attribute(product: Product, inside: Sequence[Fact], text: str) -> Iterat
 
 def _of_details(product: Product, facts: Sequence[Fact]) -> Iterator[Point]:
     details = product.record.details or ""
-    if is_page_text(details):  # it lists options and labels too, which are mostly styles and materials
-        features = (fact for fact in facts if fact.entity and _role(fact.entity) == FUNCTION and len(fact.value) > 2)
-        yield from (replace(point, is_stated=False, weight=ON_A_PAGE) for point in _of_words(product, features))
+    if is_page_text(details):
+        text = prose(details)
+        featured = (fact for fact in facts if fact.entity and _is_featured(fact, fact.entity, text))
+        yield from (replace(it, is_stated=False, weight=it.weight + ON_A_PAGE) for it in _of_words(product, featured))
         return
     for words in stated_clauses(details):
         key = normalize(words)
@@ -194,6 +196,12 @@ def _of_details(product: Product, facts: Sequence[Fact]) -> Iterator[Point]:
             continue
         point = _explained(product, words, words, "details", key, inside)
         yield replace(point, reasons=()) if len(words) >= SELF_EXPLAINING else point
+
+
+def _is_featured(fact: Fact, entity: Entity, page: str) -> bool:
+    """A page also lists options and labels. What it sells on is a function, or a word before 设计 or 面料."""
+    is_function = _role(entity) == FUNCTION and len(fact.value) > 2 and not entity.points_for(None)  # for any goods
+    return is_function or bool(forms.pattern("featured").match(page, fact.end))
 
 
 def _explained(product: Product, words: str, phrase: str, field: str, label: str, inside: Sequence[Fact]) -> Point:
@@ -275,13 +283,7 @@ def _touching(facts: Sequence[Fact]) -> Iterator[list[Fact]]:
 
 def _without_variants(facts: Sequence[Fact]) -> list[Fact]:
     """Where a record gives several sizes, flavours or cuts, it does not say which is this product's."""
-    groups = [
-        (
-            fact,
-            [fact.attribute] if fact.value[0].isdigit() or fact.attribute in ("口味", "香型") else _rivals(fact.value),
-        )
-        for fact in facts
-    ]
+    groups = [(fact, _choices(fact)) for fact in facts]
     values = Counter(group for group, _ in {(group, fact.value) for fact, own in groups for group in own})
     stated = {fact.attribute for fact in facts if fact.field == "attributes"}
     return [
@@ -291,9 +293,15 @@ def _without_variants(facts: Sequence[Fact]) -> list[Fact]:
     ]
 
 
-@cache
-def _rivals(word: str) -> list[str]:
-    return [line for line in forms.table("exclusive") if word in line.split()]
+def _choices(fact: Fact) -> list[str]:
+    """Return the choices, such as a size or a sleeve's length, that the fact is one answer to."""
+    is_variant = fact.value[0].isdigit() or fact.attribute in ("口味", "香型")
+    return [fact.attribute] if is_variant else _lines("exclusive", fact.value)
+
+
+@lru_cache(10_000)
+def _lines(name: str, word: str) -> list[str]:
+    return [line for line in forms.table(name) if word in line.split()]
 
 
 def _weighed(point: Point) -> Point:
@@ -311,6 +319,7 @@ def _distinct(points: Iterable[Point]) -> Iterator[Point]:
     for point in points:
         words, entity = point.fact.lower(), point.entity
         topic = entity and point.role != FIGURE and (entity.parent if entity.parent in _ONE_OF_SEVERAL else entity.id)
+        topic = next(iter(_lines("alike", words)), topic)
         if point.role == USE or (entity and entity.parent == "材质" and point.field == "title"):
             topic = point.role
         if point.role == GOODS:

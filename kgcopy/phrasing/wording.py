@@ -12,7 +12,7 @@ from kgcopy.phrasing.taste import Taste
 
 # On a wording's merit: for naming the fact itself, for each pair of characters already used, and by lot
 WHOLE, ECHO, CHANCE = 0.6, -0.25, 0.5
-MOST_ECHOES = 2
+MOST_ECHOES = 1
 TIGHT_CLAUSE = 14  # characters of a fact and its reason that read well with no comma between
 LEAST_GIST = 6
 
@@ -63,6 +63,8 @@ class Wordsmith:
     def explained(self, point: Point, most: int, is_in_name: bool, follows_name: bool = False) -> list[Worded]:
         """Return the best wordings. A fact in the product's name needs no phrase, nor any mention just after it."""
         phrase, follows_name = "" if is_in_name else self._phrase(point), follows_name and is_in_name
+        if len(point.fact) == 2 and point.fact in self._used and not point.is_stated and point.phrases:
+            return []  # 透气, after 纯棉吸汗透气
         offered = dict.fromkeys([*point.reasons, *self._taste.passages(point)])
         merits = {reason: self._merit(point, phrase, reason, len(offered) > 1) for reason in offered}
         ranked = (Worded(point, phrase, reason) for reason in sorted(merits, key=lambda reason: -merits[reason]))

@@ -55,7 +55,7 @@ def test_a_passage_is_kept_if_experts_agree_on_it_and_it_claims_nothing(tmp_path
         "高腰设计,视觉上拉长双腿比例。": 3,
         "高腰设计,搭配真丝拉长比例。": 3,
         "高腰设计,坐着不会硌到肋骨。": 1,
-        "圆领设计,修饰颈部线条。": 30,
+        "圆领设计,轻松修饰颈部线条。": 30,
     }
     pairs = [Pair(f"{copy}{n}", "服装", copy) for copy, count in copies.items() for n in range(count)]
     found = find_passages(pairs, Guard(Law.load(tmp_path), strict=True)).to_pylist()
