@@ -30,7 +30,7 @@ Row = dict[str, Any]
 def compose_records(task: ComposeTask, records: Records) -> pa.Table:
     guard = Guard(task.law, task.reader())
     rows = [dict(zip(records, row, strict=True)) for row in zip(*records.values(), strict=True)]
-    read = list(map(Record.of, rows))
+    read = [Record.of(row | {"category": task.request.category or row["category"]}) for row in rows]
     products = map(Product, read, guard.reader.read(read))
     logged = [copy for row, product in zip(rows, products, strict=True) for copy in _logged(task, guard, row, product)]
     return pa.Table.from_pylist(logged, COPIES)

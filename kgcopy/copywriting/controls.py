@@ -10,7 +10,7 @@ from kgcopy.guard.law import LIST_FILE, Law
 from kgcopy.runtime.models import DEFAULT_WRITER, Folders
 from kgcopy.runtime.options import check_known
 from kgcopy.writer.config import KINDS
-from kgcopy.writer.names import read_blueprint, writers
+from kgcopy.writer.names import learned_codes, read_blueprint, writers
 from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities
 from knowledge.text.normalizing import normalize
@@ -102,14 +102,14 @@ def _styles() -> dict[str, Entity]:
 @lru_cache(8)
 def _learned(writer: Path | None) -> dict[str, dict[str, str]]:
     """Return each control's values: the name, and the code that the writer knows it by."""
-    blueprint = read_blueprint(writer) if writer else {"vocabulary": {"values": []}}
-    values = [value.partition("=") for value in blueprint["vocabulary"]["values"]]
-    learned = {control: {it: it for name, _, it in values if it and name == control} for control in LEARNED}
+    if not writer:
+        return {control: {} for control in LEARNED}
+    learned = {control: {code: code for code in learned_codes(writer, control)} for control in LEARNED}
     if set(learned["aspect"]) <= set(LETTERS):
         learned["aspect"] = {LETTERS[code]: code for code in sorted(learned["aspect"])}
     users: dict[str, str] = {}
     for code in learned["user"]:
-        words = blueprint["leanings"].get(f"user={code}", {}) if code.isdigit() else {}
+        words = read_blueprint(writer)["leanings"].get(f"user={code}", {}) if code.isdigit() else {}
         users[next((word for word in _telling(words) if word not in users), code)] = code
     return learned | {"user": users}
 

@@ -16,6 +16,7 @@ from kgcopy.evaluation.request import Check
 from kgcopy.runtime.snapshot import Current
 from kgcopy.runtime.workers import Workers
 from kgcopy.writer.brief import ATTRIBUTES, Brief
+from kgcopy.writer.names import learned_codes
 from kgcopy.writer.scores import Scores, nearest_copies, score
 from kgcopy.writer.training.holdout import split_by_title
 from kgcopy.writer.word_types import word_types
@@ -73,12 +74,12 @@ class Evaluator:
         def write(**controls: object) -> list[str]:
             return [row.copy for row in self.write(titles, **controls) if row.copy]
 
-        yield from check_aspects(write, training, held_out, controls["aspect"])
+        yield from check_aspects(write, training, held_out, learned_codes(self.stage, "aspect"))
         yield from check_styles(
             write, [controls["style"][row] for row in sample_rows(len(controls["style"]), CHECKED_STYLES, SEED)]
         )
         yield from check_lengths(write)
-        yield from self._check_users(pairs, pa.array(controls["user"], pa.string()))
+        yield from self._check_users(pairs, pa.array(learned_codes(self.stage, "user"), pa.string()))
 
     def _check_users(self, pairs: pa.Table, known: pa.Array) -> Iterator[Check]:
         """Use `pairs` if they have users that the writer knows, and otherwise the held-out pairs."""

@@ -142,7 +142,7 @@ def _of_words(product: Product, facts: Iterable[Fact]) -> Iterator[Point]:
             continue
         if fact.value[0].isdigit() and (reasons := _of_figure(product, fact.attribute, fact.value)):
             yield Point(word, fact.field, FIGURE, [_labelled(fact.attribute, word)], reasons, entity, True)
-        elif entity and not _is_vague(fact) and (reasons := _reasons(product, entity)):
+        elif entity and not _is_vague(fact) and not _is_aside(fact, product) and (reasons := _reasons(product, entity)):
             role = _role(entity)
             phrases = [f"适合{word}"] if role == USE else forms.phrases(word, entity, product.kind)
             is_stiff = not forms.has_form(word, entity) and not any(word in reason for reason in reasons)
@@ -258,11 +258,20 @@ def _is_vague(fact: Fact) -> bool:
     return fact.value in forms.words("vague") and bool(fact.entity and fact.entity.builtin)
 
 
+def _is_aside(fact: Fact, product: Product) -> bool:
+    """A food that a title names after its goods is as often a serving idea or a search word as an ingredient."""
+    if not (fact.field == "title" and fact.attribute == "成分" and forms.is_of(product.kind, "edible")):
+        return False
+    return fact.start > normalize(product.reading.title).find(product.type or "")
+
+
 def _has_rival_figure(value: str, title: str) -> bool:
-    """Whether the title gives another size in the same unit, as in 350ml500ml and 350/500ml."""
+    """Whether the title gives another size in the same unit, as in 350/500ml, or makes it one of a pack: 65g*6."""
     figure = re.fullmatch(r"[\d.]+(\D+)", value)
     sizes = re.findall(rf"[\d.]++(?=(?:/[\d.]++){{0,5}}{re.escape(figure[1])})", normalize(title)) if figure else ()
-    return len(set(sizes)) > 1
+    return len(set(sizes)) > 1 or bool(
+        figure and re.search(rf"{re.escape(value)} ?[*x×] ?(?!1\D)\d", normalize(title) + " ")
+    )
 
 
 def _is_one_value(value: str) -> bool:

@@ -50,7 +50,8 @@ class Worded(NamedTuple):
             return answer
         *rest, last = (self.reason or "").split("，")
         can_stand = rest and len(last) >= LEAST_GIST and not forms.pattern("leans_back").match(last)
-        return self._replace(reason=last) if can_stand and not self.point.is_whole(rest[0]) else None
+        is_whole = self.point.fact.lower() in (self.reason or "").lower()  # its clauses hang together
+        return self._replace(reason=last) if can_stand and not is_whole else None
 
 
 class Wordsmith:

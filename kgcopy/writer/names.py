@@ -28,3 +28,9 @@ def read_blueprint(writer: Path) -> dict:
             return json.loads(file.metadata()["notes"])["blueprint"]
     except SafetensorError as error:
         raise InputError(f"The writer in {writer} is damaged ({error}). Remove it and train it again.") from error
+
+
+def learned_codes(writer: Path, control: str) -> list[str]:
+    """Return the aspects, users or categories that the writer knows, as its pairs spell them."""
+    values = (value.partition("=") for value in read_blueprint(writer)["vocabulary"]["values"])
+    return [value for name, _, value in values if value and name == control]
