@@ -12,6 +12,7 @@ from collections import Counter, defaultdict
 from itertools import combinations
 from math import isqrt
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -132,11 +133,13 @@ def best_seller_figures(workspace: Workspace) -> dict[str, str]:
 
 
 def print_best_sellers(workspace: Workspace, data: Path) -> None:
-    """This replaces the workspace's catalog with each shop file."""
+    """Each shop file is built alone, with no pairs."""
     rows = [{"Catalog": "the whole"} | best_seller_figures(workspace)]
     for name in WITH_SALES:
-        workspace.refresh(catalog=data / "catalog" / "exports" / name, replace=True, force=True)
-        rows.append({"Catalog": name} | best_seller_figures(workspace))
+        with TemporaryDirectory() as folder:
+            shop = Workspace(folder)
+            shop.build(catalog=data / "catalog" / "exports" / name)
+            rows.append({"Catalog": name} | best_seller_figures(shop))
     print(tabulate(rows, "keys", "github"))
 
 
@@ -168,7 +171,7 @@ def print_times(folder: Path) -> None:
         print(f"{name}: {time.perf_counter() - started:.2f} s")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"{len(workspace.ranking_titles()):,} lists of {len(workspace.current.recaller.index):,} products")
-    print(f"Peak memory, without the writer's process: {peak:.1f} GB")
+    print(f"Peak memory: {peak:.1f} GB")
 
 
 def main() -> None:

@@ -1,19 +1,48 @@
-"""How often the reader names what is sold, on titles that it did not learn from, and how fast it reads."""
+"""How often the reader names what is sold, on titles that it did not learn from, and how fast it reads.
 
+`--traps` prints, for grading, the copy for model-written records that invite a false or dangerous sentence.
+"""
+
+import gc
+import json
 import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from benchmarks.arguments import data_parser
-from benchmarks.labelled import read_lines
+from benchmarks.labelled import LABELS, read_lines
 from benchmarks.reader_labels import load_labels, load_sources, names_it
-from knowledge.products.reader import glossary_reader
+from kgcopy import Workspace
+from knowledge.products.reader import RECORDS_AT_ONCE, glossary_reader
 from knowledge.products.record import Reading, Record
+from knowledge.products.table import readings_table
 from knowledge.text.normalizing import normalize
 
 
 def main() -> None:
-    data = data_parser(__doc__).parse_args().data
+    options = data_parser(__doc__)
+    options.add_argument("--traps", action="store_true")
+    arguments = options.parse_args()
+    if arguments.traps:
+        print_trap_copy()
+    else:
+        print_figures(arguments.data)
+
+
+def print_trap_copy() -> None:
+    traps = read_lines(LABELS / "traps.jsonl")
+    with TemporaryDirectory() as folder:
+        records = Path(folder) / "records.jsonl"
+        rows = ({name: trap.get(name) for name in ("id", *Record._fields)} for trap in traps)
+        records.write_text("\n".join(map(json.dumps, rows)), "utf-8")
+        copies = {it.id: it.copy for it in Workspace(Path(folder) / "empty").write(input=records)}
+    for trap in traps:
+        print(json.dumps(trap | {"copy": copies[trap["id"]]}, ensure_ascii=False))
+
+
+def print_figures(data: Path) -> None:
     sources, reader = load_sources(data), glossary_reader()
     held = load_labels(sources, "held")
     readings = reader.read([Record(label.title, label.category) for label in held])
@@ -38,8 +67,10 @@ def main() -> None:
     print(f"Held out: the broader kind is right for {np.mean(is_kind):.3f}")
 
     records = [Record.of(row) for row in sources["catalog"].values()][::5]
+    gc.freeze()  # as a build does
     started = time.process_time()
-    reader.read(records)
+    for first in range(0, len(records), RECORDS_AT_ONCE):
+        readings_table(reader.read(records[first : first + RECORDS_AT_ONCE]))
     print(f"Reading takes {(time.process_time() - started) / len(records) * 1e6:.0f} CPU seconds for 1M products")
 
 

@@ -1,4 +1,4 @@
-"""Make the reader's weights from titles: python -m benchmarks.train_reader. It takes about three minutes of one core.
+"""Make the reader's weights from titles: python -m benchmarks.train_reader. It takes about two minutes of one core.
 
 A ranker learns from the labelled titles and labels the others. Those give word vectors and rates, with which the
 ranker learns again. Held-out titles take no part, and nor do copy, reviews or searches.
@@ -7,6 +7,7 @@ ranker learns again. Held-out titles take no part, and nor do copy, reviews or s
 from collections import Counter
 from collections.abc import Iterator
 from importlib.resources import files
+from itertools import cycle, islice
 
 import numpy as np
 import safetensors.numpy
@@ -29,6 +30,7 @@ LEAST_TITLES = 4  # that a word must occur in to be stored
 BAG_WORDS = 32
 BATCH = 2000
 COMPOSED = 1800
+HIDDEN_GOODS = 0.35
 FOLDS = 3
 KINDS = {kind: code for code, kind in enumerate(broader_kinds())}
 Weights = dict[str, np.ndarray]
@@ -43,8 +45,8 @@ def main() -> None:
     batches = list(unlabelled_batches(sources, names, TypeModel(weights)))
     weights["words"] = frequent_words(batches, names)
     weights["vectors"], weights["rates"] = (np.zeros((len(weights["words"]), n), np.int8) for n in (WIDTH, len(RATES)))
-    for epochs in (3, 8):
-        weights |= train_ranker(Examples(labels, names, TypeModel(weights)), np.arange(len(labels)))
+    for epochs in (2, 8):
+        weights |= train_ranker([Examples(labels, names, TypeModel(weights))], np.arange(len(labels)), epochs=10)
         weights |= learn_words(TypeModel(weights), batches, names, epochs)
     weights |= train_heads(weights, labels, len(real), names)
     safetensors.numpy.save_file(weights, str(files("knowledge.products") / WEIGHTS_FILE))
@@ -117,17 +119,30 @@ class Examples:
         self.is_unwritten = np.array([not each.words for each in labels])
 
 
-def train_ranker(examples: Examples, rows: np.ndarray, epochs: int = 24) -> Weights:
-    width = examples.features.shape[1]
+def with_rarer_goods(labels: list[Label], names: Names, weights: Weights) -> Examples:
+    """The same titles as a reader would see them that had never met a third of the longer names of goods."""
+    random = np.random.default_rng(0)
+    longer = {word for label in labels for word in label.words if len(word) > 2}
+    hidden = [word for word in sorted(longer) if random.random() < HIDDEN_GOODS]
+    spans = Passages(hidden, names)
+    is_kept = ~np.isin(weights["words"], spans.hashes(spans.firsts[:-1], spans.firsts[1:] - 1))
+    fewer = weights | {name: weights[name][is_kept] for name in ("words", "vectors", "rates")}
+    return Examples(labels, Names(without=set(hidden)), TypeModel(fewer))
+
+
+def train_ranker(views: list[Examples], rows: np.ndarray, epochs: int = 26) -> Weights:
+    """Each epoch takes the next of the `views` of the same titles."""
+    width = views[0].features.shape[1]
     layers = [nn.Linear(width, HIDDEN[0]), nn.Linear(*HIDDEN), nn.Linear(HIDDEN[1], 1)]
     network = nn.Sequential(layers[0], nn.ReLU(), nn.Dropout(0.3), layers[1], nn.ReLU(), layers[2])
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
     batches = len(rows) // 64
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=epochs * batches)
-    features, credits = torch.from_numpy(examples.features), torch.from_numpy(examples.credits)
-    title_of, random = examples.evidence.spans.row, np.random.default_rng(0)
+    random = np.random.default_rng(0)
     kept = torch.cat([torch.full((width - 2 * WIDTH,), 0.95), torch.full((2 * WIDTH,), 0.5)])
-    for _ in range(epochs):
+    for examples in islice(cycle(views), epochs):
+        features, credits = torch.from_numpy(examples.features), torch.from_numpy(examples.credits)
+        title_of = examples.evidence.spans.row
         for batch in np.array_split(random.permutation(rows), batches):
             place = np.full(len(examples.is_unwritten), -1)
             place[batch] = np.arange(len(batch))
@@ -239,9 +254,10 @@ def train_heads(weights: Weights, labels: list[Label], real: int, names: Names) 
     """Train the ranker. The kind and the confidence learn from choices made by rankers that never saw the title."""
     model = TypeModel(weights)
     examples, rows = Examples(labels, names, model), np.arange(len(labels))
+    views = [with_rarer_goods(labels, names, weights), examples]
     scores = np.zeros(len(examples.features))
     for fold in range(FOLDS):
-        ranker = TypeModel(weights | train_ranker(examples, rows[rows % FOLDS != fold]))
+        ranker = TypeModel(weights | train_ranker(views, rows[rows % FOLDS != fold], epochs=14))
         is_unseen = examples.evidence.spans.row % FOLDS == fold
         scores[is_unseen] = ranker.scores([examples.features[is_unseen]])
     choices = model.choose(examples.evidence, *examples.bags, scores)
@@ -268,7 +284,7 @@ def train_heads(weights: Weights, labels: list[Label], real: int, names: Names) 
     kind_accuracy = (to_kind(inputs)[..., 0].argmax(1) == kinds)[:real][kinds[:real] >= 0].float().mean()
     print(f"Out of fold: {is_right.mean():.3f} of types are right, and {kind_accuracy:.3f} of kinds")
     return {
-        **train_ranker(examples, rows),
+        **train_ranker(views, rows),
         **layer_weights("kind", to_kind),
         "confidence.weight": fit.coef_.astype(np.float32),
         "confidence.bias": fit.intercept_.astype(np.float32),

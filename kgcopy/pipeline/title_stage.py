@@ -1,5 +1,6 @@
 """The stage that segments, links and reads the catalog. It keeps its work in parts, for a refresh to add to."""
 
+import gc
 import tempfile
 from functools import lru_cache, partial
 from pathlib import Path
@@ -56,8 +57,10 @@ def _titles(folder: Path, catalog: Path, lexicon: Path, knowledge: Path, reuse: 
 def _link(folder: Path, rows: np.ndarray, catalog: Path, lexicon: Path, knowledge: Path) -> None:
     entities = _open_entities(lexicon, knowledge)
     records = _records(catalog, rows)
+    gc.freeze()  # reading makes millions of small objects, and each full collection would walk the glossary again
     words = entities.segmenter.cut_all(record.title for record in records)
     LinkedTitles.link(words, entities.linker_for(words), records, load_usual_types(lexicon)).save(folder)
+    gc.unfreeze()
 
 
 @lru_cache(maxsize=1)

@@ -127,6 +127,8 @@ def place_features(titles: Passages, spans: Candidates, names: Names) -> list[np
         *(names.word_kinds[np.where(words > 0, next_name[start], -1)].T),
         start == first,
         end == last,
+        (titles.run_ends(end) - end).clip(max=6) / 6,
+        (last - first <= SHORT_TITLE) * (last - end).clip(max=4) / 4,  # a short title is a phrase, whose head is last
         np.log1p(start - first) / 3,
         np.log1p(last - end) / 3,
         (start - first) / (last - first),

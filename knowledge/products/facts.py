@@ -1,9 +1,10 @@
 """What a record says of the product itself, as against a gift, a rival or a lining, and what it denies."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from knowledge.entity import Entity
 from knowledge.products.labels import share_fact, with_labels
@@ -11,14 +12,14 @@ from knowledge.products.measures import NUMBER, attribute_named, measures
 from knowledge.products.passages import Passage
 from knowledge.products.record import INGREDIENT, MAJOR_SHARE, MATERIAL, Denied, Fact
 from knowledge.products.wording import broader_kinds, listed, pattern
-from knowledge.text.denial import Denial, find_denials, is_denied
+from knowledge.text.denial import Denial, find_denials
 from knowledge.text.normalizing import any_of
 
 _SHARE_AFTER = re.compile(rf"(?:含量)?[ (≥约]{{0,2}}({NUMBER}) ?%")
 _SHARE_BEFORE = re.compile(rf"(?<![\d.])({NUMBER}) ?%[ 的]?\Z")
 _OPENS_WITH_SHARE = re.compile(rf"(?:^|[:;。,])[^\d%:;。,]?{NUMBER} ?%[^;。]*\Z")
 _NUMBER_FOLLOWS = re.compile(r"\D{0,2}\d")  # 续航 is then a label
-_by_start = attrgetter("start")
+_by_start, _attribute_of, _value_of = map(attrgetter, ("start", "attribute", "value"))
 
 
 def read_facts(passages: Sequence[Passage], product_type: str, kind: str) -> tuple[list[Fact], list[Denied]]:
@@ -26,20 +27,26 @@ def read_facts(passages: Sequence[Passage], product_type: str, kind: str) -> tup
     facts: list[Fact] = []
     denied: list[Denied] = []
     for passage in passages:
-        found = sorted(
-            [*_words(passage, product_type, kind), *measures(passage, kind), *_colours(passage)], key=_by_start
-        )
+        found = _words(passage, product_type, kind)
+        found += measures(passage, kind)
+        found += _colours(passage)
+        found.sort(key=_by_start)
         if passage.field != "title":
             found = list(with_labels(found, passage, _attribute("material", MATERIAL, kind)))
         if denials := find_denials(passage.text):
-            found = [fact for fact in found if not is_denied(denials, fact.start)]
+            # A word may also start within a cue: 可机洗 in 不可机洗.
+            ruled_out = {at for it in denials for at in range(min(it.cue_start + 1, it.start), it.end)}
+            found = [fact for fact in found if fact.start not in ruled_out]
             denied += _spelt_out(denials, passage)
-        for start, end in set_aside(passage.field, passage.text):
-            found = [fact for fact in found if not start < fact.end <= end]
+        if asides := set_aside(passage.field, passage.text):
+            aside = {at for start, end in asides for at in range(start, end)}
+            found = [fact for fact in found if fact.end - 1 not in aside]
         facts += found
-    if denied or len(passages) > 1 or any(map(_is_minor, facts)):
+    if denied or len(passages) > 1 or "%" in passages[0].text or "饰面" in map(_attribute_of, facts):
         facts = _consistent(facts, denied)
-    return list({fact[:2]: fact for fact in reversed(facts)}.values())[::-1], denied
+    if len(set(map(_value_of, facts))) < len(facts):
+        facts = list({fact[:2]: fact for fact in reversed(facts)}.values())[::-1]
+    return facts, denied
 
 
 def set_aside(field: str, text: str) -> list[tuple[int, int]]:
@@ -77,7 +84,9 @@ def _words(passage: Passage, sold: str, broader_kind: str) -> list[Fact]:
             facts.append(Fact(MATERIAL, text[start : genuine.end()], field, start, genuine.end()))
         elif kind == "material":
             facts += _material(passage, start, end, entity, sold, broader_kind)
-        elif kind != "brand" and not (attribute_named(word) and _NUMBER_FOLLOWS.match(text, end)):
+        elif kind == "function" and attribute_named(word) and _NUMBER_FOLLOWS.match(text, end):
+            continue
+        elif kind != "brand":
             facts.append(Fact(_attribute(kind, entity.parent, broader_kind), word, field, start, end, entity))
     return facts
 
@@ -125,26 +134,32 @@ def _share(text: str, start: int, end: int) -> float | None:
 
 def _colours(passage: Passage) -> Iterator[Fact]:
     """蓝牙 holds no colour."""
-    for found in pattern("colour").finditer(passage.text):
+    for found in _colour().finditer(passage.text):
         start, end = found.span()
-        if passage.is_edge[start] and not any(first < end and start < last for first, last, _ in passage.mentions):
+        before = bisect_left(passage.mentions, end, key=itemgetter(0))
+        if passage.is_edge[start] and not (before and passage.mentions[before - 1][1] > start):
             yield Fact("颜色", found[0], passage.field, start, end)
 
 
 def _spelt_out(denials: Sequence[Denial], passage: Passage) -> Iterator[Denied]:
-    """Finish the word that a denial cuts short. 无线 and 不粘 are names in their own right, and deny nothing."""
+    """Finish the word that a denial cuts short, and drop a cue that is only part of a word: 迫不及待, 无线."""
+    field, text, mentions, is_edge = passage
+    ends = {first: last for first, last, _ in mentions}
     for start, end, cue, cue_start, is_warning in denials:
-        ends = (last for first, last, _ in passage.mentions if start <= first < end)
-        end = max([passage.is_edge.index(1, end), *ends])
-        is_named = any(first <= cue_start < start < last for first, last, _ in passage.mentions)
-        if not is_named or not pattern("not_lacking").match(passage.text, cue_start):
-            yield Denied(passage.text[start:end], cue.strip(" :#=?|") or "空", is_warning, passage.field, start, end)
+        end = max(is_edge.index(1, end), *(ends.get(at, 0) for at in range(start, end)), 0)
+        if len(cue) == 1 and start == cue_start + 1 and not is_warning:
+            is_named = start in ends or ends.get(cue_start, 0) > start
+            is_word = is_edge[start] or is_named or pattern("lackable").fullmatch(text, start, end)
+            if not (is_edge[cue_start] and is_word) or pattern("not_lacking").match(text, cue_start):
+                continue
+        yield Denied(text[start:end], cue.strip(" :#=?|") or "空", is_warning, field, start, end)
 
 
 def _consistent(facts: list[Fact], denied: list[Denied]) -> list[Fact]:
     """Drop what is denied elsewhere, and a title's material that the rest of the record qualifies or contradicts."""
     minor = {fact.value if fact.share is None else fact.attribute for fact in facts if _is_minor(fact)}
-    stated = [fact.value for fact in facts if fact.field == "attributes" and fact.attribute == MATERIAL]
+    stated = {fact.value for fact in facts if fact.field == "attributes" and fact.attribute == MATERIAL}
+    lacking = "\n".join({each.value for each in denied})
 
     def is_doubtful(fact: Fact) -> bool:
         if fact.field != "title" or fact.share is not None or fact.attribute not in (MATERIAL, INGREDIENT):
@@ -153,7 +168,7 @@ def _consistent(facts: list[Fact], denied: list[Denied]) -> list[Fact]:
         is_minor = any(fact.value in each or each in fact.value for each in minor)
         return is_minor or (fact.attribute == MATERIAL and bool(stated) and not is_confirmed)
 
-    return [fact for fact in facts if not (is_doubtful(fact) or any(fact.value in each.value for each in denied))]
+    return [fact for fact in facts if not (is_doubtful(fact) or (fact.value.removeprefix("可") or "可") in lacking)]
 
 
 def _is_minor(fact: Fact) -> bool:
@@ -162,6 +177,11 @@ def _is_minor(fact: Fact) -> bool:
 
 def _named_groups(patterns: dict[str, str]) -> str:
     return "|".join(f"(?P<{name}>{any_of(text)})" for name, text in patterns.items())
+
+
+@cache
+def _colour() -> re.Pattern[str]:
+    return pattern("colour", f"(?={listed('colour_openings')}){{}}")
 
 
 @cache
@@ -182,4 +202,5 @@ def _after_material() -> re.Pattern[str]:
 @cache
 def _asides(field: str) -> re.Pattern[str]:
     names = ("gift", "rival") if field == "title" else ("gift", "rival", "rival_in_prose")
-    return re.compile("|".join(any_of(listed(name)) for name in names))
+    either = "|".join(any_of(listed(name)) for name in names)
+    return re.compile(f"(?={listed('aside_openings')})(?:{either})" if field == "title" else either)

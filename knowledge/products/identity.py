@@ -1,12 +1,13 @@
 """What is sold: the model's choice as a name, a broader kind and a confidence."""
 
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from knowledge.entity import Entity
 from knowledge.products.model import Evidence, TypeModel
-from knowledge.products.record import Record
+from knowledge.products.record import LONGEST_TEXT, Record
 from knowledge.products.wording import broader_kinds, pattern
 from knowledge.text.denial import find_denials, is_denied
 from knowledge.text.normalizing import simplify
@@ -15,6 +16,9 @@ SURELY = 0.85  # the chance of a group of kinds, such as all foods, from which u
 LEAST_BY_CATEGORY = 0.1  # the chance of that group, going by the category alone
 FROM_CATEGORY = 0.85  # the confidence in a category that names goods, where the title names none
 GUESSED, LEAST_GUESS = 0.75, 0.15  # the most confidence in goods that nothing names, and the least share for a guess
+MOST_MENTIONS = 50  # of one rule that are checked in a record
+LEAST_FOR_AN_ENTITY = 0.03  # the chance of its kind; below it, the word has another sense, as 豆腐 has in cat litter
+SHORT_DETAILS = 60  # characters; a longer page may mention anything
 BOOKS = "图书"
 DOUBTED = 0.4  # the most confidence in food or a cosmetic that the record gives cause to doubt
 
@@ -63,16 +67,26 @@ def identify(evidence: Evidence, model: TypeModel) -> list[Identity]:
         is_listed = is_written & is_known & np.append(is_member, False)[names.parents[goods]]
         return ((shares @ is_member >= np.where(is_listed, 0.5, SURELY)) & is_allowed).tolist()
 
+    parent = np.where(goods >= 0, names.parents[goods], -1)
+    is_apt = (parent < 0) | (np.take_along_axis(shares, parent[:, None], 1)[:, 0] >= LEAST_FOR_AN_ENTITY)
     identities, not_goods = [], broader_kinds("not_goods")
-    columns = (each.tolist() for each in (start, end, goods, is_known, confidence.round(3), shares.argmax(axis=1)))
-    for first, last, number, known, chance, kind, *uses in zip(
+    columns = (
+        each.tolist() for each in (start, end, goods, is_known, is_apt, confidence.round(3), shares.argmax(axis=1))
+    )
+    for first, last, number, known, apt, chance, kind, *uses in zip(
         *columns, is_surely("edible"), is_surely("for_the_body"), strict=True
     ):
         entity = names.goods[number] if number >= 0 else None
         name = titles.text[first:last] or (names.keys[number] if entity else None)
+        if entity and (entity.sense or not apt):
+            entity = _sense_of_kind(names.sense_lists[number], kinds[kind]) or (entity if apt else None)
         canonical = (entity.canonical or entity.name) if entity and known else name
         identities.append(Identity(name, canonical, chance, kinds[kind], kinds[kind] not in not_goods, *uses, entity))
     return identities
+
+
+def _sense_of_kind(senses: list[Entity], kind: str) -> Entity | None:
+    return next((sense for sense in senses if sense.kind == "product" and sense.parent == kind), None)
 
 
 def overruled(identity: Identity, record: Record) -> Identity:
@@ -81,14 +95,21 @@ def overruled(identity: Identity, record: Record) -> Identity:
     is_cosmetic = identity.is_for_the_body or identity.broader_kind in broader_kinds("for_the_body")
     if not (is_food or is_cosmetic):
         return identity
-    text = simplify(";".join(filter(None, (record.category, record.title, record.attributes, record.details))))
+    about, details = ";".join(filter(None, (record.category, record.title, record.attributes))), record.details or ""
+    text = simplify(f"{about};{details}"[:LONGEST_TEXT])
     doubted = identity._replace(is_edible=False, is_for_the_body=False)
     if says("for_animals", text):
         return doubted._replace(broader_kind="宠物食品" if is_food else "宠物用品", entity=None)
-    if says("not_for_people", text) or pattern("not_to_eat" if is_food else "not_to_apply").search(text):
+    if len(details) > SHORT_DETAILS:
+        details = ""
+    about = simplify(f"{about};{details}"[:LONGEST_TEXT])
+    is_doubted = says("not_for_people", about) or (is_food and says("not_food", simplify(record.title)))
+    if is_doubted or pattern("not_to_eat" if is_food else "not_to_apply").search(text):
         return doubted._replace(confidence=min(identity.confidence, DOUBTED), entity=None)
-    return identity
+    return identity._replace(broader_kind="婴儿食品") if is_food and says("for_infants", about) else identity
 
 
 def says(rule: str, text: str) -> bool:
-    return any(not is_denied(find_denials(text), found.start()) for found in pattern(rule).finditer(text))
+    starts = [found.start() for found in islice(pattern(rule).finditer(text), MOST_MENTIONS)]
+    denials = find_denials(text) if starts else []
+    return any(not is_denied(denials, start) for start in starts)

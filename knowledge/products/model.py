@@ -157,16 +157,21 @@ class TypeModel:
             log_softmax(self.layer("bag_kinds", self.vectors[word])),
             has_category * categories.kinds[evidence.category],
             one_hot[np.where(is_known, parent, -1)],
+            one_hot[np.where(is_known, parent, -1)] * (of_best(backing) * np.minimum(ending_size - 1, 2))[:, None],
             one_hot[np.where(~is_known & (ending_size > 1), parent, -1)],
             one_hot[names.parents[evidence.category_goods]],
             votes[:, :-1],
         ]
+        # Other goods end the same run of words, as 纸 does in 空气炸锅专用纸.
+        run_end = titles.run_ends(spans.end)
+        is_followed = np.isin(run_end, spans.end) & (titles.codes[run_end - 1] != head) & (run_end - spans.end <= 4)
         same_parent = np.take_along_axis(votes, parent[:, None], 1)[:, 0] * (parent >= 0)
         confidence_features = [
             *(_logits(each) for each in (of_best(shares), of_best(backing), none)),
             same_parent,
             of_best(scores) / 5,
             is_known,
+            of_best(is_followed),
             ending_size > 1,
             of_best(spans.end - spans.start) == 1,
             of_best(names.is_vague[spans.ending]),

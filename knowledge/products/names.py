@@ -1,6 +1,6 @@
 """The names that the reader knows: the glossary's and those of a shop's own entities."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache, cached_property
 
 import numpy as np
@@ -19,8 +19,9 @@ LONGEST_NEED = 3  # a longer one is a phrase, such as 商务男士, and would sw
 class Names:
     """Normalised names, numbered. Each array has a last row for "no name", which the number -1 finds."""
 
-    def __init__(self, own: Iterable[Entity] = ()) -> None:
-        self.senses = dict(_glossary_senses())
+    def __init__(self, own: Iterable[Entity] = (), without: Container[str] = ()) -> None:
+        """Training leaves names out, to learn how to read goods that it does not know."""
+        self.senses = {key: senses for key, senses in _glossary_senses().items() if key not in without}
         for entity in map(self._placed, list(own)):
             for key in {normalize(name) for name in (entity.name, *(entity.aliases or ()))} - {""}:
                 self._add(key, entity)
@@ -37,6 +38,15 @@ class Names:
         parents = np.array([codes.get(goods.parent or "", -1) if goods else -1 for goods in [*self.goods, None]])
         self.is_vague = parents == codes[VAGUE]
         self.parents = np.where(self.is_vague, -1, parents)  # places in `broader_kinds()`
+        for number in (number for number, senses in enumerate(self.sense_lists) if len(senses) > 1):
+            kinds = {sense.parent for sense in self.sense_lists[number] if sense.kind == "product" and sense.builtin}
+            if len(kinds) > 1 and self.sense_lists[number][0].builtin:  # 笔记本 may be either
+                self.parents[number] = -1
+
+        # 法式复古 names a shelf, but says two things of a product.
+        is_need = self.word_kinds[:-1, WORD_KINDS.index("style") : WORD_KINDS.index("brand")].any(axis=1)
+        is_pair = [len(key) == 4 and key[:2] in self.numbers and key[2:] in self.numbers for key in self.keys]
+        self.is_phrase = is_need & is_pair & ~self.is_goods[:-1]
 
     def goods_named(self, key: str) -> Entity | None:
         return self.goods[self.numbers[key]] if key in self.numbers else None

@@ -27,6 +27,7 @@ class Passages:
     """Positions count the characters of `text`, in which each normalised passage ends its own line."""
 
     def __init__(self, texts: Sequence[str], names: Names) -> None:
+        self._names = names
         self.texts, self.text = texts, "\n".join([*texts, ""])
         self.codes = np.frombuffer(self.text.encode("utf-32-le"), np.uint32)
         sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
@@ -52,10 +53,10 @@ class Passages:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def split(self, field: str, names: Names) -> Iterator[Passage]:
+    def split(self, field: str) -> Iterator[Passage]:
         start, end = self.start[self.mentions], self.end[self.mentions]
         offset = self.firsts[self.row_at[start]]
-        senses = map(names.sense_lists.__getitem__, self.name[self.mentions].tolist())
+        senses = map(self._names.sense_lists.__getitem__, self.name[self.mentions].tolist())
         mentions = list(zip((start - offset).tolist(), (end - offset).tolist(), senses, strict=True))
         firsts, edges = self.firsts.tolist(), np.searchsorted(start, self.firsts).tolist()
         is_edge = self.is_edge.tobytes()
@@ -82,7 +83,8 @@ class Passages:
         before, after = self.start - self.word_edges[first], self.word_edges[last + 1] - self.end
         size = self.end - self.start
         is_half = (first == last) & (size == 2) & ((before == 0) | (after == 0)) & (before + after >= 2)
-        kept = np.flatnonzero((before + after == 0) | is_half | ((size > 2) & ((first == last) | (before == 0))))
+        fits = (before + after == 0) | is_half | ((size > 2) & ((first == last) | (before == 0)))
+        kept = np.flatnonzero(fits & ~self._names.is_phrase[self.name])
         return kept[without_overlaps(self.start[kept], self.end[kept], np.lexsort((self.start[kept], -size[kept])))]
 
     @cached_property

@@ -70,10 +70,10 @@ class ProductReader:
         identities = identify(evidence, self._model)
         brands = leading_brands(evidence, self._model, [each.product_type or "" for each in identities])
 
-        passages = [[title] for title in evidence.titles.split("title", self.names)]
+        passages = [[title] for title in evidence.titles.split("title")]
         for field in fields:
             if texts := {row: prose(text) for row, record in enumerate(records) if (text := getattr(record, field))}:
-                parts = Passages(list(texts.values()), self.names).split(field, self.names)
+                parts = Passages(list(texts.values()), self.names).split(field)
                 for row, passage in zip(texts, parts, strict=True):
                     passages[row].append(passage)
 

@@ -29,7 +29,7 @@ def test_a_minor_share_is_not_the_material(cloth):
         ("餐桌", None, None, "密度板贴实木皮"),
         ("外套", None, None, "里料:纯棉"),
         ("睡衣赠真丝眼罩",),
-        ("真皮沙发清洁剂",),
+        ("真皮沙发清洁剂", "清洁用品"),
         ("真皮纹钱包",),
         ("水壶", None, None, None, "别家用玻璃，又重又易碎"),
     ],
@@ -69,3 +69,9 @@ def test_a_warning_is_no_audience():
 def test_a_fact_has_its_place_and_its_entity():
     (fact,) = read_product(Record("水杯", attributes="材质:不锈钢")).facts
     assert (fact.field, fact.start, fact.end, fact.entity.name) == ("attributes", 3, 6, "不锈钢")
+
+
+def test_a_cue_within_a_word_denies_nothing_and_a_word_within_a_cue_is_no_fact():
+    reading = read_product(Record("毛毯", details="让人迫不及待，无形中很暖。不可机洗，无糖"))
+    assert [it.value for it in reading.denied] == ["机洗", "糖"]
+    assert "可机洗" not in [fact.value for fact in reading.facts]

@@ -111,3 +111,8 @@ def test_any_record_reads_the_same_alone_and_in_a_batch(records):
 def test_one_title_is_read_without_arrow():
     code = "import sys; from knowledge.products.reader import read_product as read; read('水杯'); print(*sys.modules)"
     assert "pyarrow" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
+def test_the_entity_is_the_sense_that_the_record_means():
+    senses = [read_product(title).entity.sense for title in ("轻薄办公笔记本16G内存i5", "学生文具横线软抄笔记本60页")]
+    assert senses == ["电脑", "本子"]

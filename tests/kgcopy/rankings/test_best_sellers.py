@@ -77,7 +77,7 @@ def test_the_operator_is_told(selling, cli, tmp_path):
     rows = cli(selling, "rankings", "--left-out", "11", "--json").rows
     assert [(row["sales_rank"], row["id"]) for row in rows] == [(9, "alone"), (10, "adult"), (11, "spare")]
     for suffix in ("json", "html"):
-        selling.rankings(out=tmp_path / f"lists.{suffix}")
+        selling.rankings(out=tmp_path / f"lists.{suffix}", language="en", notes=True)
     assert json.loads((tmp_path / "lists.json").read_bytes())["left_out"][:3] == rows
     assert rows[0]["reason"] in (tmp_path / "lists.html").read_text("utf-8")
     assert cli(selling, "rankings", "--left-out", "--out", tmp_path / "lists.csv").code == 2

@@ -147,7 +147,7 @@ def test_every_format_holds_the_same_rows_as_text(ranked, dresses, cli, tmp_path
     assert [line[:4] for line in sheet[1:]] == [(dresses, row["rank"], row["id"], row["title"]) for row in rows]
     assert f'"{LONG_ID}\t","\'=1+1' in (tmp_path / "榜单.csv").read_text("utf-8-sig")
     page = (tmp_path / "榜单.html").read_text("utf-8")
-    assert "=1+1&lt;b&gt;" in page
+    assert "=1+1&lt;2" in page
     assert "已售 90,000,000" in page
     assert "javascript:" not in page
 
