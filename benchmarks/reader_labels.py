@@ -18,6 +18,7 @@ FORMS = """
 {goods}适用于{other} {other}{holder} {brand}{other}{holder} {other}{holder}{function} {other}{use}{head}
 {other}{use}{head}{function}{function} {material}{goods} {goods} {goods}{buyer}禁用 {buyer}{goods} {year}{goods}
 {other}{use}{head} {other}{scene}{head} {material}{goods}送{head} {goods}送{material}{head} {goods}
+适用于{brand}{other}{spare}{function} {brand}{other}{spare}通用{function} {other}配件{spare}{material} {other}{spare}
 """
 SLOTS = {
     "holder": "收纳包 收纳盒 收纳架 防尘罩 防尘袋 保护套 支架 展示盒 清洁剂 清洁刷 模具 贴纸 包装盒 垫子 挂件 摆件",
@@ -65,6 +66,7 @@ def compose_labels(count: int, seed: int) -> list[Label]:
     goods = [each for each in glossary_entities("product").values() if each.parent != VAGUE and len(each.name) > 1]
     choices = {
         "food": [each.name for each in goods if each.parent in broader_kinds("edible") and len(each.name) <= 3],
+        "spare": [each.name for each in goods if each.parent in ("配件", "汽车用品", "工业品") and len(each.name) <= 3],
         "other": [each.name for each in goods],
         **{slot: words.split() for slot, words in SLOTS.items()},
         "household": [each.name for each in goods if each.parent in ("清洁用品", "个人护理", "护肤品", "杀虫用品")],
@@ -76,7 +78,9 @@ def compose_labels(count: int, seed: int) -> list[Label]:
         form, sold = pick(FORMS.split()), pick(goods)
         slots = {slot: normalize(pick(words)) for slot, words in choices.items()} | {"goods": normalize(sold.name)}
         answer = next(
-            part for part in ("{goods}", "{holder}", "{household}", "{use}{head}", "{scene}{head}") if part in form
+            part
+            for part in ("{goods}", "{holder}", "{spare}", "{household}", "{use}{head}", "{scene}{head}")
+            if part in form
         )
         word = answer.format(**slots)
         labels.append(Label(form.format(**slots), "", [word], "", parents.get(word), "composed"))

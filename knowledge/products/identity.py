@@ -78,7 +78,7 @@ def identify(evidence: Evidence, model: TypeModel) -> list[Identity]:
     ):
         entity = names.goods[number] if number >= 0 else None
         name = titles.text[first:last] or (names.keys[number] if entity else None)
-        if entity and (entity.sense or not apt):
+        if entity and (len(names.sense_lists[number]) > 1 or not apt) and entity.builtin:
             entity = _sense_of_kind(names.sense_lists[number], kinds[kind]) or (entity if apt else None)
         canonical = (entity.canonical or entity.name) if entity and known else name
         identities.append(Identity(name, canonical, chance, kinds[kind], kinds[kind] not in not_goods, *uses, entity))
@@ -86,7 +86,8 @@ def identify(evidence: Evidence, model: TypeModel) -> list[Identity]:
 
 
 def _sense_of_kind(senses: list[Entity], kind: str) -> Entity | None:
-    return next((sense for sense in senses if sense.kind == "product" and sense.parent == kind), None)
+    fitting = [sense for sense in senses if sense.kind == "product" and sense.parent == kind]
+    return max(fitting, key=lambda sense: bool(sense.sense), default=None)
 
 
 def overruled(identity: Identity, record: Record) -> Identity:
