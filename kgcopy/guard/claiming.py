@@ -13,7 +13,7 @@ from kgcopy.guard.wording import follows, listed, pattern, phrases, precedes, wo
 from knowledge.entity import VAGUE, Entity
 from knowledge.products.names import Names, broader_kinds
 
-TEXTS_KEPT = 20_000  # a catalog's copy says the same clauses again and again
+TEXTS_KEPT = 5_000  # a catalog's copy says the same clauses again and again
 LEAST_CHINESE = 0.15  # the share of a text's characters; with less, it is in another language
 
 _LATIN_NAME = re.compile(r"(?<![a-z\d.°·])(?:[a-z]{2,}|[a-z]\d|\d+[a-z](?=认证))[a-z\d]*(?:[-.][a-z\d]+)*")
@@ -143,6 +143,11 @@ class Claims:
         """Tell whether a function or a part that is worth advertising is named here."""
         senses = (sense for size in (2, 3, 4) for sense in self._names.senses.get(text[start : start + size], ()))
         return any(sense.kind in ("function", "part") and sense.points for sense in senses)
+
+    def is_thing(self, word: str) -> bool:
+        return any(
+            sense.kind in ("product", "part", "material", "function") for sense in self._names.senses.get(word, ())
+        )
 
     def is_unlike(self, goods: str, broader_kind: str) -> bool:
         return all(sense.parent not in (broader_kind, VAGUE) for sense in self._names.senses[goods])

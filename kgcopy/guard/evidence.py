@@ -63,7 +63,7 @@ class Evidence:
         for fact in qualified:
             first = self._offsets[fact.field]
             is_here = first + fact.start <= start < first + fact.end
-            is_minor = word == (fact.value if fact.attribute == "饰面" else fact.attribute)
+            is_minor = word in (fact.value if fact.attribute == "饰面" else fact.attribute)
             if (is_here and "内胆" not in fact.attribute) or (is_minor and start < len(self._fields["title"])):
                 return fact
         return None
@@ -88,6 +88,11 @@ class Evidence:
         return find_quantities(self.text)
 
     @cached_property
+    def own_quantities(self) -> list[Quantity]:
+        """Those that are not a gift's, a rival's or a host's."""
+        return [it for it in self.quantities if not is_within(self._asides, it.start, it.start + 1)]
+
+    @cached_property
     def points(self) -> str:
         """What knowledge says that the record's facts mean for the shopper."""
         reading = self.reading
@@ -100,20 +105,23 @@ class Evidence:
         """The points, and what the goods and their materials, parts and functions are. It can support a function."""
         entities = filter(None, [self.reading.entity, *(fact.entity for fact in self.reading.facts)])
         things = (each for each in entities if each.kind in ("product", "material", "part", "function"))
-        return ";".join([self.points, *((each.description or "").lower() for each in things)])
+        senses = ((each.kind, (each.description or "").lower()) for each in things)
+        # Past its first clause, the description of goods tells what some of them have.
+        return ";".join(
+            [self.points, *(said.partition("，")[0] if kind == "product" else said for kind, said in senses)]
+        )
 
     def _is_said(self, start: int) -> bool:
-        return not is_within(self._unsaid, start, start + 1)
+        return not is_within([*self._denied, *self._asides], start, start + 1)
 
     @cached_property
     def _denied(self) -> list[Span]:
         return [(self._offsets[it.field] + it.start, self._offsets[it.field] + it.end) for it in self.reading.denied]
 
     @cached_property
-    def _unsaid(self) -> list[Span]:
-        asides = [
+    def _asides(self) -> list[Span]:
+        return [
             (self._offsets[field] + start, self._offsets[field] + end)
             for field in ("title", "attributes", "details")
             for start, end in set_aside(field, self._fields[field])
         ]
-        return self._denied + asides

@@ -42,8 +42,10 @@ def unsupported_claims(
 
 def unsupported_numbers(text: str, evidence: Evidence, strict: bool) -> Iterator[Fault]:
     for quantity in find_quantities(text):
-        stated = evidence.quantities
-        if is_stated(quantity, text, stated, evidence.text) or clause_at(text, *quantity[:2]) in evidence.points:
+        clause = clause_at(text, quantity.start, quantity.end)
+        is_aside = strict or pattern("claiming.around.for_or_with").search(clause)
+        stated = evidence.quantities if is_aside else evidence.own_quantities
+        if is_stated(quantity, text, stated, evidence.text) or clause in evidence.points:
             continue
         if describes_product(quantity, text, stated) or (strict and quantity.number != 1):
             rival = next((known for known in stated if quantity.unit and known.is_like(quantity)), None)
@@ -83,7 +85,8 @@ def _lack_of_substance(claim: Claim, text: str, evidence: Evidence) -> str | Non
     for start, end in mentions:
         if claim.kind == "material" and _is_lookalike(start, end, text, evidence):
             continue
-        fact = evidence.qualifier_at(start, end) if claim.kind == "material" else None
+        is_whole = claim.kind == "material" or precedes("claiming.around.wholly_before", text, claim.start)
+        fact = evidence.qualifier_at(start, end) if is_whole else None
         if fact is None or _is_qualified_too(claim, text, fact):
             return None
         reason = f"is not what the product is made of: the record says {fact.attribute} {fact.value}"
@@ -127,6 +130,7 @@ def _is_meant(claim: Claim, text: str, evidence: Evidence, claims: Claims) -> bo
     """Tell 真丝衬衫 from 丝绸般的光泽, and the milk in a biscuit from the milk in a cup."""
     start, end, kind = claim.start, claim.end, evidence.reading.broader_kind
     is_consumed = kind in words("claiming.kinds.eaten") or kind in words("claiming.kinds.mixed")
+    is_consumed = is_consumed or bool(pattern("claiming.kinds.labels").search(evidence.text))
     if claim.kind == "additive":
         return is_consumed
     if claim.kind == "ability":

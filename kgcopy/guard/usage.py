@@ -14,8 +14,8 @@ from knowledge.products.wording import broader_kinds
 from knowledge.text.denial import Denial, is_denied
 
 SCHOOL_AGE = 6
-LONGEST_PLAIN_RECORD = 400  # characters; a longer one is a whole page, whose denials are about anything
-USES = {"on_the_body": "putting on the body", "on_food": "use on food or dishes"}
+LONGEST_PLAIN_RECORD = 200  # characters; a longer one is a whole page
+USES = {"on_people": "use on people", "on_the_body": "putting on the body", "on_food": "use on food or dishes"}
 
 _AGE_LIMIT = re.compile(r"(\d+)周?岁以[下内]|未满(\d+)周?岁|个月以[下内]|[一二三]周?岁以[下内]")
 
@@ -26,7 +26,7 @@ def contradictions(text: str, denials: Sequence[Denial], evidence: Evidence, cla
     if (adult := pattern("usage.adult_wording").search(text)) and pattern("usage.for_children").search(evidence.text):
         faults.append(Fault(*adult.span(), "audience", "is unfit for children's goods"))
     if evidence.reading.denied:
-        faults += [*_denied_features(text, evidence), *_denied_words(text, evidence)]
+        faults += [*_denied_features(text, evidence), *_denied_words(text, evidence, claims)]
     for fault in faults:
         if not (
             is_denied(denials, fault.start) or pattern("usage.caution").search(clause_at(text, fault.start, fault.end))
@@ -42,23 +42,26 @@ def _denied_features(text: str, evidence: Evidence) -> Iterator[Fault]:
                 yield Fault(start, end, "denied", f"claims {name}, which the record denies")
 
 
-def _denied_words(text: str, evidence: Evidence) -> Iterator[Fault]:
+def _denied_words(text: str, evidence: Evidence, claims: Claims) -> Iterator[Fault]:
+    """A page's prose denies much that is no feature, as in 不臃肿, so there only the names of things count."""
+    is_page = len(evidence.text) > LONGEST_PLAIN_RECORD
     for denial in evidence.reading.denied:
-        if _groups(denial):
+        is_prose = denial.field == "details" and (is_page or len(denial.cue) == 1)
+        if _groups(denial) or (is_prose and not claims.is_thing(denial.value)):
             continue
+        is_verdict = denial.field == "attributes" and not denial.is_warning  # 防水:否 outweighs a title's 防水
         for thing in filter(None, pattern("usage.between_things").split(denial.value)):
-            # Of a warning's whole clause, any long word may come back.
-            parts = (
-                [thing]
-                if len(thing) < 4 or len(evidence.text) > LONGEST_PLAIN_RECORD
-                else [thing, thing[:2], thing[-2:]]
-            )
+            parts = [thing] if is_page else [thing, *_telling_parts(thing)]
             for part in parts:
-                is_stated = evidence.affirms(part) and (
-                    part != thing or denial.field != "attributes" or denial.is_warning
-                )
-                if len(part) > 1 and (start := text.find(part)) >= 0 and not is_stated:
+                is_stated = evidence.affirms(part) and not (is_verdict and part == thing)
+                if (len(part) > 1 or part != thing) and (start := text.find(part)) >= 0 and not is_stated:
                     yield Fault(start, start + len(part), "denied", f"is ruled out by the record: {_quoted(denial)}")
+
+
+def _telling_parts(thing: str) -> list[str]:
+    """Copy seldom repeats a denied thing whole: of 插卡播放 it may have 插卡, and of 夜光 only 夜."""
+    ends = [thing[:2], thing[-2:]] if len(thing) > 3 else []
+    return ends + [character for character in thing if character in listed("usage.telling_characters")]
 
 
 def _barred_audiences(text: str, evidence: Evidence) -> Iterator[Fault]:
@@ -114,16 +117,19 @@ def _ruled_out_uses(evidence: Evidence) -> set[str]:
     def is_named(group: str) -> bool:
         return bool(pattern(f"usage.kinds.{group}").search(sold))
 
-    is_chemical = is_named("chemicals") and not is_of("medical")
+    chemicals = pattern("usage.kinds.chemicals")
+    is_chemical = not reading.is_edible and any(map(chemicals.search, (sold, reading.title)))
     is_sham = kind in broader_kinds("edible") and not reading.is_edible and says("not_for_people", evidence.text)
-    uses = {"by_people"} if kind == "宠物食品" else set()
+    uses = {"宠物食品": {"by_people"}, "宠物用品": {"on_people"}}.get(kind, set())
+    if is_of("never_swallowed"):
+        uses.add("consuming")
     if (
         is_sham
         or is_chemical
         or (is_of("never_swallowed") and not is_named("for_food"))
         or _warns("not_to_eat", evidence)
     ):
-        uses |= {"eating", "swallowing"}
+        uses |= {"eating", "swallowing", "consuming"}
     if (is_chemical and kind not in broader_kinds("for_the_body")) or is_of("never_on_the_body"):
         uses |= {
             use for use, group in (("on_the_body", "for_the_body"), ("on_food", "for_dishes")) if not is_named(group)

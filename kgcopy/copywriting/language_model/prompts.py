@@ -55,7 +55,7 @@ def _dossier(product: Product, controls: Controls, examples: Examples) -> dict[s
         "属性": (record.attributes or "")[:FIELD_CHARACTERS],
         "详情": without_markup((record.details or "")[: 20 * FIELD_CHARACTERS])[:FIELD_CHARACTERS],
         "事实": [f"{fact.attribute}:{fact.value}" for fact in reading.facts[: 3 * MOST_POINTS]],
-        "不具备或禁忌": [denied.value for denied in reading.denied[: 3 * MOST_POINTS]],
+        "不具备或禁忌": list(dict.fromkeys(it.value for it in reading.denied if len(it.value) > 1))[: 3 * MOST_POINTS],
         "知识": knowledge,
         "达人写法": [f"{it.fact}，{text}" for it in points for text in examples(it.fact, product.kind)[:1]][
             :MOST_EXAMPLES
