@@ -8,7 +8,7 @@ from kgcopy.runtime.options import Exports, Paths, Texts, option
 from warehouse.errors import InputError
 
 RECORD_FIELDS = ("title", "category", "brand", "attributes", "details")
-MOST_CHARACTERS = 20_000  # of one copy
+MOST_CHARACTERS = 5_000  # of one copy
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def _is_attribute(header: str) -> bool:
     name = fold_header(split_remark(header)[0])
     known = (label.lower() for it in glossary_entities("attribute").values() for label in (it.name, *it.aliases))
     functions = (*glossary_entities("function"), *glossary_entities("benefit"))
-    return name in known or name in functions or bool(pattern("claiming.attribute_headers").search(name))
+    return name in known or name in functions or bool(pattern("claims.attribute_headers").search(name))
 
 
 def _read(path: Path, options: ReadOptions) -> Iterator[dict[str, str | None]]:

@@ -1,127 +1,155 @@
-"""Claims that only a product's own record can license: materials, ingredients, brands, numbers and functions."""
+"""Finding the words of a copy that only its product's record can make true."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-import pyarrow as pa
-import pyarrow.compute as pc
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, MatchKind
 
-from knowledge.text.normalizing import normalize
-from warehouse.resources import shipped_toml
+from kgcopy.guard.quantities import find_quantities
+from kgcopy.guard.wording import follows, listed, pattern, phrases, precedes, words
+from knowledge.entity import VAGUE, Entity
+from knowledge.products.names import Names, broader_kinds
 
-RECORD_FIELDS = ("title", "brand", "attributes", "details")
-DENIAL_REACH = 16  # characters
-KIND_OF_ENTITY = {"material": "material", "function": "function", "benefit": "function", "brand": "brand"}
+TEXTS_KEPT = 5_000  # a catalog's copy says the same clauses again and again
+LEAST_CHINESE = 0.15  # the share of a text's characters; with less, it is in another language
+
+_LATIN_NAME = re.compile(r"(?<![a-z\d.°·])(?:[a-z]{2,}|[a-z]\d|\d+[a-z](?=认证))[a-z\d]*(?:[-.][a-z\d]+)*")
+_INGREDIENTS = ("成分", "口味", "香型")
 
 
 class Claim(NamedTuple):
-    kind: str  # material, function, brand, name, number or detail; or word, which claims nothing
-    text: str
-
-
-@cache
-def _lists() -> dict[str, Any]:
-    return shipped_toml(__package__, "claims.toml")
-
-
-@cache
-def _patterns(table: str) -> dict[str, re.Pattern[str]]:
-    return {name: re.compile("|".join(lines.split())) for name, lines in _lists()[table].items()}
-
-
-class Record:
-    """What the seller states about one product. Linked knowledge is no part of it."""
-
-    def __init__(self, *fields: str | None, traits: int = 0) -> None:
-        self.traits = traits
-        self.text = "\n".join(_as_prose(normalize(field)) for field in fields if field)
-
-    @classmethod
-    def of(cls, product: Mapping[str, Any]) -> Self:
-        return cls(*map(product.get, RECORD_FIELDS), traits=product.get("traits", 0))
-
-    def supports(self, claim: Claim) -> bool:
-        start, is_affirmed = self.text.find(claim.text), False
-        while start >= 0:
-            if _patterns("denials")["verdict"].match(self.text, start + len(claim.text)):
-                return False
-            is_affirmed = is_affirmed or self._affirms(claim, start)
-            start = self.text.find(claim.text, start + 1)
-        return is_affirmed
-
-    def _affirms(self, claim: Claim, start: int) -> bool:
-        end, denials = start + len(claim.text), _patterns("denials")
-        before, after = self.text[max(start - DENIAL_REACH, 0) : start], self.text[end : end + DENIAL_REACH]
-        if claim.kind == "number" and re.search(r"[\d二三四五六七八九十百]\.?$", before):
-            return False  # 150ml says nothing of 50ml
-        if claim.text[-1].isdigit() and re.match(r"\.?\d", after):
-            return False
-        if claim.kind == "material" and (
-            denials["before_material"].search(before) or denials["after_material"].match(after)
-        ):
-            return False
-        if claim.kind != "word" and denials["before_claim"].search(before):
-            return False
-        return not (denials["before"].search(before) or denials["after"].match(after))
-
-
-def _as_prose(field: str) -> str:
-    """Return attributes that came as JSON in the usual form, 防水:否;颜色:黑."""
-    if not field.startswith(('{"', "{'", "[{")):
-        return field
-    pairs = re.sub(r"[\"']?, ?[\"'](?:\w*value\w*|(?:属性|参数)?值)[\"'] ?:", ":", field)
-    return re.sub(r"[\"'{}\[\]]", "", re.sub(r", ?(?=[{\"'][^,]*:)", ";", pairs))
+    start: int
+    end: int
+    kind: str  # material, ingredient, food, absence, feature, function, brand, origin, certificate, name or number
+    word: str  # what the record must have; of a feature, its name in features.toml
 
 
 class Claims:
-    """Finds the claims in a text. `terms` gives the kind of each word that is one."""
+    """Knowledge tells which words make claims, though never that one is true."""
 
-    def __init__(self, terms: Mapping[str, str]) -> None:
-        harmless = set(_lists()["no_claims"].split())
-        self.terms = {term: kind for term, kind in terms.items() if len(term) > 1 and term not in harmless}
-        # 透气 is claimed in 透气性 too, but 美的 is no brand in 甜美的.
-        self._anywhere = AhoCorasick([term for term, kind in self.terms.items() if kind != "brand"])
-        self._material = re.compile(f"[{_lists()['material_characters']}]")
-        self._not_materials = harmless.union(_lists()["not_materials"].split())
-        self._of_word, self._of_words = lru_cache(200_000)(self._read_word), lru_cache(20_000)(self._read_words)
+    def __init__(self, names: Names, strict: bool = False) -> None:
+        self._names, self._is_strict = names, strict
+        self._edible = frozenset(broader_kinds("edible"))
+        harmless = words("claims.no_claims") | (frozenset() if strict else words("claims.loose"))
+        kinds = {word: self._kind(word, senses) for word, senses in names.senses.items() if len(word) > 1}
+        terms = {word: kind for word, kind in kinds.items() if kind} | dict.fromkeys(words("claims.places"), "origin")
+        self._terms = list((terms | dict.fromkeys(harmless, "")).items())
+        self._finder = AhoCorasick([word for word, _ in self._terms], matchkind=MatchKind.LeftmostLongest)
+        self.find = lru_cache(TEXTS_KEPT)(self._find)
 
-    @classmethod
-    def known_to(cls, entities: pa.Table, brands: Iterable[str] = ()) -> Self:
-        """Knowledge tells which words make claims, though never that one is true."""
-        rows = entities.filter(pc.is_in(entities["kind"], pa.array(KIND_OF_ENTITY))).select(["name", "kind"])
-        named = sorted((normalize(row["name"]), KIND_OF_ENTITY[row["kind"]]) for row in rows.to_pylist())
-        return cls(dict.fromkeys(map(normalize, brands), "brand") | dict(named))
+    def within(self, word: str) -> set[str]:
+        """Return the parts of one word that claim something, its numbers among them."""
+        numbers = (found for found in find_quantities(word) if found.number != 1 or not found.is_spelt_out)
+        return {word[found[0] : found[1]] for found in (*self.find(word), *numbers)}
 
-    def find(self, words: Sequence[str]) -> list[Claim]:
-        """Return the claims that normalised `words` make."""
-        return list(self._of_words(tuple(words)))
-
-    def _read_words(self, words: Sequence[str]) -> tuple[Claim, ...]:
-        text = "".join(f"{word} " if word.isascii() and not word[-1].isdigit() else word for word in words)
-        terms = self._anywhere.find_matches_as_strings(text, overlapping=True)
-        found = [Claim(self.terms[term], term) for term in terms]
-        found += filter(None, map(self._of_word, words))
-        for kind, pattern in _patterns("patterns").items():
-            found += (Claim(kind, match) for match in pattern.findall(text))
-        return tuple(dict.fromkeys(found))
-
-    def unsupported(self, words: Sequence[str], record: Record) -> Claim | None:
-        if not (claims := self.find(words)):
+    def _kind(self, word: str, senses: Sequence[Entity]) -> str | None:
+        by_kind = {sense.kind: sense for sense in reversed(senses)}
+        if material := by_kind.get("material"):
+            return "ingredient" if material.parent in _INGREDIENTS else "material"
+        if "product" in by_kind and by_kind["product"].parent in self._edible:
+            return "food"
+        if "brand" in by_kind:
+            return "brand"
+        if self._is_strict:
+            return "function" if "function" in by_kind or "benefit" in by_kind else None
+        term = by_kind.get("function") or by_kind.get("part")
+        if not (term and term.points):
             return None
-        stated = [claim.text for claim in claims if record.supports(claim)]
-        # A record that has 不含酒精 denies 酒精, yet copy may repeat the whole.
-        text = "".join(words)
-        lacking = (claim for claim in claims if claim.text not in stated)
-        return next((claim for claim in lacking if not _only_within(claim.text, stated, text)), None)
+        # The shorter a term, the likelier that it is an everyday word.
+        return "function" if len(word) > 3 or not term.builtin else "ability" if len(word) == 3 else None
 
-    def _read_word(self, word: str) -> Claim | None:
-        if self.terms.get(word) == "brand":
-            return Claim("brand", word)
-        return Claim("material", word) if word not in self._not_materials and self._material.search(word) else None
+    def _find(self, text: str) -> tuple[Claim, ...]:
+        """Return the claims of a normalised text, the most telling first."""
+        edges = {0, *accumulate(self._names.segmenter.word_lengths(text))}
+        features = [Claim(start, end, "feature", name) for name, start, end in phrases("features.said").find(text)]
+        claims = [*self._by_pattern("patterns", text), *self._by_name(text, edges), *self._latin_names(text)]
+        claims += self._places(text)
+        if self._is_strict:
+            claims += [*self._by_pattern("strict_patterns", text), *self._by_character(text, sorted(edges))]
+        elif features:  # a feature knows its other wordings, and a bare word does not
+            claims = [
+                it for it in claims if it.kind not in ("function", "ability", "name") or not _overlaps(it, features)
+            ]
+        claims = [it for it in [*features, *claims] if it.start in edges or it.end in edges or it.kind == "material"]
+        return tuple(claims)
+
+    def _by_pattern(self, table: str, text: str) -> Iterator[Claim]:
+        for kind, found in phrases(f"claims.{table}").matches(text):
+            word = found["it"] if found.lastgroup else found[0]
+            start = min(found.start(), found.start(found.lastgroup or 0))
+            if not (found.lastgroup and follows("claims.around.not_objects", word, 0)):
+                yield Claim(start, found.end(), kind, word)
+
+    def _by_name(self, text: str, edges: set[int]) -> Iterator[Claim]:
+        for term, start, end in self._finder.find_matches_as_indexes(text):
+            word, kind = self._terms[term]
+            is_whole = start in edges and end in edges
+            if kind == "brand":
+                if is_whole and (not self._is_everyday(word) or self._is_used_as_brand(text, start, end)):
+                    yield Claim(start, end, kind, word)
+            elif kind == "origin":
+                is_made = follows("claims.around.made_there_after", text, end)
+                is_scene = not is_made and precedes("claims.around.travel_before", text, start)
+                if start in edges and not (is_scene or follows("claims.around.travel_after", text, end)):
+                    yield Claim(start, end, kind, word)
+            elif kind and (is_whole or (not word.isascii() and (start in edges or len(word) > 2))):
+                yield Claim(start, end, kind, word)
+
+    def _is_everyday(self, brand: str) -> bool:
+        senses = self._names.senses[brand]
+        is_word = self._names.segmenter.is_everyday(brand) and not any(sense.builtin for sense in senses)
+        return (
+            is_word or brand in words("claims.everyday_brands") or any(it.sense or it.kind != "brand" for it in senses)
+        )
+
+    def _is_used_as_brand(self, text: str, start: int, end: int) -> bool:
+        """小米手机 and 苹果官方 name brands, as 小米粥 and 很美的裙子 do not."""
+        goods = precedes("claims.around.brand_before", text, start) and self.goods_at(text, end)
+        is_branded = goods and len(goods) > 1 and all(it.parent not in self._edible for it in self._names.senses[goods])
+        return bool(is_branded) or follows("claims.around.brand_after", text, end)
+
+    def _latin_names(self, text: str) -> Iterator[Claim]:
+        if self._is_strict or len(text) - len(text.encode("ascii", "ignore")) >= LEAST_CHINESE * len(text):
+            for name in _LATIN_NAME.finditer(text):
+                if self._is_strict or name[0] not in words("claims.everyday_latin"):
+                    yield Claim(*name.span(), "name", name[0])
+
+    def _places(self, text: str) -> Iterator[Claim]:
+        """Any place that jieba knows is an origin after a word such as 产自."""
+        if pattern("claims.around.from_before").search(text):
+            for start, end in self._names.segmenter.place_names(text):
+                if precedes("claims.around.from_before", text, start):
+                    yield Claim(start, end, "origin", text[start:end].rstrip("省市县") or text[start:end])
+
+    def _by_character(self, text: str, edges: list[int]) -> Iterator[Claim]:
+        characters = set(listed("claims.material_characters"))
+        for start, end in pairwise(edges):
+            word = text[start:end]
+            is_harmless = word in words("claims.not_materials") or word in words("claims.no_claims")
+            if not (is_harmless or characters.isdisjoint(word)):
+                yield Claim(start, end, "material", word)
+
+    def goods_at(self, text: str, start: int, least_end: int = 0) -> str | None:
+        """Return the longest name of goods that starts here."""
+        names = (text[start:end] for end in range(min(start + 6, len(text)), max(start, least_end), -1))
+        return next((it for it in names if any(s.kind == "product" for s in self._names.senses.get(it, ()))), None)
+
+    def is_function(self, text: str, start: int) -> bool:
+        """Tell whether a function or a part that is worth advertising is named here."""
+        senses = (sense for size in (2, 3, 4) for sense in self._names.senses.get(text[start : start + size], ()))
+        return any(sense.kind in ("function", "part") and sense.points for sense in senses)
+
+    def is_thing(self, word: str) -> bool:
+        return any(
+            sense.kind in ("product", "part", "material", "function") for sense in self._names.senses.get(word, ())
+        )
+
+    def is_unlike(self, goods: str, broader_kind: str) -> bool:
+        return all(sense.parent not in (broader_kind, VAGUE) for sense in self._names.senses[goods])
 
 
-def _only_within(part: str, wholes: Sequence[str], text: str) -> bool:
-    return any(part in whole and part not in text.replace(whole, " ") for whole in wholes)
+def _overlaps(claim: Claim, others: Sequence[Claim]) -> bool:
+    return any(other.start < claim.end and claim.start < other.end for other in others)

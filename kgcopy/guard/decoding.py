@@ -6,7 +6,7 @@ from functools import lru_cache
 import torch
 from torch import Tensor
 
-from kgcopy.guard.claiming import Claims
+from kgcopy.guard.claims import Claims
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law

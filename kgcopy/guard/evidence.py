@@ -3,15 +3,19 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 from typing import Any, Self
 
-from kgcopy.guard.phrases import Span, is_within
+from kgcopy.guard.phrases import Span
 from kgcopy.guard.quantities import Quantity, find_quantities
 from kgcopy.guard.wording import phrases
 from knowledge.products.facts import is_qualified, set_aside
 from knowledge.products.reader import prose, read_product
 from knowledge.products.record import Fact, Reading, Record
+from knowledge.text.denial import find_denials
 from knowledge.text.normalizing import normalize
+
+MOST_MENTIONS, MOST_QUANTITIES = 20, 500
 
 
 class Evidence:
@@ -31,7 +35,7 @@ class Evidence:
         for field, text in fields.items():
             self._offsets[field] = len(self.text)
             self.text += f"{text}\n"
-        self._fields = fields
+        self._fields, self._mentions = fields, dict[str | re.Pattern[str], list[Span]]()
 
     @classmethod
     def of(cls, product: Mapping[str, Any] | str) -> Self:
@@ -42,16 +46,12 @@ class Evidence:
     def reading(self) -> Reading:
         return self._reading or read_product(self._record)
 
-    def mentions(self, wanted: str | re.Pattern[str]) -> Iterator[Span]:
-        """Yield the places where the record says this of the product, and not of a gift or in a denial."""
-        if isinstance(wanted, str):
-            start = self.text.find(wanted)
-            while start >= 0:
-                if self._is_said(start):
-                    yield start, start + len(wanted)
-                start = self.text.find(wanted, start + 1)
-        else:
-            yield from (found.span() for found in wanted.finditer(self.text) if self._is_said(found.start()))
+    def mentions(self, wanted: str | re.Pattern[str]) -> list[Span]:
+        """Return the first places where the record says this of the product, and not of a gift or in a denial."""
+        if wanted not in self._mentions:
+            spans = _places(wanted, self.text)
+            self._mentions[wanted] = list(islice((span for span in spans if self._is_said(span[0])), MOST_MENTIONS))
+        return self._mentions[wanted]
 
     def affirms(self, word: str) -> bool:
         return any(self.mentions(word))
@@ -78,19 +78,29 @@ class Evidence:
         if not self.reading.denied:
             return set()
         found = phrases("features.said").find(self.text)
-        denied = {name for name, start, end in found if is_within(self._denied, start, start + 1)}
+        denied = {name for name, start, end in found if start in self._denied}
         values = " ".join(denial.value for denial in self.reading.denied)
         denied |= {*phrases("features.said").spans(values), *phrases("features.deniable").spans(values)}
         return denied - {"加热"} if denied & {"微波", "明火"} else denied  # 不可微波加热 rules out one way to heat
 
     @cached_property
+    def left_out(self) -> str:
+        """All that the record denies, with the rest of a word that a denial cuts short."""
+        return " ".join(self.text[denial.start : denial.end + 3] for denial in find_denials(self.text))
+
+    @cached_property
+    def letters(self) -> str:
+        """The text without spaces and marks, which people put into a model's name as they please."""
+        return re.sub(r"[^\w\n]", "", self.text)
+
+    @cached_property
     def quantities(self) -> list[Quantity]:
-        return find_quantities(self.text)
+        return find_quantities(self.text)[:MOST_QUANTITIES]
 
     @cached_property
     def own_quantities(self) -> list[Quantity]:
         """Those that are not a gift's, a rival's or a host's."""
-        return [it for it in self.quantities if not is_within(self._asides, it.start, it.start + 1)]
+        return [it for it in self.quantities if it.start not in self._asides]
 
     @cached_property
     def points(self) -> str:
@@ -112,16 +122,27 @@ class Evidence:
         )
 
     def _is_said(self, start: int) -> bool:
-        return not is_within([*self._denied, *self._asides], start, start + 1)
+        return start not in self._denied and start not in self._asides
 
     @cached_property
-    def _denied(self) -> list[Span]:
-        return [(self._offsets[it.field] + it.start, self._offsets[it.field] + it.end) for it in self.reading.denied]
+    def _denied(self) -> set[int]:
+        return {self._offsets[it.field] + place for it in self.reading.denied for place in range(it.start, it.end)}
 
     @cached_property
-    def _asides(self) -> list[Span]:
-        return [
-            (self._offsets[field] + start, self._offsets[field] + end)
+    def _asides(self) -> set[int]:
+        return {
+            self._offsets[field] + place
             for field in ("title", "attributes", "details")
-            for start, end in set_aside(field, self._fields[field])
-        ]
+            for span in set_aside(field, self._fields[field])
+            for place in range(*span)
+        }
+
+
+def _places(wanted: str | re.Pattern[str], text: str) -> Iterator[Span]:
+    if isinstance(wanted, re.Pattern):
+        yield from (found.span() for found in wanted.finditer(text))
+        return
+    start = text.find(wanted)
+    while start >= 0:
+        yield start, start + len(wanted)
+        start = text.find(wanted, start + 1)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
-from kgcopy.guard.claiming import Claims
+from kgcopy.guard.claims import Claims
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.findings import Fault, Finding, without_overlaps
 from kgcopy.guard.law import Law
@@ -20,12 +21,13 @@ from knowledge.text.denial import Denial, find_denials, is_denied
 from knowledge.text.normalizing import normalize_with_places
 from tagging.clauses import patterns
 
+MOST_FINDINGS = 100
 MOST_REPAIRS = 3  # cutting a clause can bring two others together
 
 _STUTTER = re.compile(
     r"([一-鿿]{2,8})[的,、]?\1"  # 百搭百搭
     r"|([一-鿿])\2\2|([的了和与是在,。、])\3"
-    r"|([一-鿿]{4}).*\4"  # a phrase that comes back
+    r"|([一-鿿]{4}).{0,300}\4"  # a phrase that comes back
 )
 _claims_of = lru_cache(4)(Claims)
 
@@ -44,7 +46,7 @@ class Guard:
         """Return the findings in the order of the text. Sound copy has none."""
         text, places = normalize_with_places(copy)
         findings = []
-        for start, end, rule, reason in without_overlaps(self._faults(text, evidence)):
+        for start, end, rule, reason in without_overlaps(islice(self._faults(text, evidence), MOST_FINDINGS)):
             start, end = places[start], places[end - 1] + 1
             findings.append(Finding(copy[start:end], rule, f"{copy[start:end]} {reason}", start, end))
         return findings

@@ -1,6 +1,5 @@
 """Numbers in copy, compared with the record's by value: 两万毫安 is 20000mAh, and 1.5L is 1500ml."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -41,7 +40,9 @@ def find_quantities(text: str) -> list[Quantity]:
 
 
 def _quantities(found: re.Match[str]) -> Iterator[Quantity]:
-    if found["spelt"]:
+    if found["percent"]:
+        yield Quantity(*found.span(), _spelt_value(found["percent"]), "%", is_spelt_out=True)
+    elif found["spelt"]:
         yield Quantity(*found.span(), _spelt_value(found["spelt"]), found["spelt_unit"], is_spelt_out=True)
     elif found["numbers"]:
         numbers = [_value(number) for number in re.findall(_ARABIC, found["numbers"])]  # 120*60cm, 3-6岁
@@ -74,10 +75,10 @@ def is_stated(quantity: Quantity, text: str, stated: Sequence[Quantity], record:
     namesakes = (
         [known for known in stated if known.is_like(quantity) and _label(known, record) == label] if label else []
     )
+    counts = {1, *(known.number for known in stated if not known.measure)}
     for known in namesakes or stated:  # 宽120cm is not borne out by 长120cm 宽60cm
         if quantity.measure and quantity.measure == known.measure:
-            counts = (other.number for other in stated if not other.measure)
-            if any(math.isclose(quantity.size, known.size * count) for count in (1, *counts)):
+            if known.size and round(quantity.size / known.size, 6) in counts:
                 return True
         elif quantity.number == known.number and _may_be_one_unit(quantity, known):
             return True
@@ -121,6 +122,8 @@ def describes_product(quantity: Quantity, text: str, stated: Sequence[Quantity])
         is_packed = precedes("quantities.around.packing", text, start) or follows(
             "quantities.around.packing", text, end
         )
+        if not rivals:  # 十六根伞骨 against 8骨, 上千颗 against 颗粒数:200
+            rivals = [known for known in stated if not known.measure and known.unit != "%" and quantity.number > 5]
         is_more = rivals and quantity.number > max(rival.number for rival in rivals)
         return bool(is_packed or is_more) or not quantity.is_spelt_out
     if quantity.is_spelt_out:
@@ -143,7 +146,8 @@ def _pattern() -> re.Pattern[str]:
     unit = "|".join(re.escape(unit) + "(?![a-wyz])" * unit[-1].isalpha() * unit.isascii() for unit in units)
     chinese_unit = "|".join(unit for unit in units if not unit.isascii())
     return re.compile(
-        rf"(?=[\da-z半一二两三四五六七八九十])(?:(?!x\d)[a-z]+[\d.]*"  # a name is passed over
+        rf"(?=[\da-z百半一二两三四五六七八九十])(?:(?!x\d)[a-z]+[\d.]*"  # a name is passed over
+        rf"|百分之(?P<percent>{_CHINESE})"
         rf"|(?P<numbers>{_ARABIC}(?:[-~*x×至到]{_ARABIC}){{0,3}})(?: ?[多余+]?(?P<unit>{unit}|[a-z]+))?"
         rf"|(?<![一二两三四五六七八九几数])(?P<spelt>{_CHINESE})[多余]?(?P<spelt_unit>{chinese_unit}))"
     )

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from kgcopy.guard.claiming import Claim, Claims
+from kgcopy.guard.claims import Claim, Claims
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.findings import Fault
 from kgcopy.guard.quantities import describes_product, find_quantities, is_stated
 from kgcopy.guard.wording import clause_at, follows, listed, pattern, phrases, precedes, words
 from knowledge.products.record import Fact
-from knowledge.text.denial import Denial, find_denials, is_denied
+from knowledge.text.denial import Denial, is_denied
 from knowledge.text.normalizing import any_of
 
 RULES = {
@@ -43,7 +43,7 @@ def unsupported_claims(
 def unsupported_numbers(text: str, evidence: Evidence, strict: bool) -> Iterator[Fault]:
     for quantity in find_quantities(text):
         clause = clause_at(text, quantity.start, quantity.end)
-        is_aside = strict or pattern("claiming.around.for_or_with").search(clause)
+        is_aside = strict or pattern("claims.around.for_or_with").search(clause)
         stated = evidence.quantities if is_aside else evidence.own_quantities
         if is_stated(quantity, text, stated, evidence.text) or clause in evidence.points:
             continue
@@ -58,34 +58,34 @@ def _lack(claim: Claim, text: str, evidence: Evidence, strict: bool) -> str | No
     if claim.kind in SUBSTANCES:
         return _lack_of_substance(claim, text, evidence)
     if claim.kind == "absence":
-        denials = find_denials(evidence.text) if claim.word in evidence.text else []
-        is_supported = any(is_denied(denials, found.start()) for found in re.finditer(claim.word, evidence.text))
-        return None if is_supported else "says that something is left out, and the record does not"
+        return None if claim.word in evidence.left_out else "says that something is left out, and the record does not"
     if claim.kind == "feature":
         is_supported = claim.word in evidence.features or evidence.affirms(text[claim.start : claim.end])
     elif claim.kind == "name":
-        is_supported = re.sub(r"\W", "", claim.word) in re.sub(r"[^\w\n]", "", evidence.text)
+        is_supported = re.sub(r"\W", "", claim.word) in evidence.letters
     elif claim.kind == "brand":
         is_supported = any(not _is_lookalike(*span, text, evidence) for span in evidence.mentions(claim.word))
     else:
         is_supported = evidence.affirms(claim.word)
     if is_supported or (claim.word in _entailing() and any(evidence.mentions(_entailed_by(claim.word)))):
         return None
-    if claim.kind in FUNCTIONS and not strict and _is_explained(claim, evidence):
+    said = text[claim.start : claim.end]
+    is_reordered = len(said) > 2 and all(map(evidence.affirms, said))  # 净化空气 for 空气净化器
+    if claim.kind in FUNCTIONS and not strict and (is_reordered or _is_explained(claim, evidence)):
         return None
     rule = RULES.get(claim.kind, claim.kind)
     return f"is {'an' if rule[0] in 'aeiou' else 'a'} {rule} that the record does not state"
 
 
 def _lack_of_substance(claim: Claim, text: str, evidence: Evidence) -> str | None:
-    mentions = list(evidence.mentions(claim.word))
+    mentions = [*evidence.mentions(claim.word)]
     if claim.word in _entailing():
         mentions += evidence.mentions(_entailed_by(claim.word))
     reason = f"is {'a material' if claim.kind == 'material' else 'an ingredient'} that the record does not state"
     for start, end in mentions:
         if claim.kind == "material" and _is_lookalike(start, end, text, evidence):
             continue
-        is_whole = claim.kind == "material" or precedes("claiming.around.wholly_before", text, claim.start)
+        is_whole = claim.kind == "material" or precedes("claims.around.wholly_before", text, claim.start)
         fact = evidence.qualifier_at(start, end) if is_whole else None
         if fact is None or _is_qualified_too(claim, text, fact):
             return None
@@ -96,16 +96,16 @@ def _lack_of_substance(claim: Claim, text: str, evidence: Evidence) -> str | Non
 def _is_lookalike(start: int, end: int, text: str, evidence: Evidence) -> bool:
     """Tell whether the record says 仿真皮, 麦饭石色 or 迪奥平替 here, and the copy does not."""
     record = evidence.text
-    if precedes("claiming.around.look_before", record, start):
+    if precedes("claims.around.look_before", record, start):
         return record[start - 1 : end] not in text
-    return follows("claiming.around.look_after", record, end) and record[start : end + 1] not in text
+    return follows("claims.around.look_after", record, end) and record[start : end + 1] not in text
 
 
 def _is_qualified_too(claim: Claim, text: str, fact: Fact) -> bool:
     """Copy may say 含3%桑蚕丝, 实木贴皮, 真皮鞋垫 and 仿羊绒."""
     clause = clause_at(text, claim.start, claim.end)
     if fact.share is not None:
-        return bool(pattern("claiming.around.in_part").search(clause))
+        return bool(pattern("claims.around.in_part").search(clause))
     if fact.attribute in ("材质", "成分", "饰面"):
         return (fact.value != claim.word and fact.value in clause) or bool(re.search("[贴仿]|饰面", clause))
     return not set(fact.attribute).difference("材质料").isdisjoint(clause.replace(claim.word, ""))
@@ -122,46 +122,44 @@ def _is_excused(claim: Claim, text: str, denials: Sequence[Denial], evidence: Ev
     """A clause may repeat a selling point of the record's facts, one of its denials, or what it fits or comes with."""
     clause = clause_at(text, claim.start, claim.end)
     repeated = (text[denial.whole[0] : claim.end] for denial in denials if denial.start <= claim.start < denial.end)
-    is_aside = claim.word in evidence.text and pattern("claiming.around.for_or_with").search(clause)
+    is_aside = claim.word in evidence.text and pattern("claims.around.for_or_with").search(clause)
     return bool(is_aside) or any(it in evidence.text for it in repeated) or clause in evidence.points
 
 
 def _is_meant(claim: Claim, text: str, evidence: Evidence, claims: Claims) -> bool:
     """Tell 真丝衬衫 from 丝绸般的光泽, and the milk in a biscuit from the milk in a cup."""
     start, end, kind = claim.start, claim.end, evidence.reading.broader_kind
-    is_consumed = kind in words("claiming.kinds.eaten") or kind in words("claiming.kinds.mixed")
-    is_consumed = is_consumed or bool(pattern("claiming.kinds.labels").search(evidence.text))
+    is_consumed = kind in words("claims.kinds.eaten") or kind in words("claims.kinds.mixed")
+    is_consumed = is_consumed or bool(pattern("claims.kinds.labels").search(evidence.text))
     if claim.kind == "additive":
         return is_consumed
     if claim.kind == "ability":
         is_offered = end - start > len(claim.word) and claims.is_function(text, end - len(claim.word))  # 自带称重
-        return is_offered or kind in words("claiming.kinds.devices")
+        return is_offered or kind in words("claims.kinds.devices")
     if claim.kind in FUNCTIONS:
         return not _names_other_goods(claim, text, evidence, claims)
     if claim.kind not in SUBSTANCES:
         return True
-    if precedes("claiming.around.likeness_before", text, start) or follows("claiming.around.likeness_after", text, end):
+    if precedes("claims.around.likeness_before", text, start) or follows("claims.around.likeness_after", text, end):
         return False
     if claim.kind == "material" or is_consumed:
-        if precedes("claiming.around.made_of_before", text, start) or follows(
-            "claiming.around.made_of_after", text, end
-        ):
+        if precedes("claims.around.made_of_before", text, start) or follows("claims.around.made_of_after", text, end):
             return not (claim.kind == "material" and _names_other_goods(claim, text, evidence, claims))
         if _leads_to_the_goods(claim, text, evidence):
             return True
     if claim.kind == "material":
-        is_plain_claim = not is_consumed and kind not in words("claiming.kinds.used_on_materials")
-    elif kind in words("claiming.kinds.eaten"):
+        is_plain_claim = not is_consumed and kind not in words("claims.kinds.used_on_materials")
+    elif kind in words("claims.kinds.eaten"):
         clause = clause_at(text, start, end)
-        is_inside = pattern("claiming.around.inside").search(clause) and not pattern("claiming.around.serving").search(
+        is_inside = pattern("claims.around.inside").search(clause) and not pattern("claims.around.serving").search(
             clause
         )
         return bool(is_inside) or _is_listed_with_an_ingredient(claim, text, evidence)
     else:
         is_plain_claim = is_consumed and (claim.kind == "ingredient" or evidence.reading.is_for_the_body)
     return is_plain_claim and not (
-        precedes("claiming.around.object_before", text, start)
-        or follows("claiming.around.object_after", text, end)
+        precedes("claims.around.object_before", text, start)
+        or follows("claims.around.object_after", text, end)
         or _names_other_goods(claim, text, evidence, claims)
     )
 
@@ -170,12 +168,12 @@ def _leads_to_the_goods(claim: Claim, text: str, evidence: Evidence) -> bool:
     """As 三文鱼 does in 三文鱼猫粮 and 三文鱼的成猫粮."""
     ending = (evidence.reading.product_type or "")[-2:]
     between, found, _ = text[claim.end : claim.end + 7].partition(ending or "\n")
-    return bool(found) and not pattern("claiming.around.apart").search(between)
+    return bool(found) and not pattern("claims.around.apart").search(between)
 
 
 def _is_listed_with_an_ingredient(claim: Claim, text: str, evidence: Evidence) -> bool:
     """As 核桃 is in 黑芝麻加核桃. What is joined to the goods themselves is served with them."""
-    joint = pattern("claiming.around.joining", r"\Z").search(text, max(0, claim.start - 6), claim.start)
+    joint = pattern("claims.around.joining", r"\Z").search(text, max(0, claim.start - 6), claim.start)
     before = text[max(0, joint.start() - 2) : joint.start()] if joint else ""
     is_goods = (evidence.reading.product_type or "").endswith(before[-1:])
     return len(before) == 2 and not is_goods and evidence.affirms(before)
@@ -187,7 +185,7 @@ def _names_other_goods(claim: Claim, text: str, evidence: Evidence, claims: Clai
     goods = claims.goods_at(text, claim.start, claim.end) or claims.goods_at(text, after)
     if not goods or goods[-1] in evidence.text or not evidence.reading.product_type:
         return False
-    if precedes("claiming.around.other_before", text, claim.start):
+    if precedes("claims.around.other_before", text, claim.start):
         return True
     is_one_name = text.startswith(goods, claim.start)
     return (claim.kind == "material" or is_one_name) and claims.is_unlike(goods, evidence.reading.broader_kind)
@@ -195,7 +193,7 @@ def _names_other_goods(claim: Claim, text: str, evidence: Evidence, claims: Clai
 
 @cache
 def _entailing() -> dict[str, str]:
-    return {word: patterns for claimed, patterns in listed("claiming.entailed").items() for word in claimed.split()}
+    return {word: patterns for claimed, patterns in listed("claims.entailed").items() for word in claimed.split()}
 
 
 @cache

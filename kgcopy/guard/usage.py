@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from kgcopy.guard.claiming import Claims
+from kgcopy.guard.claims import Claims
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.findings import Fault
 from kgcopy.guard.phrases import is_within
@@ -22,11 +23,9 @@ _AGE_LIMIT = re.compile(r"(\d+)周?岁以[下内]|未满(\d+)周?岁|个月以[�
 
 def contradictions(text: str, denials: Sequence[Denial], evidence: Evidence, claims: Claims) -> Iterator[Fault]:
     """Yield what a normalised text affirms though the record, or the kind of goods, rules it out."""
-    faults = [*_barred_audiences(text, evidence), *_misuses(text, evidence, claims)]
-    if (adult := pattern("usage.adult_wording").search(text)) and pattern("usage.for_children").search(evidence.text):
-        faults.append(Fault(*adult.span(), "audience", "is unfit for children's goods"))
+    faults = chain(_barred_audiences(text, evidence), _misuses(text, evidence, claims))
     if evidence.reading.denied:
-        faults += [*_denied_features(text, evidence), *_denied_words(text, evidence, claims)]
+        faults = chain(faults, _denied_features(text, evidence), _denied_words(text, evidence, claims))
     for fault in faults:
         if not (
             is_denied(denials, fault.start) or pattern("usage.caution").search(clause_at(text, fault.start, fault.end))
@@ -45,7 +44,7 @@ def _denied_features(text: str, evidence: Evidence) -> Iterator[Fault]:
 def _denied_words(text: str, evidence: Evidence, claims: Claims) -> Iterator[Fault]:
     """A page's prose denies much that is no feature, as in 不臃肿, so there only the names of things count."""
     is_page = len(evidence.text) > LONGEST_PLAIN_RECORD
-    for denial in evidence.reading.denied:
+    for denial in {it.value: it for it in evidence.reading.denied}.values():
         is_prose = denial.field == "details" and (is_page or len(denial.cue) == 1)
         if _groups(denial) or (is_prose and not claims.is_thing(denial.value)):
             continue
@@ -65,6 +64,8 @@ def _telling_parts(thing: str) -> list[str]:
 
 
 def _barred_audiences(text: str, evidence: Evidence) -> Iterator[Fault]:
+    if (adult := pattern("usage.adult_wording").search(text)) and pattern("usage.for_children").search(evidence.text):
+        yield Fault(*adult.span(), "audience", "is unfit for children's goods")
     kind = evidence.reading.broader_kind
     barred = dict.fromkeys(listed("usage.never_for").get(kind, ()), f"{kind} is never for them")
     for denial in evidence.reading.denied:
@@ -95,10 +96,10 @@ def _groups(denial: Denied) -> set[str]:
 def _misuses(text: str, evidence: Evidence, claims: Claims) -> Iterator[Fault]:
     found = phrases("usage.invitations").find(text)
     ruled_out = _ruled_out_uses(evidence) if found else ()
+    harmless = [it.span() for it in pattern("usage.not_invitations.harmless").finditer(text)] if ruled_out else []
     for use, start, end in found:
         if use not in ruled_out or (use == "eating" and not _is_eating_the_product(text, start, end, claims)):
             continue
-        harmless = (it.span() for it in pattern("usage.not_invitations.harmless").finditer(text))
         is_own = (end - start > 1 and evidence.affirms(text[start:end])) or clause_at(
             text, start, end
         ) in evidence.points
