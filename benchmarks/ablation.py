@@ -26,7 +26,6 @@ from tagging.tag2tag import is_keyword, weigh_keywords
 from tagging.vectors.lessons import Lessons
 from tagging.vectors.literalness import word_literalness
 from tagging.vectors.tag_vectors import Blend, tag_vectors
-from warehouse.inputs import PRODUCTS
 from warehouse.store.stages import load_table
 
 
@@ -85,14 +84,13 @@ def keyword_tables(stages: Folders, tags: list[str]) -> dict[str, pa.Table]:
 def evaluate(stages: Folders, encoders: dict[Training, Encoder], found: Relevance) -> dict[str, np.ndarray]:
     from recall.index.index import Index
     from recall.index.indexing import save_index
+    from recall.search.concepts import Concepts, save_concepts
     from recall.search.query import QueryReader
     from recall.search.recaller import Recaller
 
     segmenter, tags = open_segmenter(stages["lexicon"]), load_table(stages["mined"], "tags")["tag"].to_pylist()
     keywords, copies = keyword_tables(stages, tags), load_table(stages["corpus"], "pairs")["copy_words"]
-    products = pa.Table.from_pylist(
-        [{"id": id, "title": title} for id, title in sorted(found.titles.items())], PRODUCTS
-    )
+    products = found.catalog()
     scores = {}
     for training, encoder in encoders.items():
         entities = entities_for(stages, training)
@@ -101,11 +99,14 @@ def evaluate(stages: Folders, encoders: dict[Training, Encoder], found: Relevanc
         literalness = word_literalness(pa.array(encoder.words.words), seen.words, copies, entities)
         with tempfile.TemporaryDirectory(dir=WORK) as folder:
             save_index(products, titles, entities, encoder, segmenter, Path(folder))
+            save_concepts(entities, encoder, segmenter, Path(folder))
             for name, (wanted, source) in VARIANTS.items():
                 if wanted == training:
                     known = tag_vectors(tags, keywords[source], entities, encoder, segmenter, Blend())
-                    recaller = Recaller(QueryReader(segmenter, encoder, known, literalness), Index(Path(folder)))
-                    shelves = [recaller.recall(tag, DEPTH, raw=True) for tag, _ in found.queries]
+                    recaller = Recaller(
+                        QueryReader(segmenter, encoder, known, literalness, Concepts(Path(folder))), Index(Path(folder))
+                    )
+                    shelves = [recaller.recall(query.text, DEPTH, raw=True) for query in found.queries]
                     scores[name] = found.scores([[match.id for match in shelf] for shelf in shelves])
     return scores
 

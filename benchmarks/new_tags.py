@@ -45,7 +45,7 @@ def hold_out(pairs: list[dict], sets: list[Relevance]) -> tuple[list[Word], list
     """Return the words, rarest first, and the pairs that are left. Up to three in four of a word's copies are held."""
     dice = random.Random(0)
     dice.shuffle(pairs)
-    queries = {name: (it, fits) for it in sets[::-1] for name, fits in it.queries if len(fits) >= FEWEST_PRODUCTS}
+    queries = {tag.text: (it, tag) for it in sets[::-1] for tag in it.queries if len(tag.fits) >= FEWEST_PRODUCTS}
     uses = {name: [at for at, pair in enumerate(pairs) if name in pair["copy"]] for name in queries}
     words, taken = [], set[int]()
     for name in sorted(uses, key=lambda name: (len(uses[name]), name)):
@@ -53,8 +53,8 @@ def hold_out(pairs: list[dict], sets: list[Relevance]) -> tuple[list[Word], list
         if len(rows) >= FEWEST_HELD:
             taken.update(rows)
             coined = "".join(dice.sample(SYLLABLES, dice.choice((2, 3)))) + dice.choice(ENDINGS)
-            (source, fits), held = queries[name], [pairs[at] for at in rows]
-            words.append(Word(name, coined, Relevance(name, source.titles, [(name, fits)]), held, len(words) % 2 == 1))
+            (source, tag), held = queries[name], [pairs[at] for at in rows]
+            words.append(Word(name, coined, Relevance(name, source.products, [tag]), held, len(words) % 2 == 1))
     return words, [pair for at, pair in enumerate(pairs) if at not in taken]
 
 
@@ -109,7 +109,7 @@ def main() -> None:
     base = Workspace(WORK / "new_tags")
     if not arguments.keep:
         shutil.rmtree(base.folder, ignore_errors=True)
-        catalog = Relevance("both", sets[0].titles | sets[1].titles, []).save_catalog(WORK / "new_tags.jsonl")
+        catalog = save(WORK / "new_tags.jsonl", list({it["id"]: it for each in sets for it in each.products}.values()))
         pairs = save(WORK / "new_tags_pairs.jsonl", others[: arguments.pairs])
         base.build(pairs, catalog, config=BuildConfig(writer=WriterConfig(epochs=1), sample=500))
     real = {word.name: word.score(base.current.recaller, word.name) for word in words}

@@ -63,7 +63,7 @@ def open_peer(workspace: Workspace, tokenize: Tokenizer) -> bm25s.BM25:
 def report_peer_quality(data: Path) -> None:
     found = relevance.multi_cpr(data)
     for name, tokenize in TOKENIZERS.items():
-        peer, asked = index_bm25(list(found.titles.values()), tokenize), [tokenize(text) for text, _ in found.queries]
+        peer, asked = index_bm25(list(found.titles.values()), tokenize), [tokenize(it.text) for it in found.queries]
         rankings = peer.retrieve(asked, np.array(list(found.titles)), relevance.DEPTH, show_progress=False).documents
         print(f"bm25s on {name}: Multi-CPR MRR@10 {found.scores(rankings).mean():.3f}")
 

@@ -56,7 +56,7 @@ class Workspace:
             Jobs(workspace, ads.train_ads),
             Curating(shelves, rankings.made_titles),
             Market(shelves, copywriting.highlights),
-            Evaluating(workspace, copywriting.write, copywriting.controls),
+            Evaluating(workspace, copywriting.write, copywriting.controls, lambda: shelves.view().curator),
             Inspecting(workspace),
             Checking(workspace),
             Describing(workspace, shelves.decided_tags),

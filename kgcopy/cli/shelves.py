@@ -8,6 +8,8 @@ from kgcopy.market.request import RecallAllRequest
 from kgcopy.workspace import Workspace
 from warehouse.errors import InputError
 
+READINGS_SHOWN = 20  # how each tag was read is told for up to so many
+
 
 def add_commands(commands: Commands) -> None:
     tags = commands.add("tags", "list the tags, the proposed merges, the themes or a product's tags", _tags)
@@ -76,6 +78,8 @@ def _recall(workspace: Workspace, arguments: Namespace) -> None:
         raise InputError("Name a tag, or example products with --like ID.")
     shelves = workspace.recall_all(**given(arguments, RecallAllRequest, tags=arguments.tags or [""]))
     for shelf in shelves:
+        if shelf.reading and len(shelves) <= READINGS_SHOWN and str(shelf.reading):
+            note(f"{shelf.tag}: {shelf.reading}")
         if shelf.reason:
             note(f"{shelf.tag}: the shelf is empty, as {shelf.reason}.")
     matches = [match for shelf in shelves for match in shelf]

@@ -15,7 +15,7 @@ from kgcopy.cli.arguments import (
     training_options,
 )
 from kgcopy.cli.output import note, show
-from kgcopy.evaluation.request import Check, EvaluateRequest
+from kgcopy.evaluation.request import Check, EvaluateRequest, ShelfScores
 from kgcopy.workspace import Workspace
 from kgcopy.writer.config import PRESETS
 
@@ -43,7 +43,7 @@ def add_commands(commands: Commands) -> None:
     add_files(train, "--clicks", "clicks and dwell times by user group, which give pairs their user category")
     add_read_options(train)
 
-    evaluate = commands.add("evaluate", "score a writer's copy and check its controls", _evaluate)
+    evaluate = commands.add("evaluate", "score a writer's copy, or shelves against your labels", _evaluate)
     add_options(evaluate, EvaluateRequest)
 
 
@@ -68,9 +68,12 @@ def _train(workspace: Workspace, arguments: Namespace) -> None:
 
 
 def _evaluate(workspace: Workspace, arguments: Namespace) -> None:
+    found = workspace.evaluate(**given(arguments, EvaluateRequest))
+    if found.shelves:
+        show(arguments, found.shelves, [field.name for field in fields(ShelfScores)])
+        return
     from kgcopy.writer.scores import Scores
 
-    found = workspace.evaluate(**given(arguments, EvaluateRequest))
     show(arguments, found.scores, [field.name for field in fields(Scores)])
     if found.checks and not arguments.json:
         print()

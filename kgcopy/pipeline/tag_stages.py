@@ -12,6 +12,7 @@ from kgcopy.pipeline.inputs import load_entities
 from kgcopy.pipeline.text_stages import learning_titles
 from knowledge.text.segmenter import open_segmenter
 from knowledge.vectors.encoder import Encoder
+from recall.search.concepts import save_concepts
 from tagging.tag2tag import ALIGNMENTS, TAG2TAG, align, strongest_keywords, weigh_keywords
 from tagging.vectors.tag_vectors import Blend, tag_vectors
 from warehouse.inputs import SEARCH
@@ -53,7 +54,9 @@ def vectors(folder: Path, stages: dict[str, Path]) -> None:
     tags = [*load_table(stages["mined"], "tags")["tag"].to_pylist(), *wanted["tag"].to_pylist()]
     keywords = load_table(stages["tag2tag"], "tag2tag")
     model = Encoder.load(stages["encoder"]), open_segmenter(stages["lexicon"])
-    tag_vectors(tags, keywords, load_entities(stages["knowledge"]), *model, Blend()).save(folder / "tags")
+    entities = load_entities(stages["knowledge"])
+    tag_vectors(tags, keywords, entities, *model, Blend()).save(folder / "tags")
+    save_concepts(entities, *model, folder)
 
 
 def tag_list(folder: Path, stages: dict[str, Path], seed: int) -> None:

@@ -90,9 +90,11 @@ def open_recaller(lexicon: Path, encoder: Path, tag_vectors: Path, index: Path) 
     from knowledge.vectors.word_vectors import WordVectors
     from recall.index.arrays import load_arrays
     from recall.index.index import Index
+    from recall.search.concepts import Concepts
     from recall.search.query import QueryReader
     from recall.search.recaller import Recaller
 
     tags = WordVectors.load(tag_vectors / "tags")
-    reader = QueryReader(open_segmenter(lexicon), Encoder.load(encoder), tags, *load_arrays(encoder, "literalness"))
+    (literalness,) = load_arrays(encoder, "literalness")
+    reader = QueryReader(open_segmenter(lexicon), Encoder.load(encoder), tags, literalness, Concepts(tag_vectors))
     return Recaller(reader, Index(index))

@@ -1,7 +1,6 @@
 """Which products a set of bans covers."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -47,8 +46,8 @@ class SparingRanker(Ranker):
         super().__init__(index, query)
         self._banned = banned
 
-    def rank(self, *arguments: Any, **options: Any) -> Ranking:
-        ranking = super().rank(*arguments, **options)
+    def search(self, asked: int, allowed: Mask) -> Ranking:
+        ranking = super().search(asked, allowed)
         for banned in self._banned:
             ranking = ranking[banned.spares(ranking.rows)]
         return ranking

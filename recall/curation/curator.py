@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from knowledge.vectors.word_vectors import Matrix, unit
+from knowledge.vectors.word_vectors import Matrix
 from recall.curation.bans import Banned, BanReader, SparingRanker
 from recall.curation.curation import CuratedTag, Curation
 from recall.curation.decisions import Decision
 from recall.curation.wording import RefusalError, say
 from recall.index.arrays import Mask
 from recall.search.matches import Shelf
-from recall.search.query import LONGEST_TAG, Query
+from recall.search.query import Example, Query
 from recall.search.ranking import Ranker
 from recall.search.recaller import NO_FILTERS, Recaller, Request, traits_barred_by
 from recall.shelves.restrictions import NEVER_SHELVED, Trait
@@ -44,10 +44,9 @@ class Rules:
     banned: list[Banned]  # by bans and by unlikes
     passes: Mask | None = None  # the shelf's prices and categories
     pins: dict[int, int] = field(default_factory=dict)
-    examples: list[Matrix] = field(default_factory=list)
-    liked: list[Matrix] = field(default_factory=list)
-    unliked: list[Matrix] = field(default_factory=list)
-    liked_rows: list[int] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
+    liked: list[Example] = field(default_factory=list)
+    unliked: list[Example] = field(default_factory=list)
     unliked_rows: list[int] = field(default_factory=list)
 
 
@@ -71,7 +70,7 @@ class Curator:
         tag = self.curation.find(name)
         rules = self.rules_of(tag)
         if like:
-            query = self._query([], Rules([], examples=[self.vector(self.row(product)) for product in like]))
+            query = self._query([], Rules([], examples=[self.recaller.example(self.row(product)) for product in like]))
         else:
             query = self._query(tag.phrases if tag.phrases or rules.examples else [tag.name], rules)
         spared = [banned.unnamed for banned in rules.banned] + ([] if rules.passes is None else [rules.passes])
@@ -159,10 +158,9 @@ class Curator:
         rules = Rules(
             self._everywhere.banned + ([self.read_bans(tag.bans + unlikes)] if tag.bans or unlikes else []),
             Filters(rule.categories or (), rule.min_price, rule.max_price).mask(self.index) if rule else None,
-            examples=self._vectors(tag.examples),
-            liked=self._vectors(likes),
-            unliked=self._vectors(unlikes),
-            liked_rows=[row for row in map(self.row_of, likes) if row is not None],
+            examples=self._examples(tag.examples),
+            liked=self._examples(likes),
+            unliked=self._examples(unlikes),
             unliked_rows=[row for row in map(self.row_of, unlikes) if row is not None],
         )
         for pin in tag.pins:
@@ -185,27 +183,19 @@ class Curator:
             return "off_sale"
         return None if rules.passes is None or rules.passes[row] else "outside_rule"
 
-    def _vectors(self, decisions: list[Decision]) -> list[Matrix]:
+    def _examples(self, decisions: list[Decision]) -> list[Example]:
         """A product that has left the catalog still counts, by its title."""
-        vectors = []
+        examples = []
         for decision in {it.product: it for it in decisions}.values():
             if (row := self.row_of(decision)) is not None:
-                vectors.append(self.vector(row))
+                examples.append(self.recaller.example(row))
             elif decision.title:
-                vectors.append(self.recaller.read(decision.title.strip()[:LONGEST_TAG]).vector)
-        return vectors
+                examples.append(self.recaller.example_of(decision.title, decision.product_type))
+        return examples
 
     def _query(self, phrases: list[str], rules: Rules) -> Query:
-        """Each merged phrase has an equal say, and so have all the examples together. Likes pull, and unlikes push."""
-        queries = [self.recaller.read(phrase) for phrase in phrases]
-        if rules.examples:
-            queries.append(Query([], unit(np.sum(rules.examples, axis=0)), 0.0))
-        if len(queries) == 1 and not (rules.liked or rules.unliked):
-            return queries[0]
-        vector = unit(np.sum([query.vector for query in queries], axis=0))
-        for judged, weight in ((rules.liked, 0.75), (rules.unliked, -0.25)):  # Rocchio's feedback
-            vector = vector + weight * np.mean(judged, axis=0) if judged else vector
-        return replace(queries[0], vector=unit(vector))
+        query = self.recaller.reader.merge(phrases, [example.vector for example in rules.examples])
+        return replace(query, liked=rules.liked, unliked=rules.unliked)
 
 
 def _is_banned(banned: list[Banned], row: int) -> bool:

@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from knowledge.linking.titles import LinkedTitles
 from knowledge.text.segmenter import Segmenter
-from knowledge.vectors.bags import incidence, vocabulary_of
+from knowledge.vectors.bags import bags, incidence, vocabulary_of
 from knowledge.vectors.encoder import Encoder
 from knowledge.vectors.terms import find_terms
-from knowledge.vectors.word_vectors import unit
+from knowledge.vectors.word_vectors import Matrix, unit
 from recall.index.arrays import Lists, save_columns, to_column
 from recall.index.grams import spanning_pairs, word_grams
 from recall.index.neighbours import to_bytes
@@ -32,15 +32,20 @@ def save_entries(
     of_terms = {
         "word": terms.words,
         "description": pc.binary_join(terms.descriptions, " "),
-        "vector": to_column(term_vectors),
+        "direction": to_column(to_bytes(unit(term_vectors))),
+        "length": np.linalg.norm(term_vectors, axis=1),
         "grams": _word_grams(terms.words),
     }
     terms.of_title.sort_indices()
+    types = pc.unique(titles.types).drop_null().sort()
+    type_vectors = to_column(to_bytes(encode_texts(types.to_pylist(), encoder, segmenter)))
     entries = {
         "vector": to_column(to_bytes(unit(terms.of_title @ term_vectors))),
         "terms": Lists(terms.of_title.indptr, terms.of_title.indices.astype(np.int32)).to_arrow(),
         "grams": _title_grams(titles.words),
         "type": titles.types,
+        "kind": titles.products["broader_kind"],
+        "is_goods": titles.products["is_goods"],
         "brand": _brands(titles),
         "traits": product_traits(products, titles),
         "variant": variant_keys(
@@ -48,7 +53,15 @@ def save_entries(
         ),
     }
     save_columns(folder, "terms", pa.table(of_terms))
+    save_columns(folder, "types", pa.table({"name": types, "vector": type_vectors}))
     save_columns(folder, "entries", pa.table(entries))
+
+
+def encode_texts(texts: list[str], encoder: Encoder, segmenter: Segmenter) -> Matrix:
+    """Return a unit vector for each short text, or zeros if none of its words is known."""
+    words = segmenter.cut_all(texts)
+    vocabulary = vocabulary_of(words)
+    return unit(bags(words, vocabulary) @ encoder.encode(vocabulary.to_pylist()))
 
 
 def _brands(titles: LinkedTitles) -> pa.Array:

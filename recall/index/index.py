@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from knowledge.linking.names import category_levels
-from recall.index.arrays import Lists, Mask, load_columns, one_chunk, to_matrix
-from recall.index.neighbours import Neighbours
+from knowledge.vectors.word_vectors import Matrix
+from recall.index.arrays import Lists, Mask, Rows, load_columns, one_chunk, to_matrix
+from recall.index.neighbours import Neighbours, from_bytes
 from recall.index.postings import Postings
 from warehouse.errors import InputError
 
 MOST_LEVELS = 8  # of a category
-FORMAT = 4  # of the files in an index's folder
+FORMAT = 5  # of the files in an index's folder
 MASKS_KEPT = 16  # tags bar few sets of traits between them
 
 
@@ -28,6 +29,11 @@ def is_current(folder: Path) -> bool:
 def _lacking(traits: np.ndarray, on_sale: Mask, barred: int) -> Mask:
     """Mark the products that are on sale and have none of the barred traits."""
     return (traits & barred == 0) & on_sale
+
+
+def _kind_codes(known: list[str], names: tuple[str, ...]) -> Rows:
+    """Return the code of each broader kind, or -1 if the catalog has none of it. One more -1 follows."""
+    return np.array([*(known.index(name) if name in known else -1 for name in names), -1])
 
 
 class Index:
@@ -45,9 +51,12 @@ class Index:
         self.products = pa.table([*names.columns, *shown.columns], [*names.column_names, *shown.column_names])
         self.traits, self.variants = entries["traits"].to_numpy(), entries["variant"].to_numpy()
         # Products of one type, brand and so on share a number, and unknown is -1.
-        self.types, self.families, self.brands, self.categories = (
-            codes[name].to_numpy() for name in ("types", "families", "brands", "categories")
+        self.types, self.families, self.brands, self.categories, self.kinds = (
+            codes[name].to_numpy() for name in ("types", "families", "brands", "categories", "kinds")
         )
+        self.kind_names: list[str] = load_columns(folder, "kinds")["name"].to_pylist()
+        self.kind_codes = lru_cache(MASKS_KEPT)(partial(_kind_codes, self.kind_names))
+        self.is_goods, self._types = entries["is_goods"].to_numpy(), load_columns(folder, "types")
         self.shops, self.on_sale = offers["shops"].to_numpy(), offers["on_sale"].to_numpy()
         self.lacking = lru_cache(MASKS_KEPT)(partial(_lacking, self.traits, self.on_sale))
 
@@ -55,10 +64,31 @@ class Index:
         self.title_grams, self.term_grams = Postings(folder, "title_grams"), Postings(folder, "term_grams")
         self.gram_edges = Lists.of(entries["grams"]).edges
         self.title_terms = Lists.of(entries["terms"])
-        self.term_words, self.term_vectors = one_chunk(terms["word"]), to_matrix(terms["vector"])
+        self.term_words, self.term_lengths = one_chunk(terms["word"]), terms["length"].to_numpy()
+        self._term_directions = to_matrix(terms["direction"])
 
     def __len__(self) -> int:
         return len(self.traits)
+
+    def term_directions(self, terms: Rows) -> Matrix:
+        return from_bytes(self._term_directions, terms)
+
+    def type_vectors(self, types: Rows) -> Matrix:
+        """An unknown type has zeros."""
+        return from_bytes(self._type_vectors, types)
+
+    @cached_property
+    def type_names(self) -> np.ndarray:
+        """By code. An unknown type has the last name, which is empty."""
+        return np.array([*self._types["name"].to_pylist(), ""])
+
+    @cached_property
+    def _type_vectors(self) -> np.ndarray:
+        return np.pad(to_matrix(self._types["vector"]), ((0, 1), (0, 0)))
+
+    @cached_property
+    def has_prices(self) -> bool:
+        return self.products["price"].null_count < len(self)
 
     @cached_property
     def prices(self) -> np.ndarray:

@@ -45,7 +45,7 @@ def assemble_index(products: pa.Table, parts: Sequence[Path], sources: Rows, fol
         clustering = beside.submit(save_neighbours, to_matrix(entries["vector"]), folder)
         save_postings(folder, "title_grams", Lists.of(entries["grams"]))
         save_postings(folder, "term_grams", Lists.of(terms["grams"]))
-        _save_names(products, entries, folder)
+        _save_names(products, entries, parts, folder)
         _save_offers(products, folder)
         clustering.result()
     (folder / f"format-{FORMAT}").touch()
@@ -78,15 +78,20 @@ def _merge_entries(parts: Sequence[Path], sources: Rows, folder: Path) -> None:
     save_columns(folder, "entries", entries.set_column(entries.column_names.index("terms"), "terms", column))
 
 
-def _save_names(products: pa.Table, entries: pa.Table, folder: Path) -> None:
+def _save_names(products: pa.Table, entries: pa.Table, parts: Sequence[Path], folder: Path) -> None:
     (types, type_names), (categories, category_names) = _codes(entries["type"]), _codes(products["category"])
     families, _ = _codes(pc.utf8_slice_codeunits(type_names, -1))  # 长裙 and 连衣裙 are both 裙
+    kinds, kind_names = _codes(entries["kind"])
     codes = {
         "types": types,
         "families": np.append(families, np.int32(-1))[types],
         "brands": _codes(entries["brand"])[0],
         "categories": categories,
+        "kinds": kinds,
     }
+    known = pa.concat_tables(load_columns(part, "types") for part in parts)
+    save_columns(folder, "types", known.take(pc.index_in(type_names, known["name"])))
+    save_columns(folder, "kinds", pa.table({"name": kind_names}))
     save_columns(folder, "names", products.select(NAMING))
     save_columns(folder, "codes", pa.table(codes))
     save_columns(folder, "categories", pa.table({"name": category_names}))

@@ -32,6 +32,10 @@ def to_bytes(vectors: Matrix) -> NDArray[np.int8]:
     return np.rint(vectors * UNIT).clip(-127, 127).astype(np.int8)
 
 
+def from_bytes(vectors: NDArray[np.int8], rows: Rows) -> Matrix:
+    return np.multiply(vectors.take(rows, axis=0), np.float32(1 / UNIT), dtype=np.float32)
+
+
 def save_neighbours(vectors: NDArray[np.int8], folder: Path) -> None:
     """The lists are trained afresh, so they fit the catalog whatever the model was trained on."""
     count, width = vectors.shape
@@ -56,7 +60,7 @@ class Neighbours:
         self._index: Any = faiss.read_index(faiss.ZeroCopyIOReader(faiss.swig_ptr(self._file), len(self._file)))
 
     def vectors(self, rows: Rows) -> Matrix:
-        return self._vectors.take(rows, axis=0).astype(np.float32) * np.float32(1 / UNIT)
+        return from_bytes(self._vectors, rows)
 
     def search(self, vectors: Matrix, count: int, allowed: Mask | None, on_gpu: bool = False) -> list[Rows]:
         """Return the rows of up to `count` allowed products for each vector, nearest first."""

@@ -24,10 +24,11 @@ class LiteralMatch:
         weights *= list(grams.values())
         self._shares = (weights / max(weights.sum(), 1e-9)).astype(np.float32)
 
-    def score(self, rows: Rows) -> np.ndarray:
-        return self._held(rows, self._holders) * self._length_factors(rows)
+    def held(self, rows: Rows) -> np.ndarray:
+        """Return the share of the query that each title holds."""
+        return self._held(rows, self._holders)
 
-    def score_terms(self, terms: Rows) -> np.ndarray:
+    def held_by_terms(self, terms: Rows) -> np.ndarray:
         """Return the share of the query that each term holds."""
         return self._held(terms, list(map(self._index.term_grams.holders, self._codes)))
 
@@ -47,7 +48,7 @@ class LiteralMatch:
         rows.sort()
         rows = rows[np.append(True, rows[1:] != rows[:-1])]
         if len(rows) > count:
-            rows = rows[np.argpartition(-sums.take(rows) * self._length_factors(rows), count)[:count]]
+            rows = rows[np.argpartition(-sums.take(rows) * self.length_factors(rows), count)[:count]]
         return rows
 
     def _held(self, rows: Rows, holders: list[Rows]) -> np.ndarray:
@@ -56,6 +57,6 @@ class LiteralMatch:
             sums += share * is_among(rows, holding)
         return sums
 
-    def _length_factors(self, rows: Rows) -> np.ndarray:
+    def length_factors(self, rows: Rows) -> np.ndarray:
         lengths = self._index.gram_edges.take(rows + 1) - self._index.gram_edges.take(rows)
         return (1 + SATURATION) / (1 + SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT / USUAL_GRAMS * lengths))

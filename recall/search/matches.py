@@ -6,6 +6,7 @@ from itertools import count, repeat
 from typing import Any
 
 from recall.search.ranking import Ranker, Ranking
+from recall.search.reading import TagReading
 from recall.search.reasons import because
 
 MATCHED, PINNED = "matched", "pinned"
@@ -35,6 +36,7 @@ class Shelf:
     tag: str
     matches: list[Match]
     reason: str | None = None  # why it is empty
+    reading: TagReading | None = None  # how its tag was read
 
     @property
     def ids(self) -> list[str]:
@@ -54,7 +56,7 @@ class Shelf:
         return isinstance(other, Shelf) and self.__reduce__() == other.__reduce__()
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return Shelf, (self.tag, self.matches, self.reason)
+        return Shelf, (self.tag, self.matches, self.reason, self.reading)
 
 
 class RankedShelf(Shelf):
@@ -62,6 +64,7 @@ class RankedShelf(Shelf):
 
     def __init__(self, tag: str, ranker: Ranker, ranking: Ranking, pinned: Container[int]) -> None:
         object.__setattr__(self, "tag", tag)
+        object.__setattr__(self, "reading", TagReading.of(ranker.query))
         self._ranker, self._ranking, self._pinned = ranker, ranking, pinned
         self._matches: list[Match] | None = None
 

@@ -1,25 +1,83 @@
-"""Reading a typed phrase: its vector, and how literally it is meant."""
+"""Reading a tag into what must all hold: needs, goods, attributes, exclusions, a price and a year."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
+from knowledge.linking.names import name_key
+from knowledge.text.normalizing import normalize
 from knowledge.text.segmenter import Segmenter
 from knowledge.vectors.encoder import Encoder
 from knowledge.vectors.word_vectors import Matrix, WordVectors, unit
+from recall.search.concepts import ATTRIBUTE, GOODS, NEED, Concept, Concepts
+from recall.search.limits import take_price, zodiac_year
+from recall.search.wording import Wording
 from warehouse.errors import InputError
 
+KIND, WORD, WHOLE, EXAMPLES = "kind", "word", "whole", "examples"
+ROLES = (NEED, GOODS, KIND, ATTRIBUTE, WORD, WHOLE)
 LONGEST_TAG = 200  # characters
-DOUBT = (-0.9, -0.4)  # evidence below which a phrase is a need, and above which it is a search
-KINSHIP_WEIGHT = 4  # of the similarity to the nearest known tag, in that evidence
+MOST_PARTS = 6
+
+
+@dataclass(frozen=True)
+class Part:
+    """One thing that a product must be or serve."""
+
+    text: str
+    role: str
+    words: list[str]
+    vector: Matrix  # of length 1, or all zeros if no word is known
+    literalness: float = 0.0  # 0 where titles seldom say it (通勤), 1 where they must (华为)
+    listed: Sequence[int] = ()  # items of `Concepts`
+    related: Sequence[int] = ()
+    kinds: Sequence[str] = ()  # of goods, where the part names whole kinds
+    source: str | None = None  # the concept that the items come from
+    sureness: float = 0.0  # that it means that concept
+    need_kind: str | None = None
+    is_own: bool = False  # the user's description decides it
+
+
+class Example(NamedTuple):
+    """A product that the operator has judged."""
+
+    vector: Matrix
+    type_vector: Matrix
 
 
 @dataclass(frozen=True)
 class Query:
-    words: list[str]
-    vector: Matrix  # of length 1, or all zeros if no word is known
-    literalness: float  # 0 for a need (通勤), 1 for a search for a thing (华为p30手机壳)
-    is_mined: bool = False
+    """A product fits if it meets all the parts of any one sense."""
+
+    concepts: Concepts
+    senses: list[list[Part]]
+    excluded: list[Part] = field(default_factory=list)
+    min_price: float | None = None
+    max_price: float | None = None
+    animal: str | None = None  # of the zodiac
+    liked: Sequence[Example] = ()
+    unliked: Sequence[Example] = ()
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for sense in self.senses for part in sense]
+
+    @property
+    def names_goods(self) -> bool:
+        return any(part.role == GOODS for part in self.parts)
+
+    @cached_property
+    def vector(self) -> Matrix:
+        return unit(np.sum([sense[0].vector for sense in self.senses], axis=0))
+
+    @property
+    def words(self) -> list[str]:
+        return [word for sense in self.senses for word in sense[0].words]
 
 
 @dataclass(frozen=True)
@@ -28,29 +86,94 @@ class QueryReader:
     encoder: Encoder
     tags: WordVectors
     literalness: np.ndarray  # for each of the encoder's words
+    concepts: Concepts
 
     def read(self, phrase: str) -> Query:
         if not phrase.strip() or len(phrase) > LONGEST_TAG:
             raise InputError(f"A tag has 1 to {LONGEST_TAG} characters, and {phrase[:20]!r} has {len(phrase.strip())}.")
-        words = [word for word in self.segmenter.cut(phrase) if any(map(str.isalnum, word))]
-        row = self.tags.rows.get("".join(words).replace(" ", ""))
-        if row is not None:
-            return Query(words, self.tags.matrix[row], 0.0, is_mined=True)
-        vector = unit(self.encoder.encode(list(dict.fromkeys(words))).sum(axis=0))
-        return Query(words, vector, self._literalness(words, vector) if words else 0.0)
+        text, low, high = take_price(normalize(phrase))
+        animal = zodiac_year(text, date.today())
+        if (concept := self.concepts.find(name_key(phrase))) and concept.is_own:
+            excluded = list(map(self._part, concept.excluded))
+            return Query(self.concepts, [[self._part(name_key(phrase))]], excluded, low, high, animal)
+        text, ruled_out = self._wording.take_exclusions(text)
+        senses = [self._sense(pieces) for pieces in self._wording.alternatives(self._wording.cut(text))]
+        return Query(self.concepts, senses, list(map(self._part, ruled_out)), low, high, animal)
 
-    def _literalness(self, words: list[str], vector: Matrix) -> float:
-        """A phrase is a search if it names a thing, or is long, has words from titles and is like no known tag."""
-        of_words = [self._word_literalness(word) for word in words]
-        if of_words == [1] or not np.count_nonzero(vector):
-            return 1.0
-        evidence = max(of_words) + 0.4 * min(sum(map(len, words)), 8)
-        if evidence - KINSHIP_WEIGHT < DOUBT[1]:  # else no tag could be like it enough
-            evidence -= KINSHIP_WEIGHT * float((self.tags.matrix @ vector).max(initial=0))
-        return min(max((evidence - DOUBT[0]) / (DOUBT[1] - DOUBT[0]), 0.0), 1.0)
+    def vector(self, text: str) -> Matrix:
+        return unit(self.encoder.encode(list(dict.fromkeys(self.segmenter.cut(text)))).sum(axis=0))
+
+    def merge(self, phrases: Sequence[str], examples: Sequence[Matrix]) -> Query:
+        """Return the query of several phrases, each a sense of its own, and of products that stand for one more."""
+        queries = list(map(self.read, phrases)) or [Query(self.concepts, [])]
+        senses = [sense for query in queries for sense in query.senses]
+        if examples:
+            senses.append([Part("", EXAMPLES, [], unit(np.sum(examples, axis=0)))])
+        return replace(queries[0], senses=senses)
+
+    def _sense(self, pieces: list[str]) -> list[Part]:
+        """Return the parts. Where there are several, one for the whole goes first."""
+        whole = "".join(pieces)
+        telling = list(dict.fromkeys(chain(*map(self._wording.unpack, self._wording.telling(pieces))))) or [whole]
+        if len(telling) == 1:
+            part = self._part(telling[0], self.tags.rows.get(whole))
+            kind = next(
+                (part.text[at:] for at in range(2, len(part.text) - 1) if part.text[at:] in self._wording.kinds), None
+            )
+            if part.role == NEED and kind and not part.is_own:  # 多巴胺穿搭 is only an alias of 多巴胺
+                return [replace(part, role=WHOLE), part, self._part(kind)]
+            return [part]
+        parts = [self._part(piece) for piece in telling if len(piece) > 1 or self._wording.is_known(piece)]
+        sold = [part for part in parts if part.role in (GOODS, KIND)]
+        for part in sold[:-1]:  # in 手机支架 a phone is not what is sold, and in 穿的新衣 the first word adds nothing
+            at = next(at for at, each in enumerate(parts) if each is part)
+            parts[at : at + 1] = [replace(part, role=ATTRIBUTE)] if part.role == GOODS else []
+        return [replace(self._part("".join(telling), self.tags.rows.get(whole)), role=WHOLE), *parts[-MOST_PARTS:]]
+
+    def _part(self, text: str, tag_row: int | None = None) -> Part:
+        words = [word for word in self.segmenter.cut(text) if any(map(str.isalnum, word))]
+        key = self._wording.synonyms.get(text, text)
+        concept = self.concepts.find(key)
+        tag_row = self.tags.rows.get(key) if tag_row is None else tag_row
+        if concept and concept.is_own:
+            vector = self.concepts.vectors([key])[0]
+        elif tag_row is not None:
+            vector = self.tags.matrix[tag_row]
+        else:
+            vector = unit(self.encoder.encode(list(dict.fromkeys(words))).sum(axis=0))
+        part = Part(text, WORD, words, vector, max(map(self._word_literalness, words), default=0.0))
+        if text in self._wording.kinds and not (concept and concept.is_own):
+            return replace(part, role=KIND, kinds=self._wording.kinds[text], sureness=1.0)
+        if concept:
+            return self._meaning(part, concept)
+        head = next(filter(None, (self.concepts.find(text[start:]) for start in range(1, len(text)))), None)
+        if head and head.role == GOODS and len(words) == 1:  # 通勤包 is some 包
+            return replace(part, role=GOODS, listed=head.listed, source=head.name, sureness=0.5)
+        return self._borrowing(part)
+
+    def _meaning(self, part: Part, concept: Concept) -> Part:
+        part = replace(part, role=concept.role, need_kind=concept.kind, is_own=concept.is_own)
+        if concept.role == NEED and not concept.listed:
+            borrowing = self._borrowing(part)
+            return replace(borrowing, related=concept.related or borrowing.related)
+        if concept.role == ATTRIBUTE:
+            return replace(part, listed=concept.listed, related=self._borrowing(part).listed, sureness=1.0)
+        return replace(part, listed=concept.listed, related=concept.related, source=concept.name, sureness=1.0)
+
+    def _borrowing(self, part: Part) -> Part:
+        """A word that lists no goods takes those of the need that is most like it."""
+        if not part.vector.any() or not (nearest := self.concepts.nearest_needs(part.vector, 3)):
+            return part
+        (first, similarity), *others = nearest
+        related = [item for concept, _ in others for item in concept.listed]
+        return replace(part, listed=first.listed, related=related, source=first.name, sureness=similarity)
 
     def _word_literalness(self, word: str) -> float:
         row = self.encoder.words.rows.get(word)
         if row is None:
             return 1.0 if word.isascii() else 0.5
         return float(self.literalness[row])
+
+    @cached_property
+    def _wording(self) -> Wording:
+        return Wording(self.segmenter, self.concepts)

@@ -1,5 +1,9 @@
-"""Ranking products for a query: FAISS and the literal match propose candidates, and each is scored in full."""
+"""Ranking products for a query: FAISS and the literal match propose candidates, and the reranker scores each.
 
+A score is the chance that the product fits, so it means the same on every shelf.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -7,18 +11,24 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from knowledge.vectors.word_vectors import Matrix, unit
 from recall.index.arrays import Mask, Rows
 from recall.index.index import Index
-from recall.search.literal import LiteralMatch
-from recall.search.query import Query
+from recall.search.concepts import NEED
+from recall.search.exclusions import Exclusions
+from recall.search.features import Candidates, Evidence
+from recall.search.feedback import feedback, resemblance
+from recall.search.query import EXAMPLES, Query
+from recall.search.reranker import chance, log_odds, shifted
 
 Scores = NDArray[np.floating]
 
-CUT_OFF = 0.53  # from this score up a product fits, whatever the query
-ENOUGH_LETTER = 0.5  # of a search: a title with more of it gains, and one with less loses
-LETTER_WEIGHT = (0.02, 3.0)  # beside the meaning, for a need and for a search
-CANDIDATES = 4  # of each source, for each product that is asked for
+CUT_OFF = 0.4  # from this chance up a product may stand on a shelf
 LEAST_ASKED = 100
+NEAR, OF_A_KIND, LITERAL = 3, 1, 2  # candidates from each source, for each product that is asked for
+MOST_KINDS = 4  # of goods, each with a vector of its own
+LITERAL_FROM = 0.3  # the literalness from which a tag is looked for by its letter too
+SCORED_OUTRIGHT = 1000  # so few allowed products are all scored, which is as quick as choosing among them
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,9 @@ class Ranking:
     def __getitem__(self, chosen: slice | np.ndarray) -> Self:
         return type(self)(self.rows[chosen], self.scores[chosen])
 
+    def joined(self, other: Self) -> Self:
+        return type(self)(np.append(self.rows, other.rows), np.append(self.scores, other.scores))
+
     def best_first(self) -> Self:
         return self[np.argsort(-self.scores, kind="stable")]
 
@@ -41,22 +54,93 @@ class Ranker:
 
     def __init__(self, index: Index, query: Query) -> None:
         self.index, self.query = index, query
-        self.letter_weight = LETTER_WEIGHT[0] + query.literalness * (LETTER_WEIGHT[1] - LETTER_WEIGHT[0])
+        self.nearest: list[Rows] | None = None  # FAISS's candidates, where a batch has found them
 
     @cached_property
-    def literal(self) -> LiteralMatch:
-        return LiteralMatch(self.index, self.query.words)
+    def senses(self) -> list[list[Evidence]]:
+        return [
+            [Evidence(self.index, self.query.concepts, part, sense) for part in sense] for sense in self.query.senses
+        ]
 
     def rank(self, count: int, allowed: Mask | None = None) -> Ranking:
         """Return up to `count` allowed products, best first. By default all that are on sale are allowed."""
-        allowed, asked = self.index.on_sale if allowed is None else allowed, CANDIDATES * max(count, LEAST_ASKED)
-        found = self.index.neighbours.search(self.query.vector[None], asked * bool(self.query.vector.any()), allowed)
-        if self.query.literalness:
-            found.append(self.literal.best(asked, allowed))
-        rows = np.unique(np.concatenate(found))
-        return Ranking(rows, self.score(rows)).best_first()[:count]
+        return self.search(max(count, LEAST_ASKED), self.index.on_sale if allowed is None else allowed)[:count]
+
+    def search(self, asked: int, allowed: Mask) -> Ranking:
+        """Return all the candidates that it takes to find the `asked` best, best first."""
+        rows = self._candidates(asked, self.within_price(allowed))
+        ranking = Ranking(rows, self.score(rows))
+        return ranking[ranking.scores > 0].best_first()
 
     def score(self, rows: Rows) -> Scores:
-        meaning = self.index.neighbours.vectors(rows) @ self.query.vector
-        letter = self.literal.score(rows) ** 2 - self.query.literalness * ENOUGH_LETTER**2
-        return CUT_OFF + (meaning - CUT_OFF + self.letter_weight * letter) / (1 + self.letter_weight)
+        """A product that the tag rules out gets 0."""
+        products = Candidates(self.index, rows)
+        scores = np.zeros(len(rows))
+        for sense in self.senses:
+            if sense[0].part.role == EXAMPLES:
+                fits = resemblance(products, sense[0].part.vector)
+            else:
+                fits = np.prod([chance(log_odds(part.features(products)).astype(float)) for part in sense], axis=0)
+            np.maximum(scores, fits, out=scores)
+        if self.query.liked or self.query.unliked:
+            scores = shifted(scores, feedback(products, self.query))
+        return self._exclusions.applied(scores, products)
+
+    def within_price(self, allowed: Mask) -> Mask:
+        """An unknown price is not outside the tag's limits."""
+        if self.query.min_price is not None:
+            allowed = allowed & ~(self.index.prices < self.query.min_price)
+        if self.query.max_price is not None:
+            allowed = allowed & ~(self.index.prices > self.query.max_price)
+        return allowed
+
+    @cached_property
+    def probes(self) -> tuple[Matrix, Matrix]:
+        """Return the vectors to search with: one for each sense, and one for each kind of goods that serves it."""
+        wholes, narrower = [], [example.vector for example in self.query.liked[-MOST_KINDS:]]
+        for sense in self.senses:
+            whole = unit(sum(part.part.vector for part in sense))
+            wholes += [whole] * bool(whole.any())
+            if len(sense) == 1 or all(part.part.role == NEED for part in sense[1:]):
+                narrower += [unit(whole + goods) for goods in sense[-1].goods_by_kind(MOST_KINDS)]
+            else:
+                narrower += [unit(whole + sense[-1].part.vector)]
+        width = len(self.query.vector)
+        return np.reshape(wholes, (-1, width)), np.reshape(narrower, (-1, width))
+
+    @cached_property
+    def _exclusions(self) -> Exclusions:
+        return Exclusions(self.index, self.query, [part for sense in self.senses for part in sense])
+
+    def _candidates(self, asked: int, allowed: Mask) -> Rows:
+        if _are_few(allowed, asked):
+            return np.flatnonzero(allowed)
+        found, self.nearest = self.nearest or _find_nearest([self], asked, allowed)[0], None
+        for whole, *parts in self.senses:
+            if max(it.part.literalness for it in (whole, *parts)) >= LITERAL_FROM or not whole.part.vector.any():
+                found.append(whole.literal.best(LITERAL * asked, allowed))
+        found.append(self._exclusions.denying(asked, allowed))
+        return np.unique(np.concatenate(found))
+
+
+def search_together(rankers: Sequence[Ranker], count: int, allowed: Mask) -> None:
+    """Find, in one batch, the nearest products that each ranker's next `rank(count, allowed)` will need."""
+    asked, sharing = max(count, LEAST_ASKED), [it for it in rankers if it.within_price(allowed) is allowed]
+    if sharing and not _are_few(allowed, asked):
+        for ranker, nearest in zip(sharing, _find_nearest(sharing, asked, allowed, on_gpu=True), strict=True):
+            ranker.nearest = nearest
+
+
+def _are_few(allowed: Mask, asked: int) -> bool:
+    return np.count_nonzero(allowed) <= max(SCORED_OUTRIGHT, NEAR * asked)
+
+
+def _find_nearest(rankers: Sequence[Ranker], asked: int, allowed: Mask, on_gpu: bool = False) -> list[list[Rows]]:
+    """Search FAISS for all the rankers at once, and return the candidates of each."""
+    found: list[list[Rows]] = [[] for _ in rankers]
+    for source, count in enumerate((NEAR * asked, OF_A_KIND * asked)):
+        probes = [ranker.probes[source] for ranker in rankers]
+        results = iter(rankers[0].index.neighbours.search(np.concatenate(probes), count, allowed, on_gpu))
+        for own, vectors in zip(found, probes, strict=True):
+            own += [next(results) for _ in vectors]
+    return found

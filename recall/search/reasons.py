@@ -19,9 +19,11 @@ def because(ranker: Ranker, rows: Rows, titles: list[str]) -> list[list[str]]:
     index = ranker.index
     held = index.title_terms.take(rows)
     title, (terms, term) = held.owners(), np.unique(held.items, return_inverse=True)
-    pulls = np.maximum(index.term_vectors.take(terms, axis=0) @ ranker.query.vector, 0)[term]
+    pulls = np.maximum(index.term_directions(terms) @ ranker.query.vector * index.term_lengths[terms], 0)[term]
     parts = pulls / np.maximum(np.bincount(title, pulls, len(rows)), 1e-9)[title]
-    parts += 2 * ranker.letter_weight * ranker.literal.score_terms(terms)[term]
+    parts += sum(
+        (0.1 + it.part.literalness) * it.literal.held_by_terms(terms) for sense in ranker.senses for it in sense
+    )[term]
 
     order = np.lexsort((-parts, title))
     parts, term = parts[order], term[order]

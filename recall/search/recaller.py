@@ -16,8 +16,9 @@ from recall.curation.pins import place_pins
 from recall.index.arrays import Mask
 from recall.index.index import Index
 from recall.search.matches import RankedShelf, Shelf
-from recall.search.query import Query, QueryReader
-from recall.search.ranking import Ranker
+from recall.search.query import Example, Query, QueryReader
+from recall.search.ranking import Ranker, search_together
+from recall.search.reading import TagReading
 from recall.shelves.restrictions import NEVER_SHELVED, barred_traits
 from recall.shelves.shelves import Filters, arrange, fill_shelf
 from warehouse.errors import InputError
@@ -43,7 +44,8 @@ class Request:
     def allows(self, rows: slice | int = slice(None)) -> Mask:
         """Mark the products that may go on the shelf. The mask may be shared, and must not be changed."""
         unbarred = self.ranker.index.lacking(int(NEVER_SHELVED) | traits_barred_by(self.names))
-        return reduce(and_, (mask[rows] for mask in (unbarred, *self.spared)))
+        sold = () if self.ranker.query.names_goods else (self.ranker.index.is_goods,)  # 签证 finds visas; 返乡 does not
+        return reduce(and_, (mask[rows] for mask in (unbarred, *sold, *self.spared)))
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,14 @@ class Recaller:
     def read(self, phrase: str) -> Query:
         return self.reader.read(phrase)
 
+    def example(self, row: int) -> Example:
+        rows = np.array([row])
+        return Example(self.index.neighbours.vectors(rows)[0], self.index.type_vectors(self.index.types[rows])[0])
+
+    def example_of(self, title: str, product_type: str | None) -> Example:
+        """Return the example of a product that the index lacks."""
+        return Example(*(self.reader.vector(text) for text in (title, product_type or "")))
+
     def answer(
         self,
         requests: Sequence[Request],
@@ -77,8 +87,10 @@ class Recaller:
             return [Shelf(request.tag, [], "no product passes the filters") for request in requests]
 
         def answer_some(some: Sequence[Request]) -> list[Shelf]:
+            if raw:
+                search_together([request.ranker for request in some], top, passes)
             shelves = [self._shelf(request, top, raw, passes) for request in some]
-            return shelves if lazy else [Shelf(shelf.tag, shelf.matches, shelf.reason) for shelf in shelves]
+            return shelves if lazy else [Shelf(it.tag, it.matches, it.reason, it.reading) for it in shelves]
 
         if len(requests) < LARGE_BATCH:
             return [self._shelf(request, top, raw, passes) for request in requests]
@@ -94,12 +106,13 @@ class Recaller:
             allowed = request.allows() & passes
             pins = {row: position for row, position in pins.items() if passes[row]}
             depth = max(top, ARRANGED) if request.per_type or request.order is not None else top
-            ranking = fill_shelf(self.index, ranker, allowed, depth + len(pins))
+            ranking = fill_shelf(ranker, allowed, depth + len(pins))
             ranking = arrange(self.index, ranking, request.per_type, request.order)
             ranking = place_pins(self.index, ranker.score, ranking, pins)[:top]
         if not len(ranking):
             known = ranker.query.vector.any()
-            return Shelf(request.tag, [], "no product fits it well enough" if known else "none of its words is known")
+            reason = "no product fits it well enough" if known else "none of its words is known"
+            return Shelf(request.tag, [], reason, TagReading.of(ranker.query))
         return RankedShelf(request.tag, ranker, ranking, pins)
 
 

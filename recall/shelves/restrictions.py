@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 import re
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -77,6 +77,7 @@ def product_traits(products: pa.Table, titles: LinkedTitles) -> NDArray[np.uint3
     return traits
 
 
+@lru_cache(4096)
 def barred_traits(tag: str) -> int:
     """Return the traits, beyond `NEVER_SHELVED`, that the shelf of a normalised tag must not hold."""
     barred = 0

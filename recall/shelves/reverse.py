@@ -9,17 +9,15 @@ import pyarrow as pa
 
 from recall.curation.curation import REJECTED, CuratedTag
 from recall.curation.curator import Curator
-from recall.index.index import Index
 from recall.search.matches import MATCHED, PINNED
-from recall.search.negation import heeding_negation
 from recall.search.ranking import CUT_OFF, Ranking
 from recall.search.reasons import because
 from recall.search.recaller import Request
-from recall.shelves.shelves import least_score
+from recall.shelves.shelves import FIRST_ASKED, first_round
 from warehouse.errors import InputError
 from warehouse.progress import progress
 
-FIRST_ASKED = 1000  # candidates for a tag
+STILL_FITTING = 0.2  # of the products that a round asks for, for there to be another
 TAGGED = pa.schema({"tag": pa.string(), "row": pa.int64(), "score": pa.float32()})
 NEAREST_TAGS = 150  # mined tags that are scored in full, besides those that the list's length calls for
 
@@ -46,12 +44,15 @@ def find_tags(curator: Curator, product: str, top: int) -> list[Fit]:
     for tag in _candidates(curator, row, NEAREST_TAGS + top):
         request = curator.request(tag.name)
         score, is_pinned = float(request.ranker.score(rows)[0]), row in request.pins
-        if is_pinned or (score >= CUT_OFF and request.allows(row) and not curator.is_banned(tag, row)):
+        if is_pinned or (
+            score >= CUT_OFF and request.ranker.within_price(request.allows())[row] and not curator.is_banned(tag, row)
+        ):
             reasons = because(request.ranker, rows, [listing["title"]])[0]
             status = PINNED if is_pinned else MATCHED
             fits.append(Fit(listing["id"], listing["title"], tag.name, round(score, 4), reasons, status))
     fits.sort(key=lambda fit: (fit.status != PINNED, -fit.score))
-    return list(islice((fit for fit in fits if fit.status == PINNED or _is_near_the_best(curator, fit, row)), top))
+    shelved = (fit for fit in fits if fit.status == PINNED or fit.score >= _least_score(curator.request(fit.tag)))
+    return list(islice(shelved, top))
 
 
 def _candidates(curator: Curator, row: int, count: int) -> Iterable[CuratedTag]:
@@ -61,10 +62,8 @@ def _candidates(curator: Curator, row: int, count: int) -> Iterable[CuratedTag]:
     return (tag for tag in dict.fromkeys(tags) if tag.status != REJECTED)
 
 
-def _is_near_the_best(curator: Curator, fit: Fit, row: int) -> bool:
-    request = curator.request(fit.tag)
-    allowed = heeding_negation(request.ranker, request.allows())
-    return bool(allowed[row]) and fit.score >= least_score(curator.index, request.ranker, allowed)
+def _least_score(request: Request) -> float:
+    return first_round(request.ranker, request.allows())[1]
 
 
 def tag_products(curator: Curator, names: Sequence[str]) -> pa.Table:
@@ -72,21 +71,22 @@ def tag_products(curator: Curator, names: Sequence[str]) -> pa.Table:
     tables = [TAGGED.empty_table()]
     with progress("Tagging products", len(names), "tags") as bar:
         for name in names:
-            fits = _all_fits(curator.index, curator.request(name))
+            fits = _all_fits(curator.request(name))
             tables.append(pa.table([pa.repeat(name, len(fits)), fits.rows, fits.scores], TAGGED.names).cast(TAGGED))
             bar.update()
     return pa.concat_tables(tables)
 
 
-def _all_fits(index: Index, request: Request) -> Ranking:
-    """Ask for more and more candidates, until some of them no longer fit."""
-    ranker, count = request.ranker, FIRST_ASKED
-    allowed = heeding_negation(ranker, request.allows())
-    least = least_score(index, ranker, allowed)
-    while np.count_nonzero((ranking := ranker.rank(count, allowed)).scores >= least) == count:
-        count *= 4
+def _all_fits(request: Request) -> Ranking:
+    """Search for more and more of the other products, until few of those that come up fit."""
+    ranker, allowed, asked = request.ranker, request.allows().copy(), FIRST_ASKED
+    fresh, least = first_round(ranker, allowed)
     pins = np.array(list(request.pins), np.int64)
-    ranking = ranking[(ranking.scores >= least) & ~np.isin(ranking.rows, pins)]
-    return (
-        Ranking(np.append(pins, ranking.rows), np.append(ranker.score(pins), ranking.scores)) if len(pins) else ranking
-    )
+    found = Ranking(pins, ranker.score(pins))
+    while True:
+        fits = fresh[(fresh.scores >= least) & ~np.isin(fresh.rows, pins)]
+        found, allowed[fresh.rows] = found.joined(fits), False
+        if len(fits) < asked * STILL_FITTING:
+            return found
+        asked *= 2
+        fresh = ranker.search(asked, allowed)

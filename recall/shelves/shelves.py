@@ -10,20 +10,18 @@ from knowledge.linking.names import category_path
 from knowledge.ragged import places
 from recall.index.arrays import Mask
 from recall.index.index import Index
-from recall.search.negation import heeding_negation
 from recall.search.ranking import CUT_OFF, Ranker, Ranking
 from recall.shelves.variants import first_variants
 from warehouse.errors import InputError
 
 # Where good fits abound, a fair one has no place. The measure is the fifth best, since the very best may be a title
 # stuffed with the tag.
-BENCHMARK, WIDEST_GAP = 5, 0.13
-POOL = 300  # candidates in a round, besides those that the shelf's length calls for
-ROUNDS = 4
+BENCHMARK, LEAST_SHARE = 5, 0.5
+FIRST_ASKED, FIRST_SHOWN = 100, 50  # products in the first round; each later one has twice as many
+SWAMPING = 100  # products of one type that fit, from which other types are looked for
 FEW_CODES = 30  # comparing with each is quicker than `np.isin`
-# What a product's score loses for each better one like it.
-CROWDING = {"types": 0.02, "families": 0.01, "brands": 0.015, "shops": 0.01}
-UNTYPED = 0.08  # lost by a title that names no product: it crowds nothing, yet often fits by a stray word
+# The share of its score that a product loses for each better one like it.
+CROWDING = {"types": 0.08, "families": 0.03, "brands": 0.05, "shops": 0.03}
 
 
 @dataclass(frozen=True)
@@ -62,38 +60,56 @@ def arrange(index: Index, shelf: Ranking, per_type: int | None, order: np.ndarra
     return shelf[earlier_alike(index.types[shelf.rows]) < per_type] if per_type else shelf
 
 
-def fill_shelf(index: Index, ranker: Ranker, allowed: Mask, top: int) -> Ranking:
-    """Return up to `top` of the allowed products, in the order to show them."""
-    ordered = _spread(index, _gather(index, ranker, heeding_negation(ranker, allowed), top))[: 3 * top + 20]
-    titles = index.products["title"].take(ordered.rows).to_pylist()
-    return _spread(index, ordered[first_variants(index.variants[ordered.rows], titles)])[:top]
+def fill_shelf(ranker: Ranker, allowed: Mask, top: int) -> Ranking:
+    """Return up to `top` of the allowed products, in the order to show them.
+
+    It goes in rounds that do not depend on `top`, so a shorter shelf is always the start of a longer one.
+    """
+    index, asked, length = ranker.index, FIRST_ASKED, FIRST_SHOWN
+    found, least = first_round(ranker, allowed)
+    shelf, fresh = found[:0], found
+    while True:
+        shelf = _extended(index, shelf, found[found.scores >= least], length)
+        is_exhausted = np.count_nonzero(fresh.scores >= least) < FIRST_SHOWN or len(fresh) == np.count_nonzero(allowed)
+        if len(shelf) >= top or (is_exhausted and len(shelf) < length):
+            return shelf[:top]
+        asked, length = 2 * asked, 2 * length
+        if not is_exhausted:
+            allowed = allowed.copy()
+            allowed[fresh.rows] = False
+            fresh = ranker.search(asked, allowed)
+            found = found.joined(fresh).best_first()
 
 
-def least_score(index: Index, ranker: Ranker, allowed: Mask) -> float:
-    """Return the score that a product needs to stand on this shelf."""
-    return _least_score(_best_variants(index, ranker.rank(POOL, allowed)))
+def first_round(ranker: Ranker, allowed: Mask) -> tuple[Ranking, float]:
+    """Return a shelf's first candidates, best first, and the score that a product needs to stand on it."""
+    index = ranker.index
+    found = ranker.search(FIRST_ASKED, allowed)
+    best = found[: 10 * BENCHMARK]
+    distinct = best.scores[_first_of_each(index.variants[best.rows])]
+    least = max(CUT_OFF, LEAST_SHARE * distinct[:BENCHMARK][-1]) if len(distinct) else CUT_OFF
+    types, counts = np.unique(index.types[found.rows[found.scores >= least]], return_counts=True)
+    swamping = types[(counts >= SWAMPING) & (types >= 0)].tolist()
+    if swamping and counts.max() > counts.sum() / 2 and not ranker.query.names_goods:
+        others = allowed & ~_is_among(index.types, swamping)
+        others[found.rows] = False
+        found = found.joined(ranker.search(FIRST_ASKED, others)).best_first()
+    return found, float(least)
 
 
-def _least_score(ranking: Ranking) -> float:
-    return max(CUT_OFF, ranking.scores[BENCHMARK - 1] - WIDEST_GAP) if len(ranking) >= BENCHMARK else CUT_OFF
-
-
-def _gather(index: Index, ranker: Ranker, allowed: Mask, top: int) -> Ranking:
-    """Search in rounds, each without the product types that already have more than a shelf could show."""
-    found = Ranking(np.empty(0, np.int64), np.empty(0, np.float32))
-    count = POOL + 2 * top
-    for _ in range(ROUNDS):
-        ranking = ranker.rank(count, allowed)
-        rows, scores = np.append(found.rows, ranking.rows), np.append(found.scores, ranking.scores)
-        found = _best_variants(index, Ranking(rows, scores))
-        least = _least_score(found)
-        found = found[found.scores >= least]
-        if np.count_nonzero(ranking.scores >= least) < count // 2:
-            break
-        types, counts = np.unique(index.types[found.rows], return_counts=True)
-        allowed = allowed & ~_is_among(index.types, types[(counts > max(top, POOL // 10)) & (types >= 0)].tolist())
-        allowed[ranking.rows] = False
-    return found
+def _extended(index: Index, shelf: Ranking, fitting: Ranking, length: int) -> Ranking:
+    """Fill a shelf up to a length from the products that fit, which are in order. What it has stays in place."""
+    pool = shelf.joined(fitting)
+    pool = pool[_first_of_each(index.variants[pool.rows])]
+    size = 2 * length
+    while True:  # comparing titles costs the most, so it is done for as few as will do
+        some = _spread(index, pool, len(shelf))[:size]
+        is_new = first_variants(index.variants[some.rows], index.products["title"].take(some.rows).to_pylist())
+        is_new[: len(shelf)] = True
+        if np.count_nonzero(is_new) >= length or size >= len(pool):
+            kept = some[is_new]
+            return _spread(index, shelf.joined(kept[len(shelf) :].best_first()), len(shelf))[:length]
+        size *= 4
 
 
 def _is_among(codes: np.ndarray, wanted: list[int]) -> Mask:
@@ -105,16 +121,16 @@ def _is_among(codes: np.ndarray, wanted: list[int]) -> Mask:
     return is_wanted
 
 
-def _best_variants(index: Index, ranking: Ranking) -> Ranking:
-    ranking = ranking.best_first()
-    return ranking[np.sort(np.unique(index.variants[ranking.rows], return_index=True)[1])]
+def _first_of_each(keys: np.ndarray) -> np.ndarray:
+    return np.sort(np.unique(keys, return_index=True)[1])
 
 
-def _spread(index: Index, ranking: Ranking) -> Ranking:
-    ranking = ranking.best_first()
+def _spread(index: Index, ranking: Ranking, fixed: int) -> Ranking:
+    """Move products down that have many like them ahead. The `fixed` first stay, and the rest are in order."""
     losses = sum(loss * earlier_alike(getattr(index, trait)[ranking.rows]) for trait, loss in CROWDING.items())
-    losses += UNTYPED * (index.types[ranking.rows] < 0)
-    return ranking[np.argsort(losses - ranking.scores, kind="stable")]
+    keys = losses - np.log(ranking.scores)
+    keys[:fixed] = -np.inf
+    return ranking[np.argsort(keys, kind="stable")]
 
 
 def earlier_alike(codes: np.ndarray) -> np.ndarray:

@@ -1,6 +1,8 @@
 import pyarrow as pa
 import pytest
 
+from kgcopy import BuildConfig, Workspace
+from kgcopy.runtime.models import SAMPLE
 from knowledge.glossary import load_glossary
 from knowledge.linking.linker import Linker
 from knowledge.linking.titles import LinkedTitles
@@ -30,3 +32,11 @@ def few_lists():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("recall.index.neighbours.LEAST_SCANNED", 0)
         yield
+
+
+@pytest.fixture(scope="session")
+def tuned(tmp_path_factory):
+    """The sample's catalog with fully tuned vectors, which those of `built` are not. Tests must not change it."""
+    workspace = Workspace(tmp_path_factory.mktemp("tuned") / "workspace")
+    workspace.build(catalog=SAMPLE / "catalog.csv", config=BuildConfig(shelved_tags=5))
+    return workspace

@@ -11,9 +11,9 @@ from recall.index.arrays import load_columns
 from recall.index.entries import save_entries
 from recall.index.index import Index
 from recall.index.indexing import OFFERED, assemble_index, replace_offers, save_index
-from recall.search.query import Query
-from recall.search.ranking import Ranker
-from recall.search.reasons import because
+from recall.search.concepts import Concepts, save_concepts
+from recall.search.query import QueryReader
+from recall.search.recaller import Recaller
 
 TITLES = [
     "山岚户外露营帐篷全自动速开防雨",
@@ -50,16 +50,21 @@ def test_shards_and_an_earlier_index_give_the_index_from_scratch(read_products, 
     assert contents(assembled) == contents(whole)
 
 
+def opened(read_products, model, titles, folder):
+    glossary, encoder, segmenter = model
+    save_index(*read_products(titles), *model, folder)
+    save_concepts(glossary[:0], encoder, segmenter, folder)
+    return Recaller(QueryReader(segmenter, encoder, encoder.words, np.zeros(0), Concepts(folder)), Index(folder))
+
+
 def test_a_catalog_without_a_word_opens(read_products, model, tmp_path):
-    save_index(*read_products(["!!!"]), *model, tmp_path)
-    ranker = Ranker(Index(tmp_path), Query(["裙"], np.zeros(16, np.float32), 1.0))
-    assert because(ranker, np.array([0]), ["!!!"]) == [[]]
+    recaller = opened(read_products, model, ["!!!"], tmp_path)
+    assert [match.because for match in recaller.recall("裙", 5, raw=True)] == [[]]
 
 
 def test_a_word_is_a_reason_for_holding_the_letter_of_a_search(read_products, model, tmp_path):
-    save_index(*read_products(TITLES), *model, tmp_path)
-    ranker = Ranker(Index(tmp_path), Query(["硅胶", "篷"], np.zeros(16, np.float32), 1.0))
-    assert because(ranker, np.arange(3), TITLES[:3]) == [["帐篷"], [], ["硅胶"]]
+    best = opened(read_products, model, TITLES, tmp_path).recall("P30", 1, raw=True).matches[0]
+    assert (best.title, best.because) == (TITLES[2], ["p30pro"])
 
 
 def test_new_offers_give_the_index_from_scratch(read_products, model, tmp_path_factory):

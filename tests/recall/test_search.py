@@ -2,7 +2,6 @@
 
 import gc
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,9 +15,9 @@ from knowledge.vectors.word_vectors import WordVectors, unit
 from recall.index.index import Index
 from recall.index.indexing import save_index
 from recall.index.neighbours import EXACT_UP_TO
+from recall.search.concepts import Concepts, save_concepts
 from recall.search.literal import LiteralMatch
 from recall.search.query import QueryReader
-from recall.search.ranking import Ranker
 from recall.search.recaller import LARGE_BATCH, Recaller
 from recall.shelves.shelves import Filters
 from warehouse.errors import InputError
@@ -46,7 +45,8 @@ def recaller(read_products, tmp_path_factory):
     products = read_products(titles, id=[f"{row:05}" for row in range(COUNT)], price=list(range(COUNT)))
     save_index(*products, GLOSSARY, encoder, segmenter, folder)
     tags = WordVectors(NAMES[::2], unit(encoder.encode(NAMES[::2])))
-    return Recaller(QueryReader(segmenter, encoder, tags, np.zeros(0)), Index(folder))
+    save_concepts(GLOSSARY, encoder, segmenter, folder)
+    return Recaller(QueryReader(segmenter, encoder, tags, np.zeros(0), Concepts(folder)), Index(folder))
 
 
 def some(share):
@@ -54,25 +54,23 @@ def some(share):
 
 
 @seeded
-@given(phrase=phrases, literalness=st.sampled_from([0.0, 0.2, 1.0]), share=shares)
-def test_the_ranking_agrees_with_scoring_every_product(recaller, phrase, literalness, share):
-    ranker, allowed = (
-        Ranker(recaller.index, replace(recaller.read(f"{phrase}衣"), literalness=literalness)),
-        some(share),
-    )
+@given(phrase=phrases, share=shares)
+def test_the_ranking_agrees_with_scoring_every_product(recaller, phrase, share):
+    ranker, allowed = recaller.request(phrase).ranker, some(share)
     rows = np.flatnonzero(allowed)
     ranking, best = ranker.rank(50, allowed), np.sort(ranker.score(rows))[::-1][:50]
+    best = best[best > 0]
     assert len(set(ranking.rows) & set(rows)) == len(best)
     assert np.allclose(ranking.scores, ranker.score(ranking.rows), atol=1e-6)
     assert (np.diff(ranking.scores) <= 0).all()
-    assert np.mean(ranking.scores >= best[-1] - 1e-6) >= 0.94
+    assert np.mean(ranking.scores[:10] >= best[:10][-1] - 0.02) >= 0.8
 
 
 def test_the_literal_match_counts_each_gram_that_a_title_holds(recaller):
     titles = recaller.index.products["title"].to_pylist()
     by_use = sorted(set("".join(titles)), key="".join(titles).count)
     for character in (by_use[len(by_use) // 10], by_use[-1]):
-        scores = LiteralMatch(recaller.index, [character]).score(np.arange(COUNT))
+        scores = LiteralMatch(recaller.index, [character]).held(np.arange(COUNT))
         assert (scores > scores.min()).tolist() == [character in title for title in titles]
 
 

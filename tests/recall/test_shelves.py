@@ -1,12 +1,10 @@
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from kgcopy import Workspace
-from recall.search.negation import _ruled_out
-from recall.search.ranking import Ranker
+from recall.search.literal import LiteralMatch
 
 COLOURS = ["黑色", "白色", "红色", "蓝色", "灰色"]
 BRANDS = ["山岚", "野径", "北坡", "松涛", "远峰", "溪谷", "云顶", "林间"]
@@ -63,9 +61,7 @@ def test_childrens_goods_stay_off_a_suggestive_tag(shop):
 
 def test_a_tag_is_not_found_across_two_words(shop):
     recaller = shop.current.recaller
-    query = recaller.read("约会")
-    scores = Ranker(recaller.index, replace(query, vector=0 * query.vector)).score(np.arange(len(TITLES)))
-    letter = np.sqrt(scores - scores.min())  # all that is left of a score without its meaning
+    letter = LiteralMatch(recaller.index, ["约会"]).held(np.arange(len(TITLES)))
     by_title = dict(zip(recaller.index.products["title"].to_pylist(), letter, strict=True))
     assert by_title["简约会议桌长桌办公室洽谈"] < 0.9 * by_title["约会连衣裙女法式碎花"]
     assert "简约会议桌长桌办公室洽谈" not in titles(shop.recall("约会"))
@@ -110,7 +106,6 @@ def test_a_tag_that_rules_something_out_does_not_shelve_it(workspace, write_rows
     workspace.refresh(catalog=write_rows("tops.jsonl", rows), replace=True, force=True)
     assert len(workspace.recall("加绒卫衣")) > 1
     assert workspace.recall("不加绒卫衣").ids == ["0"]
-    assert _ruled_out(["无添加", "酱油"]) == _ruled_out(["不同", "场合"]) == _ruled_out(["不", "显胖"]) == []
 
 
 def test_nothing_off_sale_is_recalled(workspace, write_rows):

@@ -1,0 +1,79 @@
+"""Holding products against what a tag rules out. The vectors know no negation, so 不加绒 lies right beside 加绒."""
+
+import re
+
+import numpy as np
+
+from knowledge.text.denial import find_denials
+from knowledge.text.normalizing import normalize
+from recall.index.arrays import Mask, Rows
+from recall.index.grams import gram_code
+from recall.index.index import Index
+from recall.index.postings import is_among
+from recall.search.concepts import ATTRIBUTE, GOODS
+from recall.search.features import Candidates, Evidence
+from recall.search.limits import ANIMALS, zodiac_pattern
+from recall.search.literal import LiteralMatch
+from recall.search.query import KIND, Query
+from recall.search.reranker import chance, log_odds, shifted
+
+SURELY_EXCLUDED = 0.5  # the chance from which a product counts as the goods that are ruled out
+DENYING = 1.5  # what a title gains in log-odds by ruling the thing out itself
+UNPRICED = 0.25  # what is left of a product's chance where the tag has a price and the product has none
+
+
+class Exclusions:
+    def __init__(self, index: Index, query: Query, asked: list[Evidence]) -> None:
+        self._index, self._query = index, query
+        self._parts = [Evidence(index, query.concepts, part, [part]) for part in query.excluded]
+        self._deniable = [
+            (evidence, holders)
+            for evidence in asked
+            if evidence.part.role == ATTRIBUTE
+            for cue in "不无非"
+            if len(holders := index.title_grams.holders(gram_code(cue + evidence.part.text[0])))
+        ]
+
+    def applied(self, scores: np.ndarray, products: Candidates) -> np.ndarray:
+        for evidence in self._parts:
+            is_named, is_offered = self._mentions(evidence, products.rows)
+            is_denying = is_named & ~is_offered
+            if evidence.part.role in (GOODS, KIND):
+                is_offered |= ~is_denying & (chance(log_odds(evidence.features(products))) >= SURELY_EXCLUDED)
+            scores = ~is_offered * shifted(scores, DENYING * is_denying)
+        for evidence, holders in self._deniable:  # 加绒 is not met by 不加绒
+            places = np.flatnonzero(is_among(products.rows, holders))
+            is_named, is_offered = self._mentions(evidence, products.rows[places])
+            scores[places[is_named & ~is_offered]] = 0
+        if self._query.animal:
+            scores = scores * ~self._of_other_years(products.rows, self._query.animal)
+        if (self._query.min_price, self._query.max_price) != (None, None) and self._index.has_prices:
+            scores = scores * np.where(np.isnan(self._index.prices[products.rows]), UNPRICED, 1)
+        return scores
+
+    def denying(self, count: int, allowed: Mask) -> Rows:
+        """Return candidates that may spell out both the tag and its denials."""
+        if not self._parts:
+            return np.empty(0, np.int32)
+        denials = [cue + part.text for part in self._query.excluded for cue in "不无"]
+        return LiteralMatch(self._index, [*self._query.words, *denials]).best(count, allowed)
+
+    def _mentions(self, evidence: Evidence, rows: Rows) -> tuple[Mask, Mask]:
+        """Mark the titles that name the thing, and those that do so without denying it."""
+        is_named, is_offered = np.zeros((2, len(rows)), bool)
+        places = np.flatnonzero(evidence.literal.held(rows) > 0.5)
+        for at, title in zip(places, self._titles(rows[places]), strict=True):
+            starts = [found.start() for found in re.finditer(re.escape(evidence.part.text), title)]
+            denials = find_denials(title)
+            is_named[at] = bool(starts)
+            is_offered[at] = bool(starts) and not any(
+                it.cue_start < start < it.end + 1 for it in denials for start in starts
+            )
+        return is_named, is_offered
+
+    def _of_other_years(self, rows: Rows, animal: str) -> Mask:
+        own, other = re.compile(zodiac_pattern(animal)), re.compile(zodiac_pattern(ANIMALS.replace(animal, "")))
+        return np.array([bool(other.search(title)) and not own.search(title) for title in self._titles(rows)], bool)
+
+    def _titles(self, rows: Rows) -> list[str]:
+        return list(map(normalize, self._index.products["title"].take(rows).to_pylist()))

@@ -1,0 +1,167 @@
+"""The evidence that a product meets one part of a tag, as numbers for the reranker."""
+
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+
+from knowledge.linking.kinds import NEED_KINDS
+from knowledge.vectors.word_vectors import Matrix, unit
+from recall.index.arrays import Rows
+from recall.index.index import Index
+from recall.search.concepts import GOODS, Concepts
+from recall.search.literal import LiteralMatch
+from recall.search.query import KIND, MOST_PARTS, ROLES, Part
+from recall.search.wording import LONGEST_NAME
+from recall.shelves.restrictions import Trait, barred_traits
+
+OF_PAIR = (
+    "title",  # the cosine of the part with the title,
+    "whole",  # (and that of the whole tag with the title),
+    "type",  # and with the product type
+    "listed_type",  # the greatest cosine of the type with the goods that the part lists
+    "listed_types",  # and how many of them it is near
+    "listed_title",  # the greatest cosine of the title with a listed phrase
+    "listed_both",
+    "related_type",
+    "related_title",
+    "listed_kind",  # the share of the listed goods that are of the product's kind
+    "related_kind",
+    "letter",  # BM25
+    "held",  # the share of the part's grams that the title holds
+    "spelt",  # whether it holds them all
+    "is_type",  # whether the type ends with the part
+    "barred",  # whether the product is for another audience or season
+    "asked",  # or expressly for this one
+    "for_children",
+    "for_pets",
+    "children",  # that, times how near the part is to children
+    "pets",
+    "gender",
+    "is_sold",  # whether it is goods at all
+    "is_typed",
+)
+OF_PART = (
+    *(f"is_{name}" for name in (*ROLES, *NEED_KINDS)),
+    "sureness",
+    "literalness",
+    "length",
+    "cohesion",  # how alike the listed goods are
+    "reach",  # how near it is to goods in general, which differs between encoders too
+    "is_alone",
+    "is_last",
+    "parts",
+    "beside_goods",
+    "centrality",  # the cosine with the whole tag
+    "overlap",  # and with the nearest other part
+)
+FEATURES = OF_PAIR + OF_PART
+NEAR_TYPE = 0.4  # the cosine from which a type counts as near some goods
+AUDIENCES = ("儿童", "养宠", "男士", "女士")
+AUDIENCE_TRAITS = np.array([[Trait.CHILD], [Trait.PET], [Trait.MEN], [Trait.WOMEN]], np.uint32)
+OPPOSITES = [(Trait.MEN, Trait.WOMEN), (Trait.SUMMER, Trait.WINTER)]
+
+
+class Candidates:
+    """What is read of some products, once for all the parts of a tag."""
+
+    def __init__(self, index: Index, rows: Rows) -> None:
+        self.rows, self.types, self.kinds = rows, index.types.take(rows), index.kinds.take(rows)
+        self.titles, self.type_vectors = index.neighbours.vectors(rows), index.type_vectors(self.types)
+        self.traits, self.is_goods = index.traits.take(rows), index.is_goods.take(rows)
+        self.for_children, self.for_pets, for_men, for_women = self.traits & AUDIENCE_TRAITS != 0
+        self.gender = for_men.astype(np.float32) - for_women
+
+
+class Evidence:
+    """One part of a tag, ready to be held against products."""
+
+    def __init__(self, index: Index, concepts: Concepts, part: Part, sense: list[Part]) -> None:
+        self._index, self.part, self._count = index, part, len(part.listed)
+        self.phrases, self._heads, kinds = concepts.items([*part.listed, *part.related])
+        self.kinds = index.kind_codes(tuple(concepts.kind_names))[kinds]
+        named = index.kind_codes(tuple(part.kinds))[:-1]
+        self._listed_kinds = _shares(index, named, 1) if part.kinds else _shares(index, self.kinds[: self._count])
+        self._related_kinds = _shares(index, self.kinds[self._count :])
+        self._barred = barred_traits(part.text) | barred_traits(
+            part.source if part.source and part.sureness == 1 else ""
+        )
+        self._asked = sum(b for pair in OPPOSITES for a, b in (pair, pair[::-1]) if self._barred & a)
+        self._near = concepts.vectors(AUDIENCES) @ part.vector
+        self._of_part = self._describe(sense, concepts)
+        self._whole = sense[0].vector
+
+    def _describe(self, sense: list[Part], concepts: Concepts) -> np.ndarray:
+        """Return the features `OF_PART`, which no product changes."""
+        part, others = self.part, [other for other in sense[1:] if other is not self.part]
+        return np.array(
+            [
+                *(part.role == role for role in ROLES),
+                *(part.need_kind == kind for kind in NEED_KINDS),
+                part.sureness,
+                part.literalness,
+                min(len(part.text) / LONGEST_NAME, 1),
+                np.linalg.norm(self._heads[: self._count].sum(axis=0)) / max(self._count, 1),
+                concepts.reach(part.vector),
+                len(sense) == 1,
+                part is sense[-1],
+                min(len(sense) / MOST_PARTS, 1),
+                any(other.role in (GOODS, KIND) for other in others),
+                part.vector @ sense[0].vector * (len(sense) > 1),
+                max((part.vector @ other.vector for other in others), default=0),
+            ]
+        )
+
+    @cached_property
+    def literal(self) -> LiteralMatch:
+        return LiteralMatch(self._index, self.part.words)
+
+    def goods_by_kind(self, most: int) -> list[Matrix]:
+        """Return a vector for each of the commonest kinds among the listed goods."""
+        kinds = self.kinds[: self._count]
+        return [
+            unit(self.phrases[: self._count][kinds == kind].sum(axis=0))
+            for kind, _ in Counter(kinds.tolist()).most_common(most)
+        ]
+
+    def features(self, products: Candidates) -> Matrix:
+        """Return (features, products), in the order of `FEATURES`."""
+        vector, count, rows = self.part.vector, self._count, products.rows
+        of_titles = self.phrases @ products.titles.T  # (items, products)
+        of_types = self._heads @ products.type_vectors.T
+        held = self.literal.held(rows)
+        found = np.empty((len(FEATURES), len(rows)), np.float32)
+        found[len(OF_PAIR) :] = self._of_part[:, None]
+        found[: len(OF_PAIR)] = (
+            products.titles @ vector,
+            products.titles @ self._whole,
+            products.type_vectors @ vector,
+            of_types[:count].max(axis=0, initial=0),
+            np.log1p(np.maximum(of_types[:count] - NEAR_TYPE, 0).sum(axis=0)),
+            of_titles[:count].max(axis=0, initial=0),
+            (np.maximum(of_types[:count], 0) * of_titles[:count]).max(axis=0, initial=0),
+            of_types[count:].max(axis=0, initial=0),
+            of_titles[count:].max(axis=0, initial=0),
+            self._listed_kinds.take(products.kinds),
+            self._related_kinds.take(products.kinds),
+            held * self.literal.length_factors(rows),
+            held,
+            held > 0.999,
+            np.strings.endswith(self._index.type_names.take(products.types), self.part.text),
+            products.traits & self._barred != 0,
+            products.traits & self._asked != 0,
+            products.for_children,
+            products.for_pets,
+            products.for_children * self._near[0],
+            products.for_pets * self._near[1],
+            products.gender * (self._near[2] - self._near[3]),
+            products.is_goods,
+            products.types >= 0,
+        )
+        return found
+
+
+def _shares(index: Index, kinds: Rows, whole: int | None = None) -> np.ndarray:
+    """Return the root of each kind's share among these. The last place is for products of no known kind."""
+    counts = np.bincount(kinds[kinds >= 0], minlength=len(index.kind_names) + 1)
+    return np.sqrt(counts / (whole or max(len(kinds), 1)))
