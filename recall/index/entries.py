@@ -38,13 +38,15 @@ def save_entries(
     }
     terms.of_title.sort_indices()
     types = pc.unique(titles.types).drop_null().sort()
-    type_vectors = to_column(to_bytes(encode_texts(types.to_pylist(), encoder, segmenter)))
+    usual_names = pc.coalesce(titles.products["canonical"].take(pc.index_in(types, titles.types)), types)
+    type_vectors = to_column(to_bytes(encode_texts(usual_names.to_pylist(), encoder, segmenter)))
     entries = {
         "vector": to_column(to_bytes(unit(terms.of_title @ term_vectors))),
         "terms": Lists(terms.of_title.indptr, terms.of_title.indices.astype(np.int32)).to_arrow(),
         "grams": _title_grams(titles.words),
         "type": titles.types,
         "kind": titles.products["broader_kind"],
+        "confidence": titles.products["confidence"],
         "is_goods": titles.products["is_goods"],
         "brand": _brands(titles),
         "traits": product_traits(products, titles),

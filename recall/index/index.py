@@ -56,6 +56,7 @@ class Index:
         )
         self.kind_names: list[str] = load_columns(folder, "kinds")["name"].to_pylist()
         self.kind_codes = lru_cache(MASKS_KEPT)(partial(_kind_codes, self.kind_names))
+        self.confidences = entries["confidence"].to_numpy()  # in the type
         self.is_goods, self._types = entries["is_goods"].to_numpy(), load_columns(folder, "types")
         self.shops, self.on_sale = offers["shops"].to_numpy(), offers["on_sale"].to_numpy()
         self.lacking = lru_cache(MASKS_KEPT)(partial(_lacking, self.traits, self.on_sale))

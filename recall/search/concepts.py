@@ -72,11 +72,12 @@ class Concepts:
         vectors = np.zeros((len(keys), self._vectors.shape[1]), np.float32)
         for vector, key in zip(vectors, keys, strict=True):
             vector[:] = self._vectors[self.rows[key]] if key in self.rows else 0
-        return vectors / UNIT
+        vectors /= UNIT
+        return vectors
 
     def reach(self, vector: Matrix) -> float:
         """Return the root mean square of a vector's cosines with the items, in units of that of a random one."""
-        return float(np.sqrt(max(len(vector) * vector @ self._moments @ vector, 0)))
+        return abs(len(vector) * float(vector @ self._moments @ vector)) ** 0.5
 
     def nearest_needs(self, vector: Matrix, count: int) -> list[tuple[Concept, float]]:
         """Return the needs that list goods and are most like the vector, with their similarities."""
@@ -122,13 +123,13 @@ def save_concepts(entities: pa.Table, encoder: Encoder, segmenter: Segmenter, fo
     for name in items.other_goods():
         if keys.setdefault(name, len(concepts)) == len(concepts):
             concepts.append(Concept(name, GOODS, None, False, [items.number(name)], [], []))
-    heads = [items.number(items.head(text) or text) for text in list(items.numbers)]
+    heads = [items.number(items.usual_name(items.head(text) or text)) for text in list(items.numbers)]
     texts = list(items.numbers)
     heads += range(len(heads), len(texts))
     item_vectors, vectors = (encode_texts(each, encoder, segmenter) for each in (texts, [it.name for it in concepts]))
     for concept, vector in zip(concepts, vectors, strict=True):
-        concept.related.sort(key=lambda item, vector=vector: -round(float(item_vectors[item] @ vector), 4))
-        del concept.related[MOST_RELATED:]
+        nearest = np.argsort(-(item_vectors[concept.related] @ vector).round(4), kind="stable")[:MOST_RELATED]
+        concept.related[:] = [concept.related[at] for at in nearest]
         if concept.role == NEED:  # a user's description outweighs the name
             vector += (4 if concept.is_own else 0.5) * unit(item_vectors[concept.listed].sum(axis=0))
 
@@ -172,13 +173,14 @@ class _Items:
         self.numbers: dict[str, int] = {}
         self.kinds: dict[str, str | None] = {}
         self._users = defaultdict(list)
+        self._canonical = {name_key(it.name): name_key(it.canonical) for it in entities if it.canonical}
         for entity in sorted(entities, key=lambda entity: not entity.builtin):
             if entity.kind == "product" and entity.parent != VAGUE:
                 key = name_key(entity.name)
                 self.kinds[key] = entity.parent or self.kinds.get(key)
                 for use in entity.uses or ():
                     self._users[name_key(use)].append(key)
-        self._endings = defaultdict(Counter[str])
+        self._endings: dict[str, Counter[str]] = defaultdict(Counter)
         for key, kind in self.kinds.items():
             for ending in {key[-1:], key[-2:]} if kind else ():
                 self._endings[ending][kind or ""] += 1
@@ -205,11 +207,13 @@ class _Items:
     def head(self, text: str) -> str | None:
         return next((text[start:] for start in range(len(text)) if text[start:] in self.kinds), None)
 
+    def usual_name(self, goods: str) -> str:
+        return self._canonical.get(goods, goods)
+
     def concept(self, entity: Entity) -> Concept | None:
         key = name_key(entity.name)
         if entity.kind == "product" and entity.parent != VAGUE:
-            names = dict.fromkeys([key, name_key(entity.canonical or key)])
-            return Concept(entity.name, GOODS, None, False, list(map(self.number, names)), [], [])
+            return Concept(entity.name, GOODS, None, False, [self.number(key)], [], [])
         if entity.kind not in (*NEED_KINDS, None):
             return Concept(entity.name, ATTRIBUTE, None, False, [self.number(key)], [], [])
         listed, excluded = self._listed(entity)

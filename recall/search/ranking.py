@@ -23,7 +23,7 @@ from recall.search.reranker import chance, log_odds, shifted
 
 Scores = NDArray[np.floating]
 
-CUT_OFF = 0.4  # from this chance up a product may stand on a shelf
+CUT_OFF = 0.35  # from this chance up a product may stand on a shelf
 LEAST_ASKED = 100
 NEAR, OF_A_KIND, LITERAL = 3, 1, 2  # candidates from each source, for each product that is asked for
 MOST_KINDS = 4  # of goods, each with a vector of its own
@@ -99,7 +99,7 @@ class Ranker:
         """Return the vectors to search with: one for each sense, and one for each kind of goods that serves it."""
         wholes, narrower = [], [example.vector for example in self.query.liked[-MOST_KINDS:]]
         for sense in self.senses:
-            whole = unit(sum(part.part.vector for part in sense))
+            whole = unit(np.sum([part.part.vector for part in sense], axis=0))
             wholes += [whole] * bool(whole.any())
             if len(sense) == 1 or all(part.part.role == NEED for part in sense[1:]):
                 narrower += [unit(whole + goods) for goods in sense[-1].goods_by_kind(MOST_KINDS)]
@@ -132,7 +132,7 @@ def search_together(rankers: Sequence[Ranker], count: int, allowed: Mask) -> Non
 
 
 def _are_few(allowed: Mask, asked: int) -> bool:
-    return np.count_nonzero(allowed) <= max(SCORED_OUTRIGHT, NEAR * asked)
+    return int(np.count_nonzero(allowed)) <= max(SCORED_OUTRIGHT, NEAR * asked)
 
 
 def _find_nearest(rankers: Sequence[Ranker], asked: int, allowed: Mask, on_gpu: bool = False) -> list[list[Rows]]:

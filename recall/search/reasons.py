@@ -1,5 +1,7 @@
 """Why a product was recalled: the words of its title that gave the most of its score."""
 
+from itertools import chain
+
 import numpy as np
 
 from knowledge.ragged import places
@@ -21,9 +23,8 @@ def because(ranker: Ranker, rows: Rows, titles: list[str]) -> list[list[str]]:
     title, (terms, term) = held.owners(), np.unique(held.items, return_inverse=True)
     pulls = np.maximum(index.term_directions(terms) @ ranker.query.vector * index.term_lengths[terms], 0)[term]
     parts = pulls / np.maximum(np.bincount(title, pulls, len(rows)), 1e-9)[title]
-    parts += sum(
-        (0.1 + it.part.literalness) * it.literal.held_by_terms(terms) for sense in ranker.senses for it in sense
-    )[term]
+    for evidence in chain(*ranker.senses):
+        parts += (0.1 + evidence.part.literalness) * evidence.literal.held_by_terms(terms)[term]
 
     order = np.lexsort((-parts, title))
     parts, term = parts[order], term[order]

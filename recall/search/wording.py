@@ -56,7 +56,7 @@ class Wording:
     def unpack(self, piece: str) -> list[str]:
         """Split a name of goods such as 加绒卫衣 into the word that must hold and the plain goods."""
         whole = self._concepts.find(piece) if len(piece) > 3 else None
-        for at in range(2, len(piece) - 1) if whole and whole.role == GOODS and len(whole.listed) <= 2 else ():
+        for at in range(2, len(piece) - 1) if whole and whole.role == GOODS and len(whole.listed) == 1 else ():
             first, second = self._concepts.find(piece[:at]), self._concepts.find(piece[at:])
             if first and second and first.role != GOODS and second.role == GOODS:
                 return [piece[:at], piece[at:]]

@@ -14,9 +14,9 @@ from recall.search.ranking import CUT_OFF, Ranker, Ranking
 from recall.shelves.variants import first_variants
 from warehouse.errors import InputError
 
-# Where good fits abound, a fair one has no place. The measure is the fifth best, since the very best may be a title
+# Where good fits abound, a fair one has no place. The measure is the second best, since the very best may be a title
 # stuffed with the tag.
-BENCHMARK, LEAST_SHARE = 5, 0.5
+BENCHMARK, LEAST_SHARE = 2, 0.58
 FIRST_ASKED, FIRST_SHOWN = 100, 50  # products in the first round; each later one has twice as many
 SWAMPING = 100  # products of one type that fit, from which other types are looked for
 FEW_CODES = 30  # comparing with each is quicker than `np.isin`
@@ -85,7 +85,7 @@ def first_round(ranker: Ranker, allowed: Mask) -> tuple[Ranking, float]:
     """Return a shelf's first candidates, best first, and the score that a product needs to stand on it."""
     index = ranker.index
     found = ranker.search(FIRST_ASKED, allowed)
-    best = found[: 10 * BENCHMARK]
+    best = found[:FIRST_SHOWN]
     distinct = best.scores[_first_of_each(index.variants[best.rows])]
     least = max(CUT_OFF, LEAST_SHARE * distinct[:BENCHMARK][-1]) if len(distinct) else CUT_OFF
     types, counts = np.unique(index.types[found.rows[found.scores >= least]], return_counts=True)
