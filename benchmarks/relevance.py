@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -119,3 +120,19 @@ def validation(data: Path) -> tuple[Relevance, Relevance]:
         Relevance("validation tags", products, _shelves(LABELS / "shelves.jsonl")),
         Relevance("validation searches", products, searches, is_search=True),
     )
+
+
+def compounds(found: Relevance, most: int) -> Relevance:
+    """Join each need or audience of a set with each word for goods. What fits both fits the compound."""
+    needs = [it for it in found.queries if it.kind in ("who", "audience", "scene", "occasion", "style")]
+    people, goods = ([it for it in found.queries if it.kind == kind] for kind in ("who", "goods"))
+    pairs = [_both(*pair) for pair in (*product(needs, goods), *product(people, needs)) if pair[0] != pair[1]]
+    triples = [_both(who, pair) for who, pair in product(people[:3], pairs) if pair.text.startswith(("冬季", "夏季"))]
+    random = np.random.default_rng(0)
+    joined = [it for it in (*pairs, *triples) if len(it.fits) > 1 or (not it.arguable and random.random() < 0.02)]
+    return Relevance("compounds", found.products, [joined[at] for at in random.permutation(len(joined))[:most]])
+
+
+def _both(first: Labelled, second: Labelled) -> Labelled:
+    fits, possible = first.fits & second.fits, (first.arguable | first.fits) & (second.arguable | second.fits)
+    return Labelled(first.text + second.text, fits, possible - fits, "compound")

@@ -93,12 +93,8 @@ def main() -> None:
     arguments = options.parse_args()
     tags, searches = relevance.validation(arguments.data)
     # The validation tags mark no product as arguable, and each search has but one that is labelled.
-    sets = [
-        (relevance.mixed(arguments.data), 1),
-        (relevance.campaigns(arguments.data, "dev"), 1),
-        (tags, 0.5),
-        (searches, 0.3),
-    ]
+    mixed, campaigns = relevance.mixed(arguments.data), relevance.campaigns(arguments.data, "dev")
+    sets = [(mixed, 1), (relevance.compounds(mixed, 250), 0.7), (campaigns, 1), (tags, 0.3), (searches, 0.3)]
     taught = []
     for folder in arguments.workspaces:
         for found, weight in sets:

@@ -17,7 +17,6 @@ from warehouse.progress import progress
 from warehouse.reading.fields import Fields
 from warehouse.reading.options import ReadOptions
 from warehouse.reading.table import read_table
-from warehouse.resources import shipped_toml
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +25,11 @@ Labels = dict[str, dict[int, bool | None]]  # whether each row fits each tag; No
 DEPTH = 10
 DEEPEST = 2000  # products of a ranking or a shelf that are looked at
 OURS, PEER = "kgcopy", "BM25"
+VERDICTS = {
+    **dict.fromkeys(("true", "yes", "y", "like", "fit", "relevant", "是", "对", "合适", "相关", "√"), True),
+    **dict.fromkeys(("false", "no", "n", "unlike", "irrelevant", "否", "错", "不合适", "不相关", "×"), False),
+    **dict.fromkeys(("?", "arguable", "unsure", "不确定", "存疑"), None),
+}
 
 
 def read_labels(paths: Sequence[Path], options: ReadOptions, recaller: Recaller) -> Labels:
@@ -46,10 +50,9 @@ def read_labels(paths: Sequence[Path], options: ReadOptions, recaller: Recaller)
 
 
 def _verdict(line: dict) -> bool | None:
-    text, values = (line["label"] or "?").lower(), shipped_toml(__package__, "labels.toml")["values"]
-    for name, verdict in (("fits", True), ("misfits", False), ("neither", None)):
-        if text in values[name].split():
-            return verdict
+    text = (line["label"] or "?").lower()
+    if text in VERDICTS:
+        return VERDICTS[text]
     try:
         return None if 0 < float(text) < 1 else float(text) > 0
     except ValueError:

@@ -57,7 +57,7 @@ class Concepts:
         self._vectors, self._item_vectors = to_matrix(concepts["vector"]), to_matrix(items["vector"])
         self._lists = np.flatnonzero(concepts["lists"].to_numpy())
         self.rows = dict(zip(keys["key"].to_pylist(), keys["row"].to_pylist(), strict=True))
-        self.item_texts, self._heads = one_chunk(items["text"]), items["head"].to_numpy()
+        self._item_texts, self._heads = one_chunk(items["text"]), items["head"].to_numpy()
         kinds = one_chunk(items["kind"]).dictionary_encode()
         self.kind_names, self._item_kinds = kinds.dictionary.to_pylist(), kinds.indices.fill_null(-1).to_numpy()
 
@@ -66,6 +66,9 @@ class Concepts:
 
     def find(self, key: str) -> Concept | None:
         return self[self.rows[key]] if key in self.rows else None
+
+    def texts(self, items: Sequence[int]) -> list[str]:
+        return [self._item_texts[item].as_py() for item in items]
 
     def vectors(self, keys: Sequence[str]) -> Matrix:
         """An unknown name has zeros."""
@@ -131,7 +134,7 @@ def save_concepts(entities: pa.Table, encoder: Encoder, segmenter: Segmenter, fo
         nearest = np.argsort(-(item_vectors[concept.related] @ vector).round(4), kind="stable")[:MOST_RELATED]
         concept.related[:] = [concept.related[at] for at in nearest]
         if concept.role == NEED:  # a user's description outweighs the name
-            vector += (4 if concept.is_own else 0.5) * unit(item_vectors[concept.listed].sum(axis=0))
+            vector += (20 if concept.is_own else 0.5) * unit(item_vectors[concept.listed].sum(axis=0))
 
     numbers = pa.list_(pa.int32())
     types = [pa.string(), pa.string(), pa.string(), pa.bool_(), numbers, numbers, pa.list_(pa.string())]
@@ -212,8 +215,9 @@ class _Items:
 
     def concept(self, entity: Entity) -> Concept | None:
         key = name_key(entity.name)
-        if entity.kind == "product" and entity.parent != VAGUE:
-            return Concept(entity.name, GOODS, None, False, [self.number(key)], [], [])
+        if entity.kind == "product":
+            is_vague = entity.parent == VAGUE  # 户外用品 is better read as 户外
+            return None if is_vague else Concept(entity.name, GOODS, None, False, [self.number(key)], [], [])
         if entity.kind not in (*NEED_KINDS, None):
             return Concept(entity.name, ATTRIBUTE, None, False, [self.number(key)], [], [])
         listed, excluded = self._listed(entity)

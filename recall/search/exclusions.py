@@ -18,7 +18,7 @@ from recall.search.query import KIND, Query
 from recall.search.reranker import chance, log_odds, shifted
 
 SURELY_EXCLUDED = 0.5  # the chance from which a product counts as the goods that are ruled out
-DENYING = 1.5  # what a title gains in log-odds by ruling the thing out itself
+DENYING = 3.0  # what a title gains in log-odds by ruling the thing out itself
 UNPRICED = 0.25  # what is left of a product's chance where the tag has a price and the product has none
 
 

@@ -20,6 +20,7 @@ OF_PAIR = (
     "whole",  # (and that of the whole tag with the title),
     "type",  # and with the product type
     "listed_type",  # the greatest cosine of the type with the goods that the part lists
+    "is_listed",  # whether it is one of them
     "listed_types",  # and how many of them it is near
     "listed_title",  # the greatest cosine of the title with a listed phrase
     "listed_both",
@@ -39,7 +40,7 @@ OF_PAIR = (
     "pets",
     "gender",
     "is_sold",  # whether it is goods at all
-    "is_typed",
+    "confidence",  # in the type
 )
 OF_PART = (
     *(f"is_{name}" for name in (*ROLES, *NEED_KINDS)),
@@ -56,7 +57,7 @@ OF_PART = (
     "overlap",  # and with the nearest other part
 )
 FEATURES = OF_PAIR + OF_PART
-NEAR_TYPE = 0.4  # the cosine from which a type counts as near some goods
+NEAR_TYPE, SAME_TYPE = 0.4, 0.97  # cosines of a type with some goods
 AUDIENCES = ("儿童", "养宠", "男士", "女士")
 AUDIENCE_TRAITS = np.array([[Trait.CHILD], [Trait.PET], [Trait.MEN], [Trait.WOMEN]], np.uint32)
 OPPOSITES = [(Trait.MEN, Trait.WOMEN), (Trait.SUMMER, Trait.WINTER)]
@@ -69,6 +70,7 @@ class Candidates:
         self.rows, self.types, self.kinds = rows, index.types.take(rows), index.kinds.take(rows)
         self.titles, self.type_vectors = index.neighbours.vectors(rows), index.type_vectors(self.types)
         self.traits, self.is_goods = index.traits.take(rows), index.is_goods.take(rows)
+        self.confidences = index.confidences.take(rows) * (self.types >= 0)
         self.for_children, self.for_pets, for_men, for_women = self.traits & AUDIENCE_TRAITS != 0
         self.gender = for_men.astype(np.float32) - for_women
 
@@ -129,6 +131,7 @@ class Evidence:
         vector, count, rows = self.part.vector, self._count, products.rows
         of_titles = self.phrases @ products.titles.T  # (items, products)
         of_types = self._heads @ products.type_vectors.T
+        nearest_type = of_types[:count].max(axis=0, initial=0)
         held = self.literal.held(rows)
         found = np.empty((len(FEATURES), len(rows)), np.float32)
         found[len(OF_PAIR) :] = self._of_part[:, None]
@@ -136,7 +139,8 @@ class Evidence:
             products.titles @ vector,
             products.titles @ self._whole,
             products.type_vectors @ vector,
-            of_types[:count].max(axis=0, initial=0),
+            nearest_type,
+            nearest_type > SAME_TYPE,
             np.log1p(np.maximum(of_types[:count] - NEAR_TYPE, 0).sum(axis=0)),
             of_titles[:count].max(axis=0, initial=0),
             (np.maximum(of_types[:count], 0) * of_titles[:count]).max(axis=0, initial=0),
@@ -156,7 +160,7 @@ class Evidence:
             products.for_pets * self._near[1],
             products.gender * (self._near[2] - self._near[3]),
             products.is_goods,
-            products.types >= 0,
+            products.confidences,
         )
         return found
 

@@ -1,34 +1,43 @@
-"""Learning from the operator: a like or an unlike moves the products that resemble the one judged."""
+"""Learning from the operator: a like or an unlike moves the products that resemble the one judged.
 
-from collections.abc import Sequence
+It is Gaussian process regression on the log-odds. So a judgement that the ranking expected moves little, and a like
+beside an unlike draws the line between the two.
+"""
 
 import numpy as np
 
 from knowledge.vectors.word_vectors import Matrix
 from recall.search.features import Candidates
-from recall.search.query import Example, Query
+from recall.search.query import Query
 from recall.search.reranker import chance
 
-TYPE_SHARE = 0.5  # of the likeness of two products; the rest is their titles'
-UNLIKE_FROM = 0.25  # the likeness below which a judgement says nothing of a product
-LIKE, UNLIKE = 8.0, 6.0  # what a judgement adds to the log-odds of a product's twin, or takes from them
+TYPE_SHARE = 0.3  # of the likeness of two products; the rest is their titles'
+SHARED, NOISE = 0.02, 0.1  # the covariance of any two products, and what a judgement has of its own
+LIKED, UNLIKED, LEAST_MOVE = 2.5, -1.0, 0.3  # the log-odds that a judged product is moved to, and at least how far
 EVEN_ODDS, SHARPNESS = 0.6, 10.0  # the cosine with examples at which a product is as likely to fit as not
 
 
-def feedback(products: Candidates, query: Query) -> np.ndarray:
-    """Return the change in each product's log-odds of fitting."""
-    return LIKE * _likeness(products, query.liked) - UNLIKE * _likeness(products, query.unliked)
+class Feedback:
+    def __init__(self, query: Query, chances: np.ndarray) -> None:
+        """`chances` are those that the liked and then the unliked products had before."""
+        examples, likes = [*query.liked, *query.unliked], len(query.liked)
+        self._titles = np.array([example.vector for example in examples])
+        self._types = np.array([example.type_vector for example in examples])
+        before = chances.clip(0.003, 0.997)
+        odds = np.log(before / (1 - before))
+        moves = np.append(np.maximum(LIKED - odds[:likes], LEAST_MOVE), np.minimum(UNLIKED - odds[likes:], -LEAST_MOVE))
+        covariance = self._covariance(self._titles, self._types) + NOISE * np.eye(len(examples))
+        self._weights = np.linalg.solve(covariance, moves)
+
+    def change(self, products: Candidates) -> np.ndarray:
+        """Return the change in each product's log-odds of fitting."""
+        return self._weights @ self._covariance(products.titles, products.type_vectors)
+
+    def _covariance(self, titles: Matrix, types: Matrix) -> np.ndarray:
+        likeness = (1 - TYPE_SHARE) * self._titles @ titles.T + TYPE_SHARE * self._types @ types.T
+        return np.maximum(likeness, 0) ** 2 + SHARED
 
 
 def resemblance(products: Candidates, examples: Matrix) -> np.ndarray:
     """Return the chance that each product belongs with some examples, given the direction of their sum."""
     return chance(SHARPNESS * ((products.titles @ examples).astype(float) - EVEN_ODDS))
-
-
-def _likeness(products: Candidates, examples: Sequence[Example]) -> np.ndarray:
-    """From 0 to 1, with the example that is most like each product."""
-    if not examples:
-        return np.zeros(len(products.rows))
-    titles, types = (np.array(vectors) for vectors in zip(*examples, strict=True))
-    cosines = (1 - TYPE_SHARE) * titles @ products.titles.T + TYPE_SHARE * types @ products.type_vectors.T
-    return np.maximum(cosines.max(axis=0) - UNLIKE_FROM, 0) / (1 - UNLIKE_FROM)

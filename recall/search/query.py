@@ -23,6 +23,7 @@ KIND, WORD, WHOLE, EXAMPLES = "kind", "word", "whole", "examples"
 ROLES = (NEED, GOODS, KIND, ATTRIBUTE, WORD, WHOLE)
 LONGEST_TAG = 200  # characters
 MOST_PARTS = 6
+MOST_DESCRIBED = 40  # items of a user's description
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Example(NamedTuple):
 
     vector: Matrix
     type_vector: Matrix
+    row: int = -1  # where it is in the index, if it still is
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Query:
     min_price: float | None = None
     max_price: float | None = None
     animal: str | None = None  # of the zodiac
+    described: Concept | None = None  # the user's own, whose items are the senses
     liked: Sequence[Example] = ()
     unliked: Sequence[Example] = ()
 
@@ -93,12 +96,14 @@ class QueryReader:
             raise InputError(f"A tag has 1 to {LONGEST_TAG} characters, and {phrase[:20]!r} has {len(phrase.strip())}.")
         text, low, high = take_price(normalize(phrase))
         animal = zodiac_year(text, date.today())
-        if (concept := self.concepts.find(name_key(phrase))) and concept.is_own:
-            excluded = list(map(self._part, concept.excluded))
-            return Query(self.concepts, [[self._part(name_key(phrase))]], excluded, low, high, animal)
-        text, ruled_out = self._wording.take_exclusions(text)
-        senses = [self._sense(pieces) for pieces in self._wording.alternatives(self._wording.cut(text))]
-        return Query(self.concepts, senses, list(map(self._part, ruled_out)), low, high, animal)
+        if not ((own := self.concepts.find(name_key(phrase))) and own.is_own):
+            own = self.concepts.find(name_key(text))
+        if own and own.is_own:
+            senses, ruled_out = self._described(own), own.excluded
+        else:
+            own, (text, ruled_out) = None, self._wording.take_exclusions(text)
+            senses = [self._sense(pieces) for pieces in self._wording.alternatives(self._wording.cut(text))]
+        return Query(self.concepts, senses, list(map(self._part, ruled_out)), low, high, animal, own)
 
     def vector(self, text: str) -> Matrix:
         return unit(self.encoder.encode(list(dict.fromkeys(self.segmenter.cut(text)))).sum(axis=0))
@@ -111,12 +116,20 @@ class QueryReader:
             senses.append([Part("", EXAMPLES, [], unit(np.sum(examples, axis=0)))])
         return replace(queries[0], senses=senses)
 
+    def _described(self, concept: Concept) -> list[list[Part]]:
+        """Each of the goods that the user lists is a sense. Words such as 宽松 count only if no goods are listed."""
+        senses = [self._sense(self._wording.cut(text)) for text in self.concepts.texts(concept.listed[:MOST_DESCRIBED])]
+        return [sense for sense in senses if any(part.role in (GOODS, KIND) for part in sense)] or senses
+
     def _sense(self, pieces: list[str]) -> list[Part]:
         """Return the parts. Where there are several, one for the whole goes first."""
         whole = "".join(pieces)
         telling = list(dict.fromkeys(chain(*map(self._wording.unpack, self._wording.telling(pieces))))) or [whole]
         if len(telling) == 1:
             part = self._part(telling[0], self.tags.rows.get(whole))
+            if part.role == GOODS and pieces[-1] in self._wording.fans:  # 咖啡控 wants more than coffee
+                served = self._borrowing(replace(part, role=NEED))
+                return [replace(served, listed=[*part.listed, *served.listed])]
             kind = next(
                 (part.text[at:] for at in range(2, len(part.text) - 1) if part.text[at:] in self._wording.kinds), None
             )
@@ -136,7 +149,7 @@ class QueryReader:
         concept = self.concepts.find(key)
         tag_row = self.tags.rows.get(key) if tag_row is None else tag_row
         if concept and concept.is_own:
-            vector = self.concepts.vectors([key])[0]
+            words, vector = [], self.concepts.vectors([key])[0]
         elif tag_row is not None:
             vector = self.tags.matrix[tag_row]
         else:

@@ -17,7 +17,7 @@ from recall.index.index import Index
 from recall.search.concepts import NEED
 from recall.search.exclusions import Exclusions
 from recall.search.features import Candidates, Evidence
-from recall.search.feedback import feedback, resemblance
+from recall.search.feedback import Feedback, resemblance
 from recall.search.query import EXAMPLES, Query
 from recall.search.reranker import chance, log_odds, shifted
 
@@ -75,15 +75,9 @@ class Ranker:
     def score(self, rows: Rows) -> Scores:
         """A product that the tag rules out gets 0."""
         products = Candidates(self.index, rows)
-        scores = np.zeros(len(rows))
-        for sense in self.senses:
-            if sense[0].part.role == EXAMPLES:
-                fits = resemblance(products, sense[0].part.vector)
-            else:
-                fits = np.prod([chance(log_odds(part.features(products)).astype(float)) for part in sense], axis=0)
-            np.maximum(scores, fits, out=scores)
+        scores = self._chances(products)
         if self.query.liked or self.query.unliked:
-            scores = shifted(scores, feedback(products, self.query))
+            scores = shifted(scores, self._feedback.change(products))
         return self._exclusions.applied(scores, products)
 
     def within_price(self, allowed: Mask) -> Mask:
@@ -107,6 +101,24 @@ class Ranker:
                 narrower += [unit(whole + sense[-1].part.vector)]
         width = len(self.query.vector)
         return np.reshape(wholes, (-1, width)), np.reshape(narrower, (-1, width))
+
+    def _chances(self, products: Candidates) -> np.ndarray:
+        best = np.zeros(len(products.rows))
+        for sense in self.senses:
+            if sense[0].part.role == EXAMPLES:
+                fits = resemblance(products, sense[0].part.vector)
+            else:
+                fits = chance(np.array([log_odds(part.features(products)) for part in sense], float)).prod(axis=0)
+            np.maximum(best, fits, out=best)
+        return best
+
+    @cached_property
+    def _feedback(self) -> Feedback:
+        """A judged product that has left the catalog is taken to have had even odds."""
+        rows = np.array([example.row for example in (*self.query.liked, *self.query.unliked)])
+        chances = np.full(len(rows), 0.5)
+        chances[rows >= 0] = self._chances(Candidates(self.index, rows[rows >= 0]))
+        return Feedback(self.query, chances)
 
     @cached_property
     def _exclusions(self) -> Exclusions:

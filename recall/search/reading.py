@@ -31,8 +31,10 @@ class TagReading:
         needs, goods = texts(NEED), texts(GOODS, KIND)
         others = list(dict.fromkeys(part.text for part in parts if part.text not in needs + goods))
         items = [item for part in parts if part.role == NEED and not goods for item in part.listed[:SHOWN_ITEMS]]
-        served_by = [query.concepts.item_texts[item].as_py() for item in dict.fromkeys(items)]
+        served_by = query.concepts.texts(list(dict.fromkeys(items)))
         limits = [part.text for part in query.excluded], query.min_price, query.max_price, query.animal
+        if own := query.described:
+            return cls([own.name], [], [], *limits, query.concepts.texts(own.listed), True)
         return cls(needs, goods, others, *limits, served_by, any(part.is_own for part in parts))
 
     def __str__(self) -> str:

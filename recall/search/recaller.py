@@ -65,11 +65,11 @@ class Recaller:
 
     def example(self, row: int) -> Example:
         rows = np.array([row])
-        return Example(self.index.neighbours.vectors(rows)[0], self.index.type_vectors(self.index.types[rows])[0])
+        return Example(self.index.neighbours.vectors(rows)[0], self.index.type_vectors(self.index.types[rows])[0], row)
 
     def example_of(self, title: str, product_type: str | None) -> Example:
         """Return the example of a product that the index lacks."""
-        return Example(*(self.reader.vector(text) for text in (title, product_type or "")))
+        return Example(self.reader.vector(title), self.reader.vector(product_type or ""))
 
     def answer(
         self,

@@ -7,7 +7,7 @@ from itertools import accumulate
 from knowledge.text.denial import find_denials
 from knowledge.text.normalizing import any_of
 from knowledge.text.segmenter import Segmenter
-from recall.search.concepts import ATTRIBUTE, GOODS, Concepts
+from recall.search.concepts import ATTRIBUTE, GOODS, NEED, Concepts
 from warehouse.resources import shipped_toml
 
 LONGEST_NAME = 12  # characters
@@ -23,13 +23,19 @@ class Wording:
         self.kinds: dict[str, list[str]] = {name: [name] for name in concepts.kind_names}
         self.kinds |= {name: kinds.split() for names, kinds in words["kinds"].items() for name in names.split()}
         self._conjunctions = set(words["conjunctions"].split())
-        self._fillers = set(words["fillers"].split()) | self._conjunctions
+        self.fans, self._vague = set(words["fans"].split()), set(words["vague"].split())
+        self._fillers = set(words["fillers"].split()) | self._conjunctions | self.fans
 
     def is_known(self, piece: str) -> bool:
         return piece in self._concepts.rows or piece in self.kinds or piece in self._fillers or piece in self.synonyms
 
     def telling(self, pieces: list[str]) -> list[str]:
-        return [piece for piece in pieces if piece not in self._fillers]
+        """Drop the fillers, and a vague word beside a need that says more: 周末露营 asks for what 露营 does."""
+        pieces = [piece for piece in pieces if piece not in self._fillers]
+        precise = [piece for piece in pieces if piece not in self._vague]
+        if len(precise) < len(pieces) and any(it and it.role == NEED for it in map(self._concepts.find, precise)):
+            return precise
+        return pieces
 
     def cut(self, text: str) -> list[str]:
         """Cut a tag into as few known names as cover it. The segmenter's words fill the gaps."""
