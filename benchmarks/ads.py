@@ -1,6 +1,7 @@
 """Ads: the click model and tuning on Upworthy's tests, and the `ads` preset on JD's pages and Taobao's short titles."""
 
 import argparse
+import json
 import logging
 import random
 import re
@@ -27,7 +28,7 @@ from kgcopy.logs import log_to_stderr
 from kgcopy.writer.scores import nearest_copies, score
 from warehouse.export import export_table
 
-GAMMAS, SEEDS = (0.0, 0.5, 0.95), (0, 1, 2)
+GAMMAS, SEEDS = (0.95,), (0, 1, 2)
 REWRITES = {"close": upworthy.close_rewrites, "winning": upworthy.winning_rewrites}
 CLEAR = 1.96  # standard errors
 
@@ -65,6 +66,8 @@ def tuning(options: argparse.Namespace) -> None:
     sides, folder = upworthy.split(options.data), WORK / "ads"
     folder.mkdir(parents=True, exist_ok=True)
     rewrites = sorted(REWRITES[options.pairs](sides["training"]))
+    if options.pretrained:  # it can copy already
+        rewrites = [pair for pair in rewrites if ne(*pair)]
     export_table(pa.table(list(zip(*rewrites, strict=True)), ["title", "short_title"]), folder / "rewrites.parquet")
     export_table(sides["training"], folder / "clicks.parquet")
     workspace = Workspace(folder / options.pairs)
@@ -79,16 +82,21 @@ def tuning(options: argparse.Namespace) -> None:
         "the test's best, by the click model": [[test[model.score(test).argmax()] for test in tests]],
     }
     for seed in options.seeds:
-        settings = {"seed": seed, "device": options.device}
-        name = f"seed{seed}"
-        workspace.train_ads(folder / "rewrites.parquet", name, size="small", epochs=2, **settings)
-        writers = {"untuned": name} | {
-            f"γ = {gamma:g}": workspace.tune(name, f"{name}-{gamma}", gamma=gamma, **settings)["writer"]
-            for gamma in options.gammas
-        }
+        settings, name = (
+            {"seed": seed, "device": options.device},
+            f"{'pretrained' if options.pretrained else 'seed'}{seed}",
+        )
+        start = {"pretrained": options.pretrained} if options.pretrained else {"size": "small", "epochs": 2}
+        workspace.train_ads(folder / "rewrites.parquet", name, **start, **settings)
+        settings |= {"pages": options.pages, "epochs": options.epochs or 1}
+        writers = {"untuned": name}
+        for gamma in options.gammas:
+            print(report := workspace.tune(name, f"{name}-{gamma}", gamma=gamma, **settings), flush=True)
+            writers[f"γ = {gamma:g}"] = report["writer"]
         for label, writer in writers.items():
             ads = workspace.write_ads(pages, writer=writer, device=options.device)
             systems.setdefault(label, []).append([ad.ad_title or ad.title for ad in ads])
+        (folder / "rewritten.json").write_text(json.dumps(systems), "utf-8")
     print(f"{len(rewrites)} pairs, {len(pages)} pages.")
     _judge(systems, model, sides)
     for row in range(options.read):
@@ -136,8 +144,11 @@ def pages(options: argparse.Namespace) -> None:
         export_table(asked.select(["title", "details"]), file := WORK / "ads" / "pages.parquet")
         titles, length = asked["title"].to_pylist(), round(pc.mean(pc.utf8_length(known[wanted])).as_py())
         texts = {
-            label: [getattr(ad, part) or "" for ad in workspace.write_ads(input=file, raw=raw, device=options.device)]
-            for label, raw in (("guarded", False), ("raw", True))
+            label: [
+                getattr(ad, part) or ""
+                for ad in workspace.write_ads(input=file, writer=writer, raw=raw, device=options.device)
+            ]
+            for label, writer, raw in (("composed", None, False), ("guarded", "ads", False), ("raw", "ads", True))
         } | {
             "the page's opening": [f"{page['title']} {page['details'] or ''}"[:length] for page in asked.to_pylist()],
             "nearest title's": nearest_copies(pa.table({"title": known["title"], "copy": known[wanted]}), titles),
@@ -145,7 +156,7 @@ def pages(options: argparse.Namespace) -> None:
         for label, written in texts.items():
             scores = asdict(score(label, titles, written, asked[wanted].to_pylist()))
             rows.append({"part": part, **scores, "declined": written.count("")})
-        print(*(f"{titles[row]} -> {texts['guarded'][row]}" for row in range(options.read)), sep="\n")
+        print(*(f"{titles[row]} -> {texts['composed'][row]}" for row in range(options.read)), sep="\n")
     print(tabulate(rows, "keys"))
 
 
@@ -172,7 +183,9 @@ def main() -> None:
     arguments.add_argument("--gammas", type=float, nargs="+", default=GAMMAS)
     arguments.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
     arguments.add_argument("--pairs", choices=REWRITES, default="close", help="the rewrites that the writer learns")
-    arguments.add_argument("--epochs", type=int, help="for pages")
+    arguments.add_argument("--epochs", type=int, help="of tuning, or of training for pages")
+    arguments.add_argument("--pretrained", metavar="MODEL", help="the model that tuning starts from")
+    arguments.add_argument("--pages", type=int, default=1_000, help="to tune on")
     arguments.add_argument("--read", type=int, default=0, metavar="N", help="print the ads for N pages")
     arguments.add_argument("--device", default="auto")
     options = arguments.parse_args()

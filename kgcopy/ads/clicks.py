@@ -42,7 +42,7 @@ class ClickModel:
         found = features(texts, self.scale.lengths)
         return found @ self.weights - self.scale.mean * (np.diff(found.indptr) > 0)
 
-    def rate(self, scores: np.ndarray) -> np.ndarray:
+    def rate(self, scores: np.ndarray | float) -> np.ndarray:
         return np.minimum(self.scale.rate * np.exp(scores), 1)
 
     def save(self, folder: Path) -> None:

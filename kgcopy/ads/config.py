@@ -6,6 +6,7 @@ from kgcopy.writer.config import WriterConfig
 from warehouse.errors import InputError
 
 ADS_WRITER = "ads"
+PRETRAINED_WRITER = "pretrained"
 TUNED = "-tuned"  # ends the usual name of a tuned writer
 TITLE_KIND = "short_title"  # the kind of copy that an ad's title is; any other is a body
 

@@ -1,10 +1,9 @@
-"""The guard of ads: the writer's own, and a rule for any language: what an ad is about comes from its page."""
+"""What a trained writer's ads are held to: the guard, and in any language the topics and length of its own pairs."""
 
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,9 +12,7 @@ import pyarrow.compute as pc
 
 from kgcopy.ads.config import TITLE_KIND
 from kgcopy.ads.pages import Joint, Page, joints
-from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
-from kgcopy.guard.repair import cut_clauses
 from kgcopy.writer.decoding.free_words import find_free_words
 from kgcopy.writer.model.vocabulary import END, Vocabulary
 from kgcopy.writer.spelling import spell
@@ -23,11 +20,9 @@ from warehouse.store.stages import sample_rows
 
 MOST_PAIRS, MOST_JOINED = 50_000, 10_000
 LONGEST = 0.99  # a quantile: ads that were written to a platform's limit reach it, and only strays pass it
-LEAST_ALIKE = 5  # training ads for goods of one name; with fewer, a network says what it learned of other goods
 MOST_PULL = 0.7  # beside the share of all the ads' words that are on their pages
 
 _CHINESE = "[一-鿿]"
-_GARMENTS = "衫裙裤鞋"  # one 裤 is much like another, as one 机 is not
 
 
 class Part(NamedTuple):
@@ -35,19 +30,16 @@ class Part(NamedTuple):
 
     free: frozenset[str]  # the words that need not be on the page
     words: int  # the most that it has, but for the odd one out
-    characters: int  # with spaces, as platforms count
-    usual: int  # the mean of those, less spaces
+    characters: int  # with spaces
     reads_body: bool  # whether its pages had bodies
-    titles: pa.Array  # of its pages
 
     @classmethod
     def learn(cls, pairs: pa.Table) -> Self:
         sizes = (pc.list_value_length(pairs["copy_words"]), pc.utf8_length(pairs["copy"]))
         words, characters = (math.ceil(np.quantile(size, LONGEST)) for size in sizes)
         reads_body = "heading" in pairs.column_names and pairs["details"].null_count < len(pairs)
-        usual = round(pc.mean(pc.utf8_length(pc.binary_join(pairs["copy_words"], ""))).as_py())
         free = find_free_words(pairs["title_words"], pairs["copy_words"], MOST_PULL)
-        return cls(free, words, characters, usual, reads_body, pc.utf8_lower(pairs["title"]).combine_chunks())
+        return cls(free, words, characters, reads_body)
 
 
 @dataclass(frozen=True)
@@ -71,14 +63,6 @@ class AdGuard:
     def is_topic(self, word: str, kind: str | None) -> bool:
         return word not in self.parts[kind].free and any(map(str.isalnum, word))
 
-    def is_familiar(self, page: Page) -> bool:
-        """Tell whether the writer learned from goods like the page's. Only Chinese titles show what their goods are."""
-        if not (self.is_chinese and page.product_type):
-            return not self.is_chinese
-        titles, name = self.parts[page.brief.kind].titles, page.product_type[-2:]
-        name = name[-1] if name[-1] in _GARMENTS else name
-        return pc.sum(pc.match_substring(titles, name)).as_py() >= min(LEAST_ALIKE, len(titles))
-
     def allowed(self, vocabulary: Vocabulary, pages: Sequence[Page]) -> np.ndarray:
         """Return (pages, writable words): False for the topics that are not on the page."""
         words = vocabulary.words[: vocabulary.writable]
@@ -95,22 +79,19 @@ class AdGuard:
 
     def faults(self, words: Sequence[str], page: Page) -> list[str]:
         """Return every reason why the normalised `words` may not be published."""
-        text = "".join(words)
         strays = [word for word in words if self.is_topic(word, page.brief.kind) and not page.has(word)]
         if self.is_chinese:
-            found = [self.guard.fault(clause, page.record) for clause in cut_clauses(words)]
-            found = found if any(found) else [self.guard.fault(words, page.record)]
+            found = [finding.reason for finding in self.guard.check(spell(words), page.evidence)]
         else:
-            found = [(phrase := self.guard.law.breach(" ".join(words))) and f"{phrase} is on the forbidden list"]
-        terms = [*words, *(one + other for one, other in pairwise(words) if len(one + other) == 2)]  # 机 洗
-        terms = [term for term in terms if not any(term in fault for fault in found if fault)]
-        found += (f"the page denies {term}" for term in filter(page.denies, terms) if Evidence.of(text).affirms(term))
+            found = [f"{phrase} is on the forbidden list"] if (phrase := self.guard.law.breach(" ".join(words))) else []
+        if not any(page.has(word) and len(word) > 1 for word in words):
+            found.append("it says nothing of the page")
         if any(not any(map(str.isalnum, "".join(joint))) for joint in self.splices(words, page)):
             found.append("it has stray punctuation")
         most = self.parts[page.brief.kind].characters
-        if len(" ".join(words)) > most and len(spell(words, page.record.text)) > most:  # spelling is the slow test
+        if len(" ".join(words)) > most and len(spell(words, page.record.title)) > most:  # spelling is the slow test
             found.append(f"it is over {most} characters, which the writer's own ads keep to")
-        return [*filter(None, found), *(f"the page does not say {word}" for word in strays)]
+        return [*found, *(f"the page does not say {word}" for word in strays)]
 
 
 def thinned(pairs: pa.Table, most: int) -> pa.Table:

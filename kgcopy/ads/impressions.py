@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,18 +24,30 @@ MAX_AD_CHARACTERS = 1_000
 MAX_ADS = 300_000
 DOUBTFUL_RATES = (0.08, 0.2)  # a mean between these is as likely a search ad's share as a banner's percentage
 SHOWN = ["test", "image", "headline", "body"]
+# A search ad comes in several lines: how many there may be, and the headers of those after the first.
+LINES = {
+    "headline": (15, ["headline {}", "标题{}", "广告标题{}", "title {}"]),
+    "body": (4, ["创意描述{}", "描述{}", "广告内容描述{}", "description {}", "description line {}"]),
+}
 
+_ROUNDED = r"^(?:\d(?:\.\d+[Ee]\+?|[Ee]\+)\d+|\d{15}0{3,})$"  # a spreadsheet keeps 15 digits of a number
 _NOT_WHOLE = r"[%％]|^\d*[.,](?:[1-9]\d?|0[1-9]|\d{3,}[1-9])$"  # three decimals may be thousands
 
 
 def click_fields() -> Fields:
-    return Fields.load(Path(__file__).with_suffix(".toml"))
+    fields = Fields.load(Path(__file__).with_suffix(".toml"))
+    lines = {
+        f"{part}_{number}": [header.format(number) for header in headers]
+        for part, (most, headers) in LINES.items()
+        for number in range(2, most + 1)
+    }
+    return replace(fields, names={**fields.names, **lines})
 
 
 def with_whole_texts(rows: pa.Table) -> pa.Table:
     """Join the lines of each `headline` and of each `body`, which is blank where there is none."""
-    headlines, bodies = ("headline", "headline_2", "headline_3"), ("body", "body_2")
-    return with_columns(rows, headline=_joined(rows, headlines, " "), body=_joined(rows, bodies, " "))
+    lines = {part: [part, *(f"{part}_{number}" for number in range(2, most + 1))] for part, (most, _) in LINES.items()}
+    return with_columns(rows, **{part: _joined(rows, names, " ") for part, names in lines.items()})
 
 
 def read_impressions(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> Sifted:
@@ -54,7 +67,7 @@ def read_impressions(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -
 
 def _counted(rows: pa.Table, options: ReadOptions) -> pa.Table:
     """A blank test or campaign, as under a merged cell, continues the one above."""
-    rows = with_columns(rows, **{name: pc.fill_null_forward(rows[name]) for name in ("campaign", "test")})
+    rows = with_columns(rows, **{name: pc.fill_null_forward(rows[name]) for name in ("campaign", "test", "test_name")})
     for name in ("impressions", "clicks"):
         if len(parts := rows.filter(pc.match_substring_regex(rows[name], _NOT_WHOLE))) > len(rows) / 4:
             raise InputError(
@@ -64,8 +77,16 @@ def _counted(rows: pa.Table, options: ReadOptions) -> pa.Table:
     impressions, clicks = (parse_counts(rows, name, options) for name in ("impressions", "clicks"))
     if rows["clicks"].null_count == len(rows) > 0:
         clicks = pc.round(pc.multiply(impressions, _rates(rows))).cast(pa.int64())
+    rows = with_columns(
+        rows, test=pc.if_else(_is_rounded(rows["test"]), pc.coalesce(rows["test_name"], rows["test"]), rows["test"])
+    )
+    is_rounded = pc.or_(_is_rounded(pc.coalesce(rows["test"], rows["campaign"])), _is_rounded(rows["image"]))
     test = _joined(rows, ("campaign", "test"), " / ")  # every campaign may have an "Ad group 1"
-    return with_columns(rows, test=test, impressions=impressions, clicks=clicks)
+    return with_columns(rows, test=pc.if_else(is_rounded, None, test), impressions=impressions, clicks=clicks)
+
+
+def _is_rounded(ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.match_substring_regex(ids, _ROUNDED).fill_null(False)
 
 
 def _rates(rows: pa.Table) -> pa.ChunkedArray:
@@ -85,7 +106,8 @@ def _rates(rows: pa.Table) -> pa.ChunkedArray:
 
 
 def _joined(rows: pa.Table, names: Sequence[str], gap: str) -> pa.ChunkedArray:
-    parts = (pc.binary_join_element_wise(gap, rows[name], "").fill_null("") for name in names)
+    cells = (pc.if_else(pc.equal(rows[name], "--"), None, rows[name]) for name in names)  # Google's empty cell
+    parts = (pc.binary_join_element_wise(gap, cell, "").fill_null("") for cell in cells)
     return pc.utf8_slice_codeunits(pc.binary_join_element_wise(*parts, ""), len(gap))
 
 
@@ -93,6 +115,7 @@ def _without_faults(read: Sifted) -> Sifted:
     impressions, clicks = pc.field("impressions"), pc.field("clicks")
     longest = pc.max_element_wise(*(pc.utf8_length(pc.field(name)) for name in ("headline", "body")))
     faults = {
+        "a spreadsheet has rounded the id of the test or image; export it as text": pc.field("test").is_null(),
         "the impressions are not a count": impressions.is_null(),
         "the clicks are not a count": clicks.is_null(),
         "more clicks than impressions": clicks > impressions,

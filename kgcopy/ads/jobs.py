@@ -2,16 +2,18 @@
 
 import json
 import logging
-import shutil
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
-from kgcopy.ads.config import TuningConfig
-from kgcopy.ads.examples import COLUMNS, ad_texts, read_examples
+import pyarrow as pa
+
+from kgcopy.ads.config import ADS_WRITER, TuningConfig
+from kgcopy.ads.examples import COLUMNS, TEXTS, ad_texts, read_examples
 from kgcopy.ads.impressions import read_impressions
-from kgcopy.ads.kit import CLICKS_STAGE, Kit, find_clicks
+from kgcopy.ads.kit import CLICKS_STAGE, Kit, ad_writer_stage, ad_writers, find_clicks
 from kgcopy.guard.law import Law
-from kgcopy.runtime.models import MakeStages, Report, writer_stage
+from kgcopy.runtime.models import MakeStages, Report
 from kgcopy.runtime.workers import Workers
 from kgcopy.writer.config import WriterConfig
 from kgcopy.writer.training.from_texts import shop_segmenter
@@ -27,20 +29,28 @@ REPORT_FILE = "report.json"
 LEAST_ACCURACY = 0.53
 
 
-def train(store: Store, name: str, files: Sequence[Path], options: ReadOptions, config: WriterConfig) -> MakeStages:
+def train(
+    store: Store,
+    name: str,
+    files: Sequence[Path],
+    options: ReadOptions,
+    config: WriterConfig,
+    pretrained: str | None = None,
+) -> MakeStages:
+    if pretrained and not find_spec("transformers"):
+        raise InputError("A pretrained writer needs the library transformers. Run `pip install 'kgcopy[pretrained]'`.")
     given = read_examples(files, options) if files else None
     options.check_used()
 
     def make(before: Stages) -> tuple[dict[str, Path], Report]:
-        stage = writer_stage(before, name, own_files=True)
-        if given is None and "pairs" not in before:
-            raise InputError("The workspace has no pairs. Give pages and their ads with --pairs FILE.")
-        texts = ad_texts(load_table(before["pairs"], "pairs", COLUMNS) if given is None else given)
+        stage = ad_writer_stage(before, name, True, bool(pretrained))
+        texts = _stored_texts(before, bool(pretrained)) if given is None else ad_texts(given)
         with training_input(store.stages, "texts", texts=texts) as kept, Workers() as workers:
-            writer = workers.make(store.stages, "ad_writer", _ad_writer, kept, before.get("lexicon"), config).result()
+            inputs = (kept, before.get("lexicon"), config, pretrained)
+            writer = workers.make(store.stages, "ad_writer", _ad_writer, *inputs).result()
         titles = len(texts) - texts["kind"].null_count
         counts = {"titles": titles, "bodies": len(texts) - titles}
-        return {stage: writer}, {"writer": name, "preset": config.preset, **counts}
+        return {stage: writer}, {"writer": name, "preset": pretrained or config.preset, **counts}
 
     return make
 
@@ -63,7 +73,7 @@ def train_clicks(store: Store, files: Sequence[Path], options: ReadOptions) -> M
 def tune(store: Store, writer: str, name: str, config: TuningConfig) -> MakeStages:
     def make(before: Stages) -> tuple[dict[str, Path], Report]:
         kit, clicks = Kit.find(before, writer), find_clicks(before)
-        stage = writer_stage(before, name, own_files=kit.lexicon == kit.writer)
+        stage = ad_writer_stage(before, name, kit.lexicon == kit.writer, kit.is_pretrained)
         with Workers() as workers:
             tuned = workers.make(store.stages, "tuned", _tuned, kit, clicks, Law.load(store.root), config).result()
         report: Report = {"writer": name, "tuned_from": writer, "gamma": config.gamma} | _report(tuned)
@@ -74,11 +84,20 @@ def tune(store: Store, writer: str, name: str, config: TuningConfig) -> MakeStag
     return make
 
 
-def _ad_writer(folder: Path, texts: Path, lexicon: Path | None, config: WriterConfig) -> None:
+def _stored_texts(stages: Stages, is_pretrained: bool) -> pa.Table:
+    """A pretrained model learns the ads that the usual writer did, if there is one."""
+    if is_pretrained and (usual := ad_writers(stages).get(ADS_WRITER)):
+        return load_table(usual, "pairs", ["title", "details", "copy", "kind"]).rename_columns(TEXTS.names)
+    if "pairs" not in stages:
+        raise InputError("The workspace has no pairs. Give pages and their ads with --pairs FILE.")
+    return ad_texts(load_table(stages["pairs"], "pairs", COLUMNS))
+
+
+def _ad_writer(folder: Path, texts: Path, lexicon: Path | None, config: WriterConfig, pretrained: str | None) -> None:
     from kgcopy.ads.training import train_ad_writer
 
     segmenter = open_segmenter(lexicon) if lexicon else shop_segmenter()
-    train_ad_writer(folder, load_table(texts, "texts"), segmenter, config)
+    train_ad_writer(folder, load_table(texts, "texts"), segmenter, config, pretrained)
 
 
 def _click_model(folder: Path, impressions: Path) -> None:
@@ -92,16 +111,9 @@ def _click_model(folder: Path, impressions: Path) -> None:
 
 def _tuned(folder: Path, kit: Kit, clicks: Path, law: Law, config: TuningConfig) -> None:
     from kgcopy.ads.clicks import ClickModel
-    from kgcopy.ads.guard import AdGuard
-    from kgcopy.ads.opening import OPENING_FILE
-    from kgcopy.ads.reward import Reward
-    from kgcopy.ads.tuning import tune_writer
+    from kgcopy.ads.training import tune_writer
 
-    # The pairs stay beside a writer. A tuned one writes its own titles.
-    shutil.copytree(kit.writer, folder, ignore=shutil.ignore_patterns(OPENING_FILE), dirs_exist_ok=True)
-    pairs = kit.pairs()
-    reward = Reward.learn(ClickModel.load(clicks), AdGuard.learn(pairs, kit.guard(law)), pairs)
-    _save_report(folder, tune_writer(folder, kit.writer, pairs, reward, config))
+    _save_report(folder, tune_writer(folder, kit, ClickModel.load(clicks), law, config))
 
 
 def _save_report(folder: Path, report: Report) -> None:

@@ -3,18 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any, Self
 
 from kgcopy.ads.config import TITLE_KIND
 from kgcopy.guard.evidence import Evidence
-from kgcopy.guard.repair import PAUSES
 from kgcopy.writer.brief import Brief
-from knowledge.text.denial import find_denials
+from knowledge.products.record import Record
 from knowledge.text.markup import without_markup
 
 MOST_CHARACTERS = 100_000  # of a page
-
 BODY_CHARACTERS = 5_000
 
 Joint = tuple[str, str]  # two words in a row; a blank one is the start or the end
@@ -29,21 +27,10 @@ def page_body(details: str | None) -> str | None:
     return details and without_markup(details[:MOST_CHARACTERS])[:BODY_CHARACTERS]
 
 
-def outside_denials(words: Sequence[str]) -> list[bool]:
-    """Mark the words of the clauses that deny nothing. A writer that reads 请勿机洗 goes on about machine washing."""
-    marks: list[bool] = []
-    for _, run in groupby(words, PAUSES.__contains__):
-        is_kept = not find_denials("".join(clause := list(run)))
-        marks[-1:] = [mark and is_kept for mark in marks[-1:]]  # the pause before a denial goes with it
-        marks += [is_kept] * len(clause)
-    return marks
-
-
 @dataclass(frozen=True)
 class Page:
     brief: Brief
-    record: Evidence
-    product_type: str | None = None
+    record: Record
 
     @classmethod
     def of_pair(cls, pair: Mapping[str, Any]) -> Self:
@@ -57,7 +44,7 @@ class Page:
             types=pair.get("title_types", ()),
             heading=pair.get("heading", 0),
         )
-        return cls(brief, Evidence.of(pair))
+        return cls(brief, Record.of(pair))
 
     @property
     def title(self) -> Sequence[str]:
@@ -65,16 +52,12 @@ class Page:
 
     def has(self, word: str) -> bool:
         """Chinese may be cut another way on the page, but `art` is not in `start`."""
-        return word in self._words or (not word.isascii() and word in self.record.text)
+        return word in self.brief.title or (not word.isascii() and word in "".join(self.brief.title))
 
-    def denies(self, word: str) -> bool:
-        """Tell whether the page has the word only as in 没有拉链 or 拉链：无."""
-        return len(word) > 1 and not word.isascii() and word in self.record.text and not self.record.affirms(word)
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence.of(self.record._asdict())
 
     @cached_property
     def joints(self) -> set[Joint]:
         return joints(self.brief.title)
-
-    @cached_property
-    def _words(self) -> frozenset[str]:
-        return frozenset(self.brief.title)

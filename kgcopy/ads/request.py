@@ -2,7 +2,6 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from kgcopy.ads.config import ADS_WRITER
 from kgcopy.runtime.options import Exports, Paths, Request, Sharded, Texts, option
 from kgcopy.writer.config import OnDevice
 from warehouse.errors import InputError
@@ -10,9 +9,11 @@ from warehouse.errors import InputError
 
 @dataclass(frozen=True, kw_only=True)
 class AdControls(Request):
-    writer: str = option(ADS_WRITER, "any writer", metavar="NAME")
+    writer: str | None = option(None, "a trained writer; default: compose from the page's facts", metavar="NAME")
     n: int = option(1, "how many alternatives to write", least=1, most=10)
     raw: bool = option(False, "the bare network, with no guard: not for publishing")
+    title_limit: int | None = option(None, "in units, two for a Chinese character; 30 if composed", least=4, most=1_000)
+    body_limit: int | None = option(None, "in the same units; 90 if composed", least=4, most=1_000)
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from kgcopy.ads.config import ADS_WRITER
 from kgcopy.ads.kit import CLICKS_STAGE, Kit
 from kgcopy.ads.request import Ad, AdControls, AdRequest
 from kgcopy.guard.law import Law
 from kgcopy.runtime.records import Records
-from kgcopy.runtime.snapshot import Current
 from kgcopy.runtime.tasks import log_task
 from warehouse.export import export_table
 from warehouse.store.runs import logged_copies, regrouped
+from warehouse.store.snapshots import Store
 
 ADS_AT_ONCE = 2_048
 ADS = pa.schema(
@@ -28,25 +29,29 @@ ADS = pa.schema(
 
 @dataclass(frozen=True)
 class AdTask:
-    kit: Kit
+    kit: Kit | None
+    knowledge: Path | None
     law: Law
     clicks: Path | None
     controls: AdControls
-    device: str
+    device: str | None
 
     def run(self, records: Records) -> pa.Table:
         from kgcopy.ads.writing import write_records
 
-        return write_records(self.kit, self.law, self.clicks, self.controls, self.device, records)
+        return write_records(self, records)
 
 
-def ads_run(current: Current, pages: Iterator[pa.Table], request: AdRequest) -> Path:
+def ads_run(store: Store, pages: Iterator[pa.Table], request: AdRequest) -> Path:
     """`pages` are products' records. Return the run's folder."""
-    store, stages, controls = current.store, current.stages, request.part(AdControls)
-    kit = Kit.find(stages, controls.writer)
-    task = AdTask(kit, Law.load(store.root), stages.get(CLICKS_STAGE), controls, request.device)
-    settings = asdict(controls) | {"snapshot": current.snapshot.number}
-    return log_task(store, "ads", kit.writer.name, settings, task, pages, request.scheduler).folder
+    opened = store.open() if store.ledger().current else None  # its lease keeps the stages on disk
+    stages, controls = opened.stages if opened else {}, request.part(AdControls)
+    name = controls.writer or (ADS_WRITER if controls.raw else None)
+    kit, device = (Kit.find(stages, name), request.device) if name else (None, None)
+    task = AdTask(kit, stages.get("knowledge"), Law.load(store.root), stages.get(CLICKS_STAGE), controls, device)
+    settings = asdict(controls) | {"snapshot": opened and opened.snapshot.number}
+    writer = kit.writer.name if kit else "composed"
+    return log_task(store, "ads", writer, settings, task, pages, request.scheduler).folder
 
 
 def read_ads(run: Path) -> Iterator[Ad]:

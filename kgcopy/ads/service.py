@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from kgcopy.ads.config import ADS_WRITER, TUNED, TuningConfig
+from kgcopy.ads.config import ADS_WRITER, PRETRAINED_WRITER, TUNED, TuningConfig
 from kgcopy.ads.request import Ad, AdRequest, Scored, ScoreRequest
 from kgcopy.runtime.models import DEMO, SAMPLE, AddStages, check_replaceable, is_of_demo
 from kgcopy.runtime.open_workspace import OpenWorkspace
@@ -28,18 +28,27 @@ class Ads:
         self._workspace, self._add_stages = workspace, add_stages
 
     def train_ads(
-        self, pairs: Paths = (), name: str = ADS_WRITER, *, options: ReadOptions | None = None, **settings: Any
+        self,
+        pairs: Paths = (),
+        name: str | None = None,
+        *,
+        pretrained: str | None = None,
+        options: ReadOptions | None = None,
+        **settings: Any,
     ) -> dict[str, Any]:
-        """Train the `ads` preset on pages and their ads, from files or else the workspace's pairs, and publish it.
+        """Train a writer on pages and their ads, from files or else the workspace's pairs, and publish it.
 
-        `settings` are fields of `WriterConfig`.
+        It is the `ads` preset, or starts from the `pretrained` model of this hub id or folder. `settings` are fields
+        of `WriterConfig`.
         """
         from kgcopy.ads.jobs import train
 
         store, config = self._workspace.store, WriterConfig("ads", **settings)
-        return self._add_stages(
-            store, "ads train", train(store, name, as_paths(pairs), options or ReadOptions(), config)
-        )
+        if pretrained and (folder := Path(pretrained).expanduser()).is_dir():
+            pretrained = str(folder.resolve())
+        name = (PRETRAINED_WRITER if pretrained else ADS_WRITER) if name is None else name
+        job = train(store, name, as_paths(pairs), options or ReadOptions(), config, pretrained)
+        return self._add_stages(store, "ads train", job)
 
     def train_clicks(self, files: Paths, *, options: ReadOptions | None = None) -> dict[str, Any]:
         """Train the click model on reports of impressions and clicks, and publish it in place of any earlier one."""
@@ -50,16 +59,34 @@ class Ads:
         store = self._workspace.store
         return self._add_stages(store, "ads clicks", train_clicks(store, paths, options or ReadOptions()))
 
-    def tune(self, writer: str = ADS_WRITER, name: str | None = None, **settings: Any) -> dict[str, Any]:
+    def tune(
+        self,
+        writer: str | None = None,
+        name: str | None = None,
+        *,
+        pretrained: str | None = None,
+        pairs: Paths = (),
+        options: ReadOptions | None = None,
+        **settings: Any,
+    ) -> dict[str, Any]:
         """Tune any writer toward the click model, and publish it under `name`: by default its own with `-tuned`.
 
-        `settings` are fields of `TuningConfig`. The report compares the two writers on held-out pages.
+        With `pretrained`, that model first learns the `pairs` and is published as the `writer`. `settings` are fields
+        of `TuningConfig`. The report compares the two writers on held-out pages.
         """
         from kgcopy.ads.jobs import tune
+        from kgcopy.ads.kit import find_clicks
 
-        self._warn_if_simulated(writer)
+        config = TuningConfig(**settings)
+        if pretrained:
+            find_clicks(self._workspace.stages)
+            start = {"seed": config.seed, "device": config.device}
+            writer = self.train_ads(pairs, writer, pretrained=pretrained, options=options, **start)["writer"]
+        elif as_paths(pairs):
+            raise InputError("A writer is tuned on the pairs that it learned. --pairs goes with --pretrained.")
+        self._warn_if_simulated(writer := writer or ADS_WRITER)
         store, name = self._workspace.store, writer + TUNED if name is None else name
-        return self._add_stages(store, "ads tune", tune(store, writer, name, TuningConfig(**settings)))
+        return self._add_stages(store, "ads tune", tune(store, writer, name, config))
 
     @takes(AdRequest)
     def write_ads(self, request: AdRequest) -> list[Ad]:
@@ -77,19 +104,17 @@ class Ads:
     def _write(self, request: AdRequest) -> Iterator[Ad]:
         import pyarrow as pa
 
-        from kgcopy.ads.kit import Kit
         from kgcopy.ads.runs import ads_run, export_ads, read_ads
         from kgcopy.runtime.records import product_records
         from warehouse.reading.sifting import with_columns
 
         target = request.target(request.input)
-        Kit.find(self._workspace.stages, request.writer)  # an empty workspace lacks a writer, not a build
-        self._warn_if_simulated(request.writer)
-        current = self._workspace.current
-        pages = product_records(current.stages, request.titles, request.ids, request.input, request.options)
+        self._warn_if_simulated(request.writer or "")
+        stages = self._workspace.current.stages if request.ids else self._workspace.stages
+        pages = product_records(stages, request.titles, request.ids, request.input, request.options)
         typed = next(pages)
         typed = with_columns(typed, details=pa.array([request.body] * len(typed), pa.string()))
-        run = ads_run(current, chain([typed], pages), request)
+        run = ads_run(self._workspace.store, chain([typed], pages), request)
         if target:
             export_ads(run, target)
         return read_ads(run)
@@ -128,8 +153,12 @@ class Ads:
         self._add_stages(store, DEMO, jobs.train(store, ADS_WRITER, [SAMPLE / "ads.csv"], ReadOptions(), tiny))
         self._add_stages(store, DEMO, jobs.train_clicks(store, [SAMPLE / "simulated_clicks.csv"], ReadOptions()))
         self._add_stages(store, DEMO, jobs.tune(store, *names, TuningConfig(pages=400)))
-        cases = ((name, title, body) for title, body in DEMO_PAGES.items() for name in names)
-        return [(name, ad) for name, title, body in cases for ad in self.write_ads(title, body=body, writer=name)]
+        cases = ((name, title, body) for title, body in DEMO_PAGES.items() for name in (None, *names))
+        return [
+            (name or "composed", ad)
+            for name, title, body in cases
+            for ad in self.write_ads(title, body=body, writer=name)
+        ]
 
     def _warn_if_simulated(self, writer: str = "") -> None:
         clicks, judged = self._models(writer)
@@ -138,8 +167,7 @@ class Ads:
 
     def _models(self, *names: str) -> list[Path | None]:
         """Return the stages of the click model and of the named writers."""
-        from kgcopy.ads.kit import CLICKS_STAGE
-        from kgcopy.writer.names import writers
+        from kgcopy.ads.kit import CLICKS_STAGE, ad_writers
 
         stages = self._workspace.stages
-        return [stages.get(CLICKS_STAGE), *map(writers(stages).get, names)]
+        return [stages.get(CLICKS_STAGE), *map(ad_writers(stages).get, names)]

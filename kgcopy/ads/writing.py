@@ -1,97 +1,108 @@
-"""What a worker does with its part of a request for ads. The writer stays loaded between parts."""
+"""From pages to the rows of the run log: a title and a body for each ad, a page's likeliest to be clicked first."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import cycle, islice
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from kgcopy.ads.clicks import ClickModel
-from kgcopy.ads.composing import AdWriter
+from kgcopy.ads.composing import compose_bodies, compose_titles
 from kgcopy.ads.config import TITLE_KIND
 from kgcopy.ads.kit import Kit
-from kgcopy.ads.opening import OPENING_FILE
+from kgcopy.ads.limits import BODY_UNITS, TITLE_UNITS
 from kgcopy.ads.pages import page_body
-from kgcopy.ads.request import AdControls
+from kgcopy.ads.runs import AdTask
+from kgcopy.guard.evidence import Evidence
+from kgcopy.guard.guard import Guard, reader_of
 from kgcopy.guard.law import Law
-from kgcopy.phrasing.points import Product
+from kgcopy.phrasing.points import Product, selling_points
 from kgcopy.phrasing.refusals import refusal, unusable_title
 from kgcopy.runtime.records import Records
-from kgcopy.writer.logged import logged_row
-from kgcopy.writer.reading import TitleReader
-from kgcopy.writer.text_writer import TextWriter
-from kgcopy.writer.writer import Writer
-from knowledge.products.reader import read_product
+from kgcopy.writer.spelling import is_chinese
 from knowledge.products.record import Record
-from knowledge.text.segmenter import open_segmenter
 from warehouse.store.runs import COPIES
 
+if TYPE_CHECKING:
+    from kgcopy.ads.clicks import ClickModel
+    from kgcopy.ads.network import AdWriter
+
+CANDIDATES = 4  # of each part, at least, for a click model to choose among
+NO_TITLE = "kgcopy is not sure what is sold, or no name for it fits the limit"
+NO_BODY = "the page has no fact that kgcopy can explain within the limit"
+
 Row = dict[str, Any]
-
-PARTS = {TITLE_KIND: "title", None: "body"}
-AT_ONCE = 64
+Part = list[Row] | str  # the alternatives for a title or a body, or why there are none
 
 
-def write_records(
-    kit: Kit, law: Law, clicks: Path | None, request: AdControls, device: str, records: Records
-) -> pa.Table:
-    """Return the rows of the run log: a title and a body for each ad, a page's likeliest to be clicked first."""
-    writer, reader = _open(kit, law, device)
-    products = reader.read(records | {"details": list(map(page_body, records["details"]))})
-    refusals = [
-        unusable_title(product["title"]) or (None if request.raw else _refusal(product)) for product in products
-    ]
-    taken = [product for product, refused in zip(products, refusals, strict=True) if not refused]
-    written = zip(*(_write(writer, taken, kind, request) for kind in PARTS), strict=True)
-    pages = [
-        [(logged_row(product, refused), logged_row(product, refused))] if refused else _paired(*next(written))
-        for product, refused in zip(products, refusals, strict=True)
-    ]
-    if clicks:
-        _predict([ad for ads in pages for ad in ads], ClickModel.load(clicks))
-    ranked = (ad for ads in pages for ad in sorted(ads, key=lambda ad: -(ad[0].get("score") or 0)))
-    return pa.Table.from_pylist([row for ad in ranked for row in ad], COPIES)
+def write_records(task: AdTask, records: Records) -> pa.Table:
+    records = records | {"details": list(map(page_body, records["details"]))}
+    guard = Guard(task.law, reader_of(task.knowledge) if task.knowledge else None)
+    writer = _open(task.kit, task.law, task.device) if task.kit else None
+    rows = writer.reader.read(records) if writer else pa.table(records).to_pylist()
+    read = list(map(Record.of, rows))
+    products = list(map(Product, read, guard.reader.read(read)))
+    refusals = [_refusal(product, task.controls.raw) for product in products]
+    taken = [place for place, refused in enumerate(refusals) if not refused]
+    if writer:
+        written = _written(writer, [rows[place] for place in taken], task)
+    else:
+        written = (_composed(rows[place], products[place], guard, task) for place in taken)
+    model = None
+    if task.clicks:
+        from kgcopy.ads.clicks import ClickModel
+
+        model = ClickModel.load(task.clicks)
+    logged = []
+    for row, refused in zip(rows, refusals, strict=True):
+        parts = (
+            [[row | {"reason": refused}]] * 2 if refused else map(_as_rows, [row] * 2, next(written), ("title", "body"))
+        )
+        logged += _paired(*parts, task.controls.n, model)
+    return pa.Table.from_pylist([{"words": [], "attention": [], **row} for row in logged], COPIES)
 
 
 @lru_cache(2)
-def _open(kit: Kit, law: Law, device: str) -> tuple[AdWriter, TitleReader]:
-    texts = TextWriter(Writer.load(kit.writer, device), open_segmenter(kit.lexicon))
-    writer = AdWriter.of(texts, kit.pairs(), kit.guard(law), (kit.writer / OPENING_FILE).exists())
-    return writer, TitleReader(kit.knowledge, texts.segmenter)
+def _open(kit: Kit, law: Law, device: str) -> AdWriter:
+    from kgcopy.ads.network import AdWriter
+
+    return AdWriter(kit, law, device)
 
 
-def _refusal(product: Row) -> str | None:
-    record = Record.of(product)
-    return refusal(Product(record, read_product(record)))
+def _refusal(product: Product, raw: bool) -> str | None:
+    """Only a Chinese title shows what its goods are."""
+    title = product.record.title
+    return refusal(product) if is_chinese(title) and not raw else unusable_title(title)
 
 
-def _write(writer: AdWriter, products: list[Row], kind: str | None, request: AdControls) -> Iterator[list[Row]]:
-    """Yield each product's alternatives for one part of its ad, or one row with the reason why there are none."""
-    if kind not in writer.guard.parts:
-        yield from ([logged_row(product, f"the writer's pairs had no ad {PARTS[kind]}")] for product in products)
-        return
-    for first in range(0, len(products), AT_ONCE):
-        some = products[first : first + AT_ONCE]
-        pages = [writer.page(product, kind, request.raw) for product in some]
-        outcomes = (writer.write_raw if request.raw else writer.write)(pages, request.n)
-        for product, page, outcome in zip(some, pages, outcomes, strict=True):
-            seen = product | {"title_words": page.brief.title}
-            if isinstance(outcome, str):
-                yield [logged_row(seen, f"no ad {PARTS[kind]} passes the guard: {outcome}")]
-            else:
-                yield [logged_row(seen | {"copy": writer.spell(copy.words, product)}, copy) for copy in outcome]
+def _composed(row: Row, product: Product, guard: Guard, task: AdTask) -> tuple[Part, Part]:
+    controls, evidence, points = task.controls, Evidence(product.record, product.reading), selling_points(product)
+    passes, most = cache(lambda text: not guard.check(text, evidence)), max(controls.n, CANDIDATES * bool(task.clicks))
+    titles = compose_titles(product, points, passes, controls.title_limit or TITLE_UNITS, most)
+    bodies = compose_bodies(product, points, passes, controls.body_limit or BODY_UNITS, most)
+    return [row | {"copy": it} for it in titles] or NO_TITLE, [row | {"copy": it} for it in bodies] or NO_BODY
 
 
-def _paired(titles: list[Row], bodies: list[Row]) -> list[tuple[Row, Row]]:
-    """The part with fewer alternatives repeats them."""
-    ads = islice(zip(cycle(titles), cycle(bodies)), max(len(titles), len(bodies)))
-    return [(title | {"score": None}, body | {"score": None}) for title, body in ads]
+def _written(writer: AdWriter, rows: list[Row], task: AdTask) -> Iterator[tuple[Part, Part]]:
+    controls = task.controls
+    titles = writer.write(rows, TITLE_KIND, controls.n, controls.title_limit, controls.raw)
+    return zip(titles, writer.write(rows, None, controls.n, controls.body_limit, controls.raw), strict=True)
 
 
-def _predict(ads: list[tuple[Row, Row]], model: ClickModel) -> None:
-    if written := [ad for ad in ads if any(row["copy"] for row in ad)]:
-        titles, bodies = (model.score([row["copy"] or "" for row in rows]) for rows in zip(*written, strict=True))
-        for (title, body), rate in zip(written, model.rate(titles + bodies).round(6).tolist(), strict=True):
-            title["score"] = body["score"] = rate
+def _as_rows(row: Row, part: Part, name: str) -> list[Row]:
+    return [row | {"reason": f"no ad {name}: {part}"}] if isinstance(part, str) else part
+
+
+def _paired(titles: list[Row], bodies: list[Row], n: int, model: ClickModel | None) -> Iterator[Row]:
+    """Pair the best with the best. The part with fewer alternatives repeats them."""
+    scored = []
+    for part in (titles, bodies):
+        scores = model.score([row.get("copy") or "" for row in part]).tolist() if model else [0] * len(part)
+        scored.append(sorted(zip(scores, part, strict=True), key=lambda each: -each[0]))
+    ads = islice(zip(cycle(scored[0]), cycle(scored[1])), min(max(len(titles), len(bodies)), n))
+    for (one, title), (other, body) in sorted(ads, key=lambda ad: -ad[0][0] - ad[1][0]):
+        is_written = title.get("copy") or body.get("copy")
+        rate = round(float(model.rate(one + other)), 6) if model and is_written else None
+        yield from (title | {"score": rate}, body | {"score": rate})

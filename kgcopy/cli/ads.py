@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections import Counter
 
-from kgcopy.ads.config import ADS_WRITER, TuningConfig
+from kgcopy.ads.config import TuningConfig
 from kgcopy.ads.request import AdRequest, ScoreRequest
 from kgcopy.cli.arguments import (
     Commands,
@@ -23,7 +23,7 @@ from kgcopy.writer.config import OnDevice
 from warehouse.errors import InputError
 
 AD_COLUMNS = ("ad_title", "ad_body", "predicted_ctr", "reason")
-TUNING = ("gamma", "epochs", "pages", "seed", "device")
+TUNING = ("gamma", "epochs", "pages", "seed", "device", "pretrained", "pairs")
 
 
 def add_commands(commands: Commands) -> None:
@@ -33,7 +33,7 @@ def add_commands(commands: Commands) -> None:
     train = ads.add("train", "train a writer of ad titles and bodies", _train)
     train.set_defaults(job="ads train")
     add_files(train, "--pairs", "pages (title, details) with ads (short_title, copy); default: the workspace's pairs")
-    train.add_argument("--name", default=ADS_WRITER, help="for --writer; default: %(default)s")
+    train.add_argument("--name", help="for --writer; default: ads, or pretrained")
     add_training_options(train)
 
     write = ads.add("write", "write an ad's title and body for each page", _write)
@@ -53,10 +53,15 @@ def add_commands(commands: Commands) -> None:
     tune.add_argument("--epochs", type=positive, metavar="N", help="default: %(default)s")
     tune.add_argument("--pages", type=positive, metavar="N", help="the most to tune on; default: %(default)s")
     tune.add_argument("--seed", type=int, metavar="N")
-    tune.add_argument("--writer", default=ADS_WRITER, metavar="NAME", help="any writer; default: %(default)s")
+    tune.add_argument("--writer", metavar="NAME", help="any writer; default: ads")
+    add_files(tune, "--pairs", "for --pretrained to learn first; default: those of the writer ads, or the workspace's")
     add_options(tune, OnDevice)
 
-    for parser in (train, clicks):
+    for parser in (train, tune):
+        parser.add_argument(
+            "--pretrained", metavar="MODEL", help="start from a sequence-to-sequence model: hub id or folder"
+        )
+    for parser in (train, clicks, tune):
         add_read_options(parser)
 
 
@@ -68,7 +73,9 @@ def _demo(workspace: Workspace, arguments: Namespace) -> None:
 
 def _train(workspace: Workspace, arguments: Namespace) -> None:
     options, settings = read_options(arguments), training_options(arguments)
-    report = workspace.train_ads(arguments.pairs, arguments.name, options=options, **settings)
+    report = workspace.train_ads(
+        arguments.pairs, arguments.name, pretrained=arguments.pretrained, options=options, **settings
+    )
     show(arguments, [report], ["writer", "titles", "bodies", "snapshot", "seconds"])
     note(f"Use it with `kgcopy ads write --writer {report['writer']}`.")
 
@@ -106,6 +113,7 @@ def _score(workspace: Workspace, arguments: Namespace) -> None:
 
 
 def _tune(workspace: Workspace, arguments: Namespace) -> None:
-    report = workspace.tune(arguments.writer, arguments.name, **{name: getattr(arguments, name) for name in TUNING})
+    settings = {name: getattr(arguments, name) for name in TUNING}
+    report = workspace.tune(arguments.writer, arguments.name, options=read_options(arguments), **settings)
     show(arguments, [report], ["writer", "predicted_gain", "faults_before", "faults_after", "snapshot", "seconds"])
     note(f"Use it with --writer {report['writer']}. The gain is the click model's own guess: test it on real traffic.")
