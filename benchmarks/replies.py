@@ -10,9 +10,10 @@ from sklearn.metrics import roc_auc_score
 from tabulate import tabulate
 
 from benchmarks.arguments import WORK, data_parser
+from benchmarks.labelled import read_lines
 from kgcopy import ReadOptions, Workspace
 from kgcopy.cli.arguments import add_training_options, training_options
-from kgcopy.replies.canonical import gist
+from kgcopy.replies.canonical import gist, is_bare
 from kgcopy.replies.chats import read_chats
 from kgcopy.replies.context import lines_of
 from kgcopy.replies.mining import answers_of
@@ -62,7 +63,11 @@ def main() -> None:
     parser = data_parser(__doc__)
     parser.add_argument("--validate", action="store_true", help="score the last training rows, not the test rows")
     add_training_options(parser)
+    parser.add_argument("--untrained", action="store_true", help="score only what needs no chats")
     arguments = parser.parse_args()
+    print_triage(Workspace(WORK / "untrained"))
+    if arguments.untrained:
+        return
     folder = WORK / ("replies-validation" if arguments.validate else "replies")
     files, workspace = split(arguments.data, folder, arguments.validate), Workspace(folder / "workspace")
     print(workspace.train_replies(files[0], **training_options(arguments)))
@@ -90,6 +95,7 @@ def main() -> None:
     contexts = tables[1]["context"].to_pylist()
     shown, default = (workspace.suggest_replies(input=files[1], threshold=least) for least in (0, None))
     print_shown(mined, truth, shown, default)
+    print_triage(workspace)
     print_beams(ranker, asked)
     print_latency(workspace, contexts[:TIMED])
 
@@ -103,6 +109,17 @@ def print_shown(mined: list[Reply], truth: np.ndarray, shown: list[Suggested], d
     print(f"\nThe three shown hold a true reply: {exact:.3f}; its intent: {alike:.3f}")
     print(f"Trigger: AUC {roc_auc_score(is_covered, [row.trigger for row in shown]):.3f}; fires on {fires.mean():.3f}")
     print(f"Covered where it fires: {is_covered[fires].mean():.3f}; where it does not: {is_covered[~fires].mean():.3f}")
+
+
+def print_triage(workspace: Workspace) -> None:
+    """The messages are model-written, without sight of kgcopy. Everyday ones have no topic."""
+    labelled = read_lines(Path(__file__).with_name("labels") / "messages.jsonl")
+    suggested = workspace.suggest_replies([row["message"] for row in labelled])
+    for name, is_sensitive in (("Sensitive", True), ("Everyday", False)):
+        rows = [row for row, label in zip(suggested, labelled, strict=True) if bool(label["topic"]) == is_sensitive]
+        marked, answered = sum(row.needs_person for row in rows), sum(bool(row.replies) for row in rows)
+        bare = sum(any(map(is_bare, row.replies)) for row in rows)
+        print(f"{name}: of {len(rows)}, {marked} are marked for a person, {answered} get a reply, {bare} a bare one")
 
 
 def print_beams(ranker: Ranker, asked: list[list[str]]) -> None:

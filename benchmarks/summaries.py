@@ -107,7 +107,14 @@ def main() -> None:
     parser.add_argument("--part", choices=["test", "held"], default="test", help="held: cut from the training pairs")
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--processes", type=int, default=1)
+    parser.add_argument("--untrained", action="store_true", help="score only the default, which takes seconds")
     options = parser.parse_args()
+    if options.untrained:
+        for corpus in options.corpus:
+            test = corpora(options.data)[corpus][1]
+            summaries = [it.summary or "" for it in Summarizer(Law.load()).summarize(test.to_pylist(), "extract")]
+            print(score_summaries(corpus, summaries, test, shop_segmenter()))
+        return
     config, sides, tasks = WriterConfig("summary", **training_options(options)), corpora(options.data), {}
     with Workers.one_a_core(options.processes) as workers:
         for corpus in options.corpus:

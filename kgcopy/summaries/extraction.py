@@ -5,15 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from kgcopy.summaries.denials import denied_spans
 from kgcopy.summaries.passages import bare, openings
 from kgcopy.summaries.salience import Reading
 from kgcopy.summaries.wording import pattern
 from kgcopy.writer.spelling import is_chinese
+from knowledge.text.denial import find_denials
 
 USUAL_SHARE, SHORTEST, LONGEST = 1 / 3, 30, 80  # of a Chinese text's characters
 LETTERS_A_CHARACTER = 3
 ENOUGH = 0.85  # of the length aimed at
+ALSO = "还有"  # makes a sentence of a fragment that only names a thing
 MOST_REPEATED = 0.6  # of a passage's weight
 
 _ENDED = re.compile(r"""[.!?。！？…][”’」』"]?$""")
@@ -60,17 +61,19 @@ def lead(reading: Reading, length: Length) -> str:
     return min(fitting, key=lambda text: abs(len(text) - length.aim), default=_cut(candidates[0], length.most))
 
 
-def extract(reading: Reading, chances: Mapping[str, float], length: Length) -> str:
-    """Add the passage that most raises the F score expected against a summary of the usual length, until none does."""
-    worth = dict(chances)
+def extract(reading: Reading, chances: Mapping[str, float], length: Length, opening: str = "") -> str:
+    """Add to `opening` the passage that most raises the F score expected against a usual summary, until none does."""
+    if opening and reading.outline.is_blank:
+        return opening
+    worth = {word: chance * (word not in opening.lower()) for word, chance in chances.items()}
     options = [
-        (number, passage, len(bare(passage)) + 2, distinct, sum(map(worth.__getitem__, distinct)))
+        (number, passage, len(bare(passage)) + 2, distinct, sum(map(chances.__getitem__, distinct)))
         for number, passages in enumerate(reading.passages)
         for passage, words in passages
         if (distinct := list(dict.fromkeys(words)))
     ]
     leans = [reading.outline.leans(number) for number in range(len(reading.passages))]
-    chosen, gained, used = dict[int, str](), 0.0, 0
+    chosen, gained, used = dict[int, str](), 0.0, len(opening and opening + ALSO)
     while used < ENOUGH * length.aim:
         scored = [
             ((gained + gain) / length.cost(used + size), -number, gain, size, passage, words)
@@ -84,7 +87,11 @@ def extract(reading: Reading, chances: Mapping[str, float], length: Length) -> s
         _, place, gain, size, passage, words = max(scored)
         chosen[-place], gained, used = passage, gained + gain, used + size
         worth |= dict.fromkeys(words, 0.0)
-    return _join([chosen[number] for number in sorted(chosen)], reading) if chosen else lead(reading, length)
+    if not chosen:
+        return opening or lead(reading, length)
+    passages = [chosen[number] for number in sorted(chosen)]
+    is_thing = opening and reading.outline.is_list and pattern("thing").fullmatch(bare(passages[0]))
+    return opening + ALSO * bool(is_thing) + _join(passages, reading)
 
 
 def _join(passages: Sequence[str], reading: Reading) -> str:
@@ -101,5 +108,6 @@ def _cut(text: str, most: int) -> str:
         text = text[max(text.rfind(mark, 0, verdict.start()) for mark in "。！？，") + 1 :]
     if len(text) <= most:
         return text
-    end = min((start for start, end in denied_spans(text) if start < most - 1 < end), default=most - 1)
+    spans = (denial.whole for denial in find_denials(text))
+    end = min((start for start, end in spans if start < most - 1 < end), default=most - 1)
     return _LAST_WORD.sub("", text[:end]).rstrip() + "…"

@@ -9,9 +9,8 @@ from itertools import takewhile
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard, stutter
 from kgcopy.guard.repair import PAUSES, cut_clauses, has_role, keep_clauses
-from kgcopy.summaries.denials import denied_spans, with_denials
+from kgcopy.summaries.passages import with_denials
 from kgcopy.summaries.wording import is_furniture, pattern
-from knowledge.text.normalizing import normalize
 
 SHORTEST = 4  # characters, of a last clause and of any on a page
 EDGE = ""  # stands for the start or the end of a clause
@@ -61,7 +60,7 @@ class Grounds:
             settings = self._settings.get(word, ())
             if _is_number(word) and not any(_may_follow(before, left) and after == right for left, right in settings):
                 return f"the text says something else of {word}"
-            if len(word) > 1 and word in self._denials[0] and word not in self._denials[1]:
+            if len(word) > 1 and word in self._record.text and not self._record.affirms(word) and not _denies(before):
                 return f"the text has {word} only to deny it"
             if len(word) > 1 and settings and all(_denies(before) != _denies(left) for left, _ in settings):
                 return f"the text says the opposite of {before}{word}"
@@ -69,16 +68,7 @@ class Grounds:
 
     @cached_property
     def _record(self) -> Evidence:
-        return Evidence.of({"title": "", "details": self.text})
-
-    @cached_property
-    def _denials(self) -> tuple[str, str]:
-        """What the text denies, and the rest of it."""
-        rest = list(text := "\n".join(with_denials(self.text.splitlines())))
-        spans = list(denied_spans(text))
-        for start, end in spans:
-            rest[start:end] = " " * (end - start)
-        return normalize(" ".join(text[start:end] for start, end in spans)), normalize("".join(rest))
+        return Evidence.of({"title": "", "details": "\n".join(with_denials(self.text.splitlines()))})
 
     @cached_property
     def _settings(self) -> dict[str, set[tuple[str, str]]]:

@@ -5,17 +5,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, chain, dropwhile, pairwise, takewhile
 
+import rjieba
+
 from kgcopy.guard.repair import has_role
-from kgcopy.summaries.denials import denied_spans, with_answers, with_denials
 from kgcopy.summaries.wording import is_furniture, marks_a_page, pattern
 from kgcopy.writer.spelling import is_chinese
+from knowledge.products.reader import glossary_reader, read_product
+from knowledge.text.denial import find_denials
+from knowledge.text.normalizing import normalize
 from tagging.clauses import clause_fault, split_clauses
 
 PAGE_MARKS = 2  # headings and labels that show a text to be a product page
 PAGE_CLAUSES = 12  # with fewer, a text is no list of fragments
 CLAUSES_A_STOP = 8  # prose has fewer
-THIN_PAGE = 20  # characters that describe the product
-FRAGMENT_CHARACTERS = range(4, 41)  # a shorter one is a label or a point on a scale, such as 微弹
+FRAGMENT_CHARACTERS = range(5, 31)  # a shorter one is a label or a point on a scale, such as 微弹
+VERDICT_REACH = 8  # sentences after a rumour
+UNMARKED_REACH = 3  # after an opening that does not say it is one
+FEATURE_KINDS = {"part", "material", "benefit"}
 LONGEST_PASSAGE = 600  # characters
 
 _STOP = re.compile(
@@ -31,6 +37,7 @@ class Outline:
     sentences: list[list[str]]  # the pieces of each; it may be cut off after any of them
     is_page: bool = False  # a product page, whose best passages may be anywhere
     is_list: bool = False  # of fragments, which stand in for its sentences
+    is_blank: bool = False  # a page that says nothing, so that its title stands in
 
     def leans(self, number: int) -> bool:
         """Tell whether a sentence makes sense only after the one before it."""
@@ -38,19 +45,30 @@ class Outline:
 
 
 def outline(text: str, title: str = "") -> Outline:
-    """A page that says little gets help from its title. A text that is all furniture or dateline stands as it is."""
-    lines, is_list = with_denials(map(_without_bullet, text.splitlines())), _is_list(text)
+    """A page that says nothing is given its title. A text that is all furniture or dateline stands as it is."""
+    lines, is_list = with_denials(map(_without_bullet, text.splitlines())), _is_list(text, title)
     if is_list or sum(map(marks_a_page, lines)) >= PAGE_MARKS:
         read = _fragments if is_list else _descriptions
         passages = list(chain(*map(read, _without_asides(lines)))) or list(chain(*map(read, lines)))
-        if has_words(title) and len("".join(chain(*passages))) < THIN_PAGE:
-            passages.insert(0, [title])
-        if passages:
-            return Outline(passages, True, is_list)
+        if passages or has_words(title):
+            return Outline(passages or [[title]], True, is_list, not passages)
     prose = pattern("credit").sub("\n", "\n".join(lines))
     sentences = list(filter(has_words, map(_without_dateline, _sentences(prose))))
-    pieces = [[sentence] if is_rumour else _pieces(sentence) for sentence, is_rumour in with_answers(sentences)]
+    pieces = [[sentence] if is_rumour else _pieces(sentence) for sentence, is_rumour in _with_answers(sentences)]
     return Outline(list(dropwhile(_is_opener, pieces)) or pieces or [[text]])
+
+
+def with_denials(lines: Iterable[str]) -> list[str]:
+    """Return the lines that are not blank, joined where a denial spans them: 防水 and 否, or 不含 and its list."""
+    groups: list[list[str]] = []
+    for line in filter(str.strip, lines):
+        head = groups[-1][0][-LONGEST_PASSAGE:] if groups and not marks_a_page(line) else ""
+        spans = (it.whole for it in find_denials(f"{head} {line[:LONGEST_PASSAGE]}"))
+        if any(start < len(head) < end - 1 for start, end in spans):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    return [" ".join(group) for group in groups]
 
 
 def openings(pieces: list[str]) -> list[str]:
@@ -83,9 +101,24 @@ def _sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in pairwise(sorted({0, *ends, len(text)}))]
 
 
+def _with_answers(sentences: list[str]) -> Iterator[tuple[str, bool]]:
+    """Yield each sentence, and whether it is a rumour. A rumour comes with its answer, and without what is between."""
+    is_verdict = [bool(pattern("verdict").search(sentence)) for sentence in sentences]
+    is_refuted = any(
+        pattern("verdict").search(it) and re.search("[这该此]|上述", it) for it in sentences[1 : UNMARKED_REACH + 1]
+    )
+    number = 0
+    while number < len(sentences):
+        sentence, near = sentences[number], is_verdict[number : number + VERDICT_REACH + 1]
+        is_rumour = bool(pattern("hearsay").search(sentence)) or (is_refuted and not number)
+        step = (near.index(True) if any(near) else 1) if is_rumour else 0
+        yield sentence + "".join(sentences[number + step : number + step + 1] if step else ()), is_rumour
+        number += step + 1
+
+
 def _pieces(sentence: str) -> list[str]:
     """Return its clauses, joined where one would mislead without the other."""
-    inside = _inside(chain(_bracketed(sentence), denied_spans(sentence)))
+    inside = _inside(chain(_bracketed(sentence), (it.whole for it in find_denials(sentence))))
     groups, place, last = list[list[str]](), 0, ""
     for clause in split_clauses(sentence):
         if groups and (place in inside or _hang_together(last, clause)):
@@ -122,12 +155,17 @@ def _without_dateline(sentence: str) -> str:
     return sentence
 
 
-def _is_list(text: str) -> bool:
+def _is_list(text: str, title: str) -> bool:
     if pattern("verdict").search(text):  # a rumour's clauses must not be taken apart
         return False
-    clauses, stops = len(split_clauses(text)), len(_STOP.findall(text))
-    is_furnished = not stops and pattern("furniture").search(text)
-    return clauses >= max(PAGE_CLAUSES // 2 if is_furnished else PAGE_CLAUSES, CLAUSES_A_STOP * stops)
+    clauses, stops = len(split_clauses(text)), text.count("。") if is_chinese(text) else len(_STOP.findall(text))
+    if clauses < CLAUSES_A_STOP * stops or clauses >= PAGE_CLAUSES:
+        return clauses >= CLAUSES_A_STOP * stops
+    is_furnished = pattern("furniture").search(text) or len(pattern("attribute").findall(text)) > 2
+    return not stops and bool(
+        (is_furnished and (title or clauses >= PAGE_CLAUSES // 2))
+        or (clauses >= PAGE_CLAUSES // 2 and read_product(title).is_sure)
+    )
 
 
 def _without_bullet(passage: str) -> str:
@@ -163,7 +201,34 @@ def _is_fragment(piece: str) -> bool:
     fragment = bare(piece)
     size = len(fragment.split()) * 2 if fragment.isascii() else len(fragment)
     is_torn = pattern("torn").search(_BRACKETED.sub("_", fragment)) or has_role([fragment], "breaks off")
-    return size in FRAGMENT_CHARACTERS and not is_torn and _describes(piece)
+    return size in FRAGMENT_CHARACTERS and not is_torn and _describes(piece) and _reads_well(fragment)
+
+
+def _reads_well(fragment: str) -> bool:
+    """A fragment must name a feature. Text read off pictures is often cut or misread, which shows in its words."""
+    if not is_chinese(fragment):
+        return True
+    names, text = glossary_reader().names, normalize(fragment)
+    tagged = [
+        each
+        for word in names.segmenter.cut(text)
+        for each in ([(word, "n")] if len(word) > 1 and word in names.senses else rjieba.tag(word, False))
+    ]
+    strays = "".join("x" if len(word) == 1 and part[0] not in "ucpdx" else "-" for word, part in tagged)
+    is_misread = "xx" in strays or any(len(word) == 1 and _is_rare(word) for word, _ in tagged)
+    is_cut = tagged[0][1][0] in "cufk" or tagged[-1][1][0] in "cufpdrm" or (strays[-1] == "x" and tagged[-1][1] != "a")
+    if is_misread or is_cut or pattern("aside_words").search(text) or len(pattern("attribute").findall(text)) > 1:
+        return False
+    kinds = [{sense.kind for sense in names.senses.get(word, ())} for word, _ in tagged if len(word) > 1]
+    if {"product"} in kinds:  # it repeats the title, or shows what else the model wears
+        return False
+    is_useful = any("function" in some for some in kinds) and pattern("benefit").search(text)
+    return bool(is_useful or any(some & FEATURE_KINDS for some in kinds) or pattern("feature").search(text))
+
+
+def _is_rare(character: str) -> bool:
+    """GB 2312 lists the 3,755 commonest characters first."""
+    return is_chinese(character) and not b"\xb0" <= character.encode("gb2312", "ignore") < b"\xd8"
 
 
 def _describes(piece: str) -> bool:

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from kgcopy.guard.law import Law
 from kgcopy.summaries.extraction import Length, Task, extract, lead
+from kgcopy.summaries.facts import introduce
 from kgcopy.summaries.passages import has_words
-from kgcopy.summaries.request import MOST_CHARACTERS
+from kgcopy.summaries.request import MOST_CHARACTERS, READ_CHARACTERS
 from kgcopy.summaries.salience import Reading, Salience
 from kgcopy.summaries.wording import pattern
+from kgcopy.writer.spelling import is_chinese
 from knowledge.text.markup import without_markup
 from knowledge.text.normalizing import normalize
 from knowledge.text.segmenter import Segmenter, open_segmenter
@@ -86,7 +88,7 @@ class Summarizer:
             if not has_words(normalize(text := without_markup(text))):
                 outcomes.append(Outcome(None, "the text has no words"))
                 continue
-            title = title[:MOST_CHARACTERS] if self.lessons.reads_titles else ""
+            title = without_markup(title[:MOST_CHARACTERS]) if self.lessons.reads_titles else ""
             reading = Reading.of(text, title, self.segmenter)
             is_familiar = self.lessons.salience.familiarity(reading) >= self.lessons.least_familiarity
             lessons = self.lessons if is_familiar else Lessons()
@@ -96,7 +98,9 @@ class Summarizer:
                 continue
             unfit = UNFAMILIAR if not is_familiar else REFUTED if pattern("verdict").search(text) else None
             reason = unfit or UNSUPPORTED if method == "pointer" else None
-            outcomes.append(Outcome(extract(reading, lessons.salience.chances(reading), wanted), reason))
+            is_described = reading.outline.is_page and is_chinese(text)
+            opening = introduce(title, text[:READ_CHARACTERS], wanted.most) if is_described else ""
+            outcomes.append(Outcome(extract(reading, lessons.salience.chances(reading), wanted, opening), reason))
             if method == "pointer" and not unfit:
                 usual, is_page = lessons.length or wanted.aim, reading.outline.is_page
                 aim = usual if is_page else min(wanted.aim, usual)  # a page's summary can stop after any clause

@@ -1,5 +1,6 @@
 """A product page's text is often exported with its HTML or Markdown, and a news story's with a bare < that is none."""
 
+import html
 import re
 from html.parser import HTMLParser
 
@@ -8,7 +9,8 @@ CELLS, ROWS = ("td", "th", "dt", "dd"), ("tr", "dl", "table")
 HIDDEN = ("script", "style")
 LONGEST_LABEL = 20  # characters; a longer cell is prose that a table lays out
 
-_MARKUP = re.compile(r"</[a-z]\w{0,9}>|<(?:br|img)\b|&(?:nbsp|amp|quot|[lg]t|#\d+);", re.IGNORECASE)
+_MARKUP = re.compile(r"</[a-z]\w{0,9}>|<(?:br|img)\b", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:amp;)*(\w{2,10};|#\d{1,7};|#x[\da-f]{1,6};)", re.IGNORECASE)  # some exports escape twice
 _MARKDOWN = re.compile(r"^#{1,6} |\]\(https?:|(?<![\w*])\*\*[^*\s][^*\n]{0,80}\*\*|^\| ?:?-{3}", re.MULTILINE)
 _TIMES = re.compile(r"(?<=[^\W_])\*(?=\d)")  # 30*40*50cm has no emphasis
 
@@ -19,12 +21,17 @@ def without_markup(text: str) -> str:
 
         text = MarkdownIt("commonmark").enable("table").render(_TIMES.sub(r"\\*", text))
     elif not _MARKUP.search(text):
-        return text
+        return _decoded(text)
     page = _Page()
     page.feed(text)
     page.close()
     page.end_row()
-    return "".join(page.parts)
+    return _decoded("".join(page.parts))
+
+
+def _decoded(text: str) -> str:
+    """Only a whole entity is decoded, so a link's &copy=1 stays."""
+    return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text)
 
 
 class _Page(HTMLParser):

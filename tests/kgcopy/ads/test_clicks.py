@@ -121,3 +121,21 @@ def test_what_is_no_count_of_clicks_is_refused(tmp_path, header, message):
     (tmp_path / "report.csv").write_text(f"创意标题,展现量,{header}\n水杯,1000,1.74\n", "utf-8")
     with pytest.raises(InputError, match=message):
         read_impressions([tmp_path / "report.csv"])
+
+
+def test_all_of_googles_headlines_and_descriptions_are_read(tmp_path):
+    lines = [*(f"Headline {n}" for n in range(1, 16)), *(f"Description {n}" for n in range(1, 5))]
+    cells = [*(f"h{n}" if n != 5 else " --" for n in range(1, 16)), "d1", "d2", "d3", "d4"]
+    text = f"Ad group,{','.join(lines)},Headline 4 position,Impr.,Clicks\nA,{','.join(cells)},1,100,3\n"
+    (tmp_path / "ads.csv").write_text(text, "utf-8")
+    (ad,) = read_impressions([tmp_path / "ads.csv"]).rows.to_pylist()
+    assert (ad["headline"].split(), ad["body"]) == ([f"h{n}" for n in range(1, 16) if n != 5], "d1 d2 d3 d4")
+
+
+def test_tests_whose_ids_a_spreadsheet_rounded_are_not_merged(tmp_path):
+    path, rows = tmp_path / "ads.csv", [f"1.23457E+11,{name},{name}{n},100,3" for name in "甲乙" for n in "AB"]
+    path.write_text("\n".join(["Ad group ID,Ad group,Headline,Impressions,Clicks", *rows]), "utf-8")
+    assert len(set(read_impressions([path]).rows["test"].to_pylist())) == 2
+    path.write_text("\n".join(["Ad group ID,Note,Headline,Impressions,Clicks", *rows]), "utf-8")
+    with pytest.raises(InputError, match="rounded"):
+        read_impressions([path])

@@ -1,7 +1,6 @@
 """A toy shop in English: most ads end in `today`, and only the click model knows that `secret` does better."""
 
 import random
-import re
 from collections import Counter
 
 import numpy as np
@@ -9,34 +8,30 @@ import pyarrow as pa
 import pytest
 import torch
 
+from kgcopy import InputError, Workspace
 from kgcopy.ads.click_training import fit_clicks
-from kgcopy.ads.composing import AdWriter
 from kgcopy.ads.config import TITLE_KIND, TuningConfig
-from kgcopy.ads.examples import TEXTS, ad_texts, read_examples
+from kgcopy.ads.examples import TEXTS
 from kgcopy.ads.guard import AdGuard
-from kgcopy.ads.opening import OPENING_FILE, choose_titles, opening
+from kgcopy.ads.kit import Kit
+from kgcopy.ads.network import AdWriter
 from kgcopy.ads.pages import Page
-from kgcopy.ads.repair import repair_body
 from kgcopy.ads.reward import Reward
-from kgcopy.ads.training import train_ad_writer
-from kgcopy.ads.tuning import tune_writer
-from kgcopy.guard.evidence import Evidence
+from kgcopy.ads.training import train_ad_writer, tune_writer
 from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law
+from kgcopy.runtime.models import SAMPLE
 from kgcopy.writer.brief import Brief
 from kgcopy.writer.config import WriterConfig
-from kgcopy.writer.text_writer import TextWriter
-from kgcopy.writer.training.from_texts import segment_texts
-from kgcopy.writer.writer import Writer
+from knowledge.products.record import Record
 from knowledge.text.segmenter import Segmenter
-from warehouse.reading.options import ReadOptions
-from warehouse.reading.sifting import with_columns
 from warehouse.store.stages import load_table
 
 GOODS = ["hat", "lamp", "mug", "desk", "sofa", "bike"]
 COLOURS = ["red", "blue", "green", "black"]
 LIFTS = {"today": 1, "secret": 2, "miracle": 4}
-GUARD = Guard(Law(("miracle",)), strict=True)
+THINGS = [f"{colour} {goods}" for colour in COLOURS for goods in GOODS]
+LAW = Law(("miracle",), ())
 
 
 @pytest.fixture(scope="module")
@@ -51,46 +46,60 @@ def clicks():
     return fit_clicks(pa.Table.from_pylist(rows)).model
 
 
-@pytest.fixture(scope="module", params=["ads", "kobe"])
-def trained(request, tmp_path_factory):
+def toy_texts():
     torch.set_num_threads(1)
-    rng, rows, folder = random.Random(0), [], tmp_path_factory.mktemp("writer")
+    rng, rows = random.Random(0), []
     for number in range(400):
         thing, word = f"{rng.choice(COLOURS)} {rng.choice(GOODS)}", rng.choices(list(LIFTS), [6, 2, 2])[0]
         rows.append({"heading": f"{thing} no{number}", "target": f"The {thing} {word}", "kind": TITLE_KIND})
-    config = WriterConfig(request.param, size="tiny", epochs=3)
-    train_ad_writer(folder, pa.Table.from_pylist(rows, TEXTS), Segmenter(), config)
+    return pa.Table.from_pylist(rows, TEXTS)
+
+
+@pytest.fixture(scope="module", params=["ads", "kobe"])
+def trained(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("writer")
+    train_ad_writer(folder, toy_texts(), Segmenter(), WriterConfig(request.param, size="tiny", epochs=3))
     return folder
 
 
-def ad_writer(folder, pairs):
-    return AdWriter.of(TextWriter(Writer.load(folder), Segmenter()), pairs, GUARD)
+def tune(folder, source, clicks, **settings):
+    return tune_writer(folder, Kit(source, source, source), clicks, LAW, TuningConfig(**settings))
 
 
-def bare_ad(folder, pairs, title="blue lamp no999"):
-    writer, product = ad_writer(folder, pairs), {"title": title}
-    return writer.spell(writer.write_raw([writer.page(product, TITLE_KIND, raw=True)], 1)[0][0].words, product)
+def bare_ads(folder, things):
+    writer = AdWriter(Kit(folder, folder, folder), LAW, "cpu")
+    rows = writer.reader.read({"title": [f"{thing} no999" for thing in things], "category": [None] * len(things)})
+    return [ads[0]["copy"] for ads in writer.write(rows, TITLE_KIND, 1, None, raw=True)]
+
+
+def bare_ad(folder):
+    return bare_ads(folder, ["blue lamp"])[0]
+
+
+def reward_of(folder, clicks):
+    pairs = load_table(folder, "pairs")
+    return Reward.learn(clicks, AdGuard.learn(pairs, Guard(LAW)), pairs)
+
+
+def page_of(title):
+    return Page(Brief(title.split(), kind=TITLE_KIND), Record(title))
 
 
 def test_tuning_raises_the_reward_within_the_guard_and_gamma_0_does_not(trained, clicks, tmp_path):
-    pairs = load_table(trained, "pairs")
-    reward = Reward.learn(clicks, AdGuard.learn(pairs, GUARD), pairs)
-    assert bare_ad(trained, pairs) == "The blue lamp today"
-    report = tune_writer(tmp_path, trained, pairs, reward, TuningConfig(gamma=0.9, pages=200))
+    assert bare_ad(trained) == "The blue lamp today"
+    report = tune(tmp_path / "keen", trained, clicks, gamma=0.9, pages=200)
     assert report["reward_after"] > report["reward_before"] + 0.5
     assert report["predicted_gain"] > 0.1
-    endings = Counter(bare_ad(tmp_path, pairs, f"{c} {goods} no999").split()[-1] for c in COLOURS for goods in GOODS)
+    endings = Counter(ad.split()[-1] for ad in bare_ads(tmp_path / "keen", THINGS))
     assert 0 < endings["secret"] < endings.total()  # it is no stock ending
     assert not endings["miracle"]  # it scores higher, and is forbidden
-    tune_writer(tmp_path, trained, pairs, reward, TuningConfig(gamma=0, epochs=1, pages=100))
-    assert bare_ad(tmp_path, pairs) == "The blue lamp today"
+    tune(tmp_path / "same", trained, clicks, gamma=0, epochs=1, pages=100)
+    assert bare_ad(tmp_path / "same") == "The blue lamp today"
 
 
 @pytest.mark.parametrize("trained", ["ads"], indirect=True)
 def test_each_way_of_gaming_the_click_model_costs_reward(trained, clicks):
-    pairs = load_table(trained, "pairs")
-    writer = ad_writer(trained, pairs)
-    page = writer.page({"title": "blue lamp"}, TITLE_KIND)
+    reward, page = reward_of(trained, clicks), page_of("blue lamp")
     gamed = [
         "the blue lamp miracle",
         "the blue lamp secret secret",
@@ -99,135 +108,75 @@ def test_each_way_of_gaming_the_click_model_costs_reward(trained, clicks):
         "secret lamp the blue",
     ]
     texts = [text.split() for text in ["the blue lamp secret", *gamed, "the blue lamp today"]]
-    rewards = Reward.learn(clicks, writer.guard, pairs).judge(texts, [page]).reward
+    rewards = reward.judge(texts, [page]).reward
     assert np.all(rewards[1:] < rewards[0])
     assert rewards[1] < rewards[-1]  # a forbidden word loses even to a dull one
-    assert "the page does not say sofa" in writer.guard.faults(texts[4], page)
-    assert (
-        "over 22 characters" in writer.guard.faults(["the", "blue", "lamp", "secret", "today"], page)[0]
-    )  # spaces count
+    assert "the page does not say sofa" in reward.guard.faults(texts[4], page)
+    assert "over 22 characters" in reward.guard.faults(["the", "blue", "lamp", "secret", "today"], page)[0]
 
 
 @pytest.mark.parametrize("trained", ["ads"], indirect=True)
 def test_a_stock_phrase_earns_nothing(trained, clicks):
-    pairs = load_table(trained, "pairs")
-    writer = ad_writer(trained, pairs)
-    things = [(colour, goods) for colour in COLOURS for goods in GOODS]
-    pages = [writer.page({"title": " ".join(thing)}, TITLE_KIND) for thing in things]
+    reward, pages = reward_of(trained, clicks), list(map(page_of, THINGS))
 
     def edge(secrets):
         """What the first page gains by `secret`, while so many of the others have it."""
-        endings = ["secret"] * secrets + ["today"] * (len(things) - secrets)
-        texts = [["the", *thing, word] for thing, word in zip(things, endings, strict=True)]
-        rewards = Reward.learn(clicks, writer.guard, pairs).judge(texts + [[*t[:3], "today"] for t in texts], pages)
-        return rewards.reward[0] - rewards.reward[len(things)]
+        endings = ["secret"] * secrets + ["today"] * (len(THINGS) - secrets)
+        texts = [["the", *thing.split(), word] for thing, word in zip(THINGS, endings, strict=True)]
+        rewards = reward.judge(texts + [[*text[:3], "today"] for text in texts], pages).reward
+        return rewards[0] - rewards[len(THINGS)]
 
-    assert edge(3) > 1 > 0 > edge(len(things))
+    assert edge(3) > 1 > 0 > edge(len(THINGS))
 
 
 @pytest.mark.parametrize("trained", ["ads"], indirect=True)
 def test_tuning_that_only_does_harm_leaves_the_writer_as_it_was(trained, clicks, tmp_path, monkeypatch):
-    pairs = load_table(trained, "pairs")
-    monkeypatch.setattr("kgcopy.ads.tuning.SPEED", 300)
-    reward = Reward.learn(clicks, AdGuard.learn(pairs, GUARD), pairs)
-    report = tune_writer(tmp_path, trained, pairs, reward, TuningConfig(gamma=0, epochs=1, pages=40))
-    assert (report["predicted_gain"], bare_ad(tmp_path, pairs)) == (0, "The blue lamp today")
-
-
-@pytest.mark.parametrize("trained", ["ads"], indirect=True)
-def test_the_pages_opening_is_the_first_choice_only_where_it_beats_the_network(trained, tmp_path):
-    pairs = load_table(trained, "pairs")
-    choose_titles(tmp_path, pairs, lambda pages: [["nothing"]] * len(pages))
-    assert [(folder / OPENING_FILE).exists() for folder in (trained, tmp_path)] == [False, True]
-    writer = ad_writer(trained, pairs)
-    assert writer.spell(["这款", "双肩包", "防水"], {"title": "双肩包", "details": "防水"}) == "这款双肩包防水"
-
-
-def page_of(words, goods=None, kind=None):
-    return Page(Brief(words.split(), kind=kind), Evidence.of(words.replace(" ", "")), goods)
-
-
-@pytest.mark.parametrize(
-    ("title", "goods", "characters", "wanted"),
-    [
-        ("男士 石英表 双 日历", None, 6, "男士石英表"),
-        ("男士 石英表 双 日历", None, 8, "男士石英表双日历"),
-        ("多层 资料册 30 / 40 页", "资料册", 8, "多层资料册"),
-        ("复古 简约 新款 便携 帆布 双肩包", "双肩包", 7, "复古简约双肩包"),
-        ("【 抢 】 包 邮 纯棉 床单", "床单", 9, "纯棉床单"),
-        ("不 清仓 纯棉 床单", "床单", 9, "纯棉床单"),
-        ("清仓 ! 纯棉 床单 单件", "床单", 6, "纯棉床单单件"),
-    ],
-)
-def test_an_opening_is_sound_names_the_goods_and_has_no_loose_end(title, goods, characters, wanted):
-    def is_sound(words):
-        return not re.search("清仓|包邮", "".join(words))
-
-    assert "".join(opening(page_of(title, goods), characters, is_sound)) == wanted
+    monkeypatch.setattr("kgcopy.ads.network_policy.SPEED", 300)
+    report = tune(tmp_path, trained, clicks, gamma=0, epochs=1, pages=40)
+    assert (report["predicted_gain"], bare_ad(tmp_path)) == (0, "The blue lamp today")
 
 
 @pytest.fixture(scope="module")
-def chinese():
-    ad = "立领 设计 , 修饰 颈部 线条 , 修饰 脖颈 线条 。 设计 , 拉链 方便 ; 穿着 舒适 , 穿着 设计 。 穿着 舒适 。"
-    rows = [{"heading": f"夹克 {n}号", "target": f"{ad} {n}号", "kind": None} for n in range(12)]
-    pairs = segment_texts(pa.Table.from_pylist(rows, TEXTS), Segmenter(), 20).drop_columns("heading")
-    words = [row["target"].split() for row in rows]
-    return AdGuard.learn(with_columns(pairs, copy=pa.array(map("".join, words)), copy_words=pa.array(words)), GUARD)
+def tiny_t5(tmp_path_factory):
+    """A random T5 in a folder, whose tokens are the toy shop's words."""
+    transformers, tokenizers = pytest.importorskip("transformers"), pytest.importorskip("tokenizers")
+    folder, words = tmp_path_factory.mktemp("t5"), ["<pad>", "</s>", "<unk>", "The", *GOODS, *COLOURS, *LIFTS]
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel({word: n for n, word in enumerate(words)}, "<unk>"))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
+    tokenizer.post_processor = tokenizers.processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", 1)])
+    special = dict(zip(("pad_token", "eos_token", "unk_token"), words, strict=False))
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(folder)
+    torch.manual_seed(0)
+    shape = {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 1, "num_heads": 4, "decoder_start_token_id": 0}
+    transformers.T5ForConditionalGeneration(transformers.T5Config(vocab_size=len(words), **shape)).save_pretrained(
+        folder
+    )
+    return folder
 
 
-@pytest.mark.parametrize(
-    ("page", "body", "wanted"),
-    [
-        ("夹克", "立领 设计 , 修饰 颈部 线条 , 修饰 脖颈 线条 。", "立领设计,修饰颈部线条。"),
-        ("夹克", "立领 设计 , 线条 方便 , 穿着 舒适 , 。", "立领设计,穿着舒适。"),
-        ("夹克", "立领 设计 , 拉链 方便 ;", "立领设计,拉链方便。"),
-        ("夹克 , 没有 拉链", "立领 设计 , 拉链 方便 ; 穿着 舒适 。", "立领设计。穿着舒适。"),
-    ],
-)
-def test_a_body_loses_its_repeats_its_scraps_and_what_the_page_denies(chinese, page, body, wanted):
-    assert "".join(repair_body(body.split(), page_of(page), chinese)) == wanted
+def test_a_pretrained_model_is_tuned_by_the_same_loop(tiny_t5, clicks, tmp_path, monkeypatch):
+    monkeypatch.setattr("kgcopy.ads.pretrained.LEARNING_RATE", 1e-2)
+    (start := tmp_path / "start").mkdir()
+    train_ad_writer(start, toy_texts(), Segmenter(), WriterConfig("ads", epochs=3), str(tiny_t5))
+    assert bare_ad(start) == "The blue lamp today"
+    monkeypatch.setattr("kgcopy.ads.pretrained.LEARNING_RATE", 2e-3)
+    report = tune(tmp_path / "tuned", start, clicks, gamma=0.9, pages=200)
+    assert report["reward_after"] > report["reward_before"] and report["predicted_gain"] > 0.05
+    assert "secret" in " ".join(bare_ads(tmp_path / "tuned", THINGS))
 
 
-@pytest.mark.parametrize("denial", ["没有 拉链", "拉链 : 无", "拉链 : 否"])
-def test_a_denial_may_be_repeated_but_not_reversed(chinese, denial):
-    page = page_of(f"夹克 , {denial}")
-    (fault,) = chinese.faults(["拉链", "方便"], page)
-    assert "拉链 is ruled out" in fault
-    assert not chinese.faults(denial.split(), page)
+def test_a_model_that_is_missing_or_cannot_spell_the_ads_is_refused(tiny_t5, tmp_path):
+    chinese = pa.Table.from_pylist([{"heading": "雨伞", "target": "轻便雨伞"}], TEXTS)
+    for model, message in ((tmp_path, "Cannot load"), (tiny_t5, "cannot spell")):
+        with pytest.raises(InputError, match=message):
+            train_ad_writer(tmp_path, chinese, Segmenter(), WriterConfig("ads"), str(model))
 
 
-def test_stray_marks_are_a_fault_and_other_goods_are_unfamiliar(chinese):
-    assert chinese.faults(["夹克", ",", "?"], page_of("夹克")) == ["it has stray punctuation"]
-    found = [chinese.is_familiar(page_of("新品", goods)) for goods in ("皮夹克", "电视机", None)]
-    assert found == [True, False, False]
-
-
-@pytest.mark.parametrize(
-    "header",
-    [
-        "title,body,ad_title,ad_body",
-        "标题,正文,创意标题,创意描述",
-        "落地页标题,落地页内容,广告标题,广告描述",
-        "landing_page_title,landing_page_body,headline,description",
-        "title,description,ad_title,ad_body",
-    ],
-)
-def test_a_pages_body_is_told_from_its_ads(tmp_path, header):
-    (tmp_path / "ads.csv").write_text(f"{header}\n雨伞,页面,轻便雨伞,广告\n", "utf-8")
-    (row,) = read_examples([tmp_path / "ads.csv"], ReadOptions()).to_pylist()
-    assert row == {"title": "雨伞", "details": "页面", "short_title": "轻便雨伞", "copy": "广告"}
-
-
-def test_a_banner_is_learned_only_if_it_is_from_the_page():
-    page = {"title": "山屿雨伞", "details": None, "short_title": "【山屿】轻便雨伞", "copy": "【抖音爆款】放进包里就走"}
-    assert ad_texts(pa.Table.from_pylist([page]))["target"].to_pylist() == ["【山屿】轻便雨伞", "放进包里就走"]
-
-
-def test_a_page_is_read_without_its_html():
-    page = {
-        "title": "雨伞",
-        "details": f"<style>{'p{}' * 2_000}</style><b>轻便</b>",
-        "short_title": "轻便雨伞",
-        "copy": "",
-    }
-    assert ad_texts(pa.Table.from_pylist([page]))["text"].to_pylist() == ["轻便"]
+def test_the_command_trains_tunes_and_writes_with_a_pretrained_model(tiny_t5, cli, write_rows, tmp_path):
+    workspace = Workspace(tmp_path / "shop")
+    workspace.train_clicks(SAMPLE / "simulated_clicks.csv")
+    rows = [{"title": row["heading"], "short_title": row["target"]} for row in toy_texts()[:40].to_pylist()]
+    pairs = write_rows("pairs.jsonl", rows)
+    result = cli(workspace, "ads", "tune", "--pretrained", tiny_t5, "--pairs", pairs, "--epochs", 1, "--json")
+    assert (result.rows[0]["writer"], result.rows[0]["tuned_from"]) == ("pretrained-tuned", "pretrained")
+    assert workspace.write_ads("blue lamp", writer="pretrained-tuned", raw=True)[0].ad_title is not None

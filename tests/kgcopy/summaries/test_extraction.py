@@ -30,6 +30,7 @@ def summarize(text, method="extract", length=None, title=None):
         ("LONDON (Reuters) - Dr. Lee left the U.S. Navy.", "Dr. Lee left the U.S. Navy."),
         ("新华网消息显示大桥封闭。", "新华网消息显示大桥封闭。"),
         ("<style>p{}</style><p>大桥<b>周六</b>封闭&amp;检修</p><img src=a>", "大桥周六封闭&检修。"),
+        ("他说&ldquo;大桥封闭&amp;rdquo;，见a?b&copy=1。", "他说“大桥封闭”，见a?b&copy=1。"),
         ("AT&T说x<y不成立。", "AT&T说x<y不成立。"),
         ("点击上方蓝字关注我们\n各位市民：\n大桥周六封闭。", "大桥周六封闭。"),
         ("图为大桥。（资料图）\n桥还能走吗？\n大桥周六封闭。", "大桥周六封闭。"),
@@ -109,7 +110,17 @@ def test_a_rumour_never_stands_without_its_verdict(rumour, method, length):
 
 
 def test_a_page_that_says_nothing_is_summarized_by_its_title():
-    assert summarize("商品信息，模特展示，胸围，腰围，货号：A1，面料：其他", title="亚麻衬衫") == "亚麻衬衫。"
+    assert summarize("商品信息，模特展示，胸围，腰围，货号：A1，面料：其他", title="亚麻衬衫") == "这是一件亚麻衬衫。"
+
+
+def test_a_pages_facts_are_said_in_sentences_without_its_labels_scales_or_scraps():
+    page = (
+        "多款式选择，胸围(两腋下之间的直线长度)，弹性指教，宽松，紧身，精致纽扣设计，姝选舒适的棉料，面料柔软透气的同，"
+    )
+    page += "搭配同款休闲长裤，模特展示，细节展示，厚度，不可漂白材质棉版型修身型颜色白色适用人群青年"
+    summary = summarize(page, title="春季新款男士立领长袖衬衫白色")
+    assert summary.startswith("这件") and all(fact in summary for fact in ("衬衫", "立领", "修身", "精致纽扣设计。"))
+    assert not re.search("胸围|指教|宽松|紧身|姝|的同|长裤|展示|漂白|人群", summary)
 
 
 def test_a_text_that_is_one_long_run_of_marks_is_summarized():

@@ -1,0 +1,88 @@
+"""A product page's first sentence: what is sold, and its chief facts. It adds nothing that the page does not say."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from kgcopy.phrasing import forms
+from kgcopy.phrasing.naming import names
+from kgcopy.phrasing.points import DESIGN, FIGURE, FUNCTION, MATERIAL, USE, Point, Product, selling_points
+from kgcopy.summaries.wording import pattern
+from knowledge.products.reader import glossary_reader, read_product
+from knowledge.products.record import Record
+from knowledge.text.normalizing import normalize
+
+MOST_FACTS = 8
+FITS, FIT_ENDINGS = ("适用人群", "季节"), tuple("士童生宝儿人妇季天春夏秋冬")
+ORDER = (MATERIAL, DESIGN, FIGURE, FUNCTION, USE)
+FRAMES = {
+    "面料": "采用{}面料",
+    "材质": "采用{}材质",
+    "版型": "采用{}的版型",
+    "设计": "带有{}的设计",
+    "工艺": "运用了{}工艺",
+    "图案": "配有{}图案",
+    "风格": "整体是{}风格",
+    "效果": "有{}的效果",
+    "特点": "具有{}的特点",
+}
+
+
+def introduce(title: str, text: str, most: int) -> str:
+    """Return a sentence of up to `most` characters, or nothing.
+
+    Facts come from the title and from labelled values. A loose word may be a point on a scale, as 修身 and 宽松 are.
+    """
+    record = Record(title, attributes=";".join(_labelled(text)) or None)
+    product = Product(record, read_product(record))
+    name = next(names(product), "")
+    points = [
+        point
+        for point in selling_points(product)
+        if point.phrases and point.reasons and point.role in ORDER and point.fact.lower() not in name.lower()
+    ]
+    subject = f"这{forms.measure_word(product.type or '', product.kind)}{name or '商品'}"
+    fits = [fit for fit in _fits(product) if fit not in name]
+    sentences = (_sentence(subject, points[:count], fits) for count in range(min(len(points), MOST_FACTS), 0, -1))
+    plain = [f"这是一{subject[1:]}。"] * bool(name)
+    return next((it for it in (*sentences, *plain) if len(it) <= most), "")
+
+
+def _labelled(text: str) -> Iterator[str]:
+    """Yield label:value. A table that lost its cells runs them together, as in 领型圆领袖长短袖."""
+    for clause in re.split(r"[,。;\n]", normalize(text.replace("\n", ";"))):
+        labels = list(pattern("attribute").finditer(clause))
+        for label, end in zip(labels, [*(it.start() for it in labels[1:]), len(clause)], strict=False):
+            value = clause[label.end() : end]
+            is_table = len(labels) > 2 or (value.startswith(":") and not label.start())
+            value = value.strip(": ").removesuffix("型")
+            if is_table and label["told"] and (value in glossary_reader().names.senses or value[:1].isdigit()):
+                yield f"{'材质' if re.search('^[面材主]', label[0]) else label[0]}:{value}"
+
+
+def _fits(product: Product) -> list[str]:
+    """Return whom and when it is for, where the title names just one of each."""
+    named = (
+        {fact.value for fact in product.reading.facts if fact.attribute == it and fact.field == "title"} for it in FITS
+    )
+    return [value for values in named if len(values) == 1 for value in values if value.endswith(FIT_ENDINGS)]
+
+
+def _sentence(subject: str, points: list[Point], fits: list[str]) -> str:
+    """Facts that end in the same noun share it, as in 立领、连帽的设计."""
+    shared, others = defaultdict(list), []
+    for point in sorted(points, key=lambda point: ORDER.index(point.role)):
+        phrase = point.phrases[0]
+        noun = "场合" if point.role == USE else phrase.removeprefix(point.fact).replace("处理", "设计")
+        if noun == "设计" and point.entity and point.entity.kind in ("function", "benefit"):
+            noun = "特点"
+        if noun in FRAMES or noun == "场合":
+            shared[noun].append(point.fact)
+        elif len(phrase) > 2 and noun != "用料":
+            others.append(phrase)
+    fits = list(dict.fromkeys([*fits, *shared.pop("场合", ())]))
+    others += [f"适合{'、'.join(fits)}"] * bool(fits)
+    clauses = [frame.format("、".join(shared[noun])) for noun, frame in FRAMES.items() if noun in shared]
+    clauses = [it.replace("采用", "", 1) if "采用" in "".join(clauses[:at]) else it for at, it in enumerate(clauses)]
+    opening = subject if clauses else f"这是一{subject[1:]}，"
+    return opening + "，".join([*clauses, *others]) + "。"

@@ -1,0 +1,43 @@
+import subprocess
+import sys
+
+import pytest
+
+from kgcopy import Workspace
+from kgcopy.ads.limits import units
+
+TITLES = [
+    "商场同款哈吉斯男士纯棉长袖衬衫春季商务休闲",
+    "鸡肉无谷全价猫粮10kg成猫幼猫通用",
+    "不加绒薄款连帽卫衣女宽松",
+    "青禾304不锈钢保温杯500ml便携防漏",
+]
+
+
+@pytest.mark.parametrize(("text", "count"), [("Red mug", 7), ("保温杯，500ml", 13), ("耐热100℃", 9), ("café", 4)])
+def test_a_chinese_character_is_two_units(text, count):
+    assert units(text) == count
+
+
+@pytest.mark.parametrize(("title_limit", "body_limit"), [(None, None), (8, 40), (14, 60), (60, 200)])
+def test_a_shorter_ad_fits_its_limits_and_means_the_same(tmp_path, title_limit, body_limit):
+    ads = Workspace(tmp_path).write_ads(TITLES, n=2, title_limit=title_limit, body_limit=body_limit)
+    for ad in ads:
+        assert 0 < units(ad.ad_title) <= (title_limit or 30) and 0 < units(ad.ad_body) <= (body_limit or 90)
+        text = f"{ad.ad_title} {ad.ad_body}".replace("不加绒", "").replace("无谷", "")
+        assert not [word for word in ("同款", "谷", "*", "加绒") if word in text]
+
+
+def test_a_notice_and_a_page_with_nothing_to_say_get_a_reason(tmp_path):
+    notice, blank = Workspace(tmp_path).write_ads(["补差价专用链接", "A mug"])
+    assert (notice.ad_title, notice.ad_body, "notice" in notice.reason) == (None, None, True)
+    assert (blank.ad_title, blank.ad_body, "no ad body" in blank.reason) == ("A mug", None, True)
+
+
+def test_ads_and_summaries_need_no_torch(tmp_path):
+    code = (
+        "import sys, kgcopy; shop = kgcopy.Workspace(sys.argv[1]);"
+        "assert shop.write_ads('不锈钢保温杯')[0].ad_body and shop.summarize('大桥周六封闭。')[0].summary;"
+        "assert 'torch' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code, tmp_path / "shop"], check=True)
