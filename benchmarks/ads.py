@@ -81,17 +81,14 @@ def tuning(options: argparse.Namespace) -> None:
         "another editor's": [[rng.choice([h for h in t if h != page]) for t, page in zip(tests, pages, strict=True)]],
         "the test's best, by the click model": [[test[model.score(test).argmax()] for test in tests]],
     }
+    name = "pretrained" if options.pretrained else "small"
+    start = {"pretrained": options.pretrained} if options.pretrained else {"size": "small", "epochs": 2}
+    workspace.train_ads(folder / "rewrites.parquet", name, device=options.device, **start)
     for seed in options.seeds:
-        settings, name = (
-            {"seed": seed, "device": options.device},
-            f"{'pretrained' if options.pretrained else 'seed'}{seed}",
-        )
-        start = {"pretrained": options.pretrained} if options.pretrained else {"size": "small", "epochs": 2}
-        workspace.train_ads(folder / "rewrites.parquet", name, **start, **settings)
-        settings |= {"pages": options.pages, "epochs": options.epochs or 1}
-        writers = {"untuned": name}
+        settings = {"seed": seed, "device": options.device, "pages": options.pages, "epochs": options.epochs or 1}
+        writers = {} if "untuned" in systems else {"untuned": name}
         for gamma in options.gammas:
-            print(report := workspace.tune(name, f"{name}-{gamma}", gamma=gamma, **settings), flush=True)
+            print(report := workspace.tune(name, f"{name}-{seed}-{gamma}", gamma=gamma, **settings), flush=True)
             writers[f"γ = {gamma:g}"] = report["writer"]
         for label, writer in writers.items():
             ads = workspace.write_ads(pages, writer=writer, device=options.device)
@@ -116,7 +113,7 @@ def _judge(systems: dict[str, list[list[str]]], model: ClickModel, sides: dict[s
         sources = pages * len(runs)
         words, given = ([_WORD.findall(text.lower()) for text in some] for some in (texts, sources))
         endings = Counter(tuple(text[-2:]) for text in words[: len(pages)])
-        untuned = [text for texts in systems["untuned"][: len(runs)] for text in texts]
+        untuned = systems["untuned"][0] * len(runs)
         rows.append(
             {
                 "": label,

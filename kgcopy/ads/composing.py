@@ -15,6 +15,8 @@ Passes = Callable[[str], bool]
 
 def compose_titles(product: Product, points: Sequence[Point], passes: Passes, limit: int, most: int) -> list[str]:
     """Return titles that name the goods, the fullest first. The page's own will do if it fits whole."""
+    if not (product.type or points):  # it may be no product at all
+        return []
     offered = chain(short_titles(product, points, ()), names(product), [product.record.title.strip()])
     return list(islice((title for title in dict.fromkeys(offered) if units(title) <= limit and passes(title)), most))
 

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers.utils import logging
 
 from kgcopy.ads.config import TITLE_KIND
 from kgcopy.ads.guard import MOST_JOINED, thinned
@@ -35,6 +36,8 @@ class Pretrained:
     pages_a_step = 8
 
     def __init__(self, model: str | Path, pairs: pa.Table, segmenter: Segmenter, device: str) -> None:
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(model)
             self._model = AutoModelForSeq2SeqLM.from_pretrained(model, dtype=torch.float32, use_safetensors=True)
@@ -66,8 +69,8 @@ class Pretrained:
             written = torch.full((len(allowed), 1), self._model.config.decoder_start_token_id, device=self._device)
             head = self._head(tokens)
             while written.shape[1] <= self._longest and not (written[:, 1:] == end).any(1).all():
-                step = self.network(written[:, -1:], past_key_values=cache, use_cache=True, **read)
-                cache, logits = step.past_key_values, (step.last_hidden_state[:, 0] @ head.T).float()
+                step = self.network(written[:, -1:], cache=cache, use_cache=True, **read)
+                cache, logits = step.cache, (step.last_hidden_state[:, 0] @ head.T).float()
                 chances = logits.masked_fill(~allowed, -torch.inf).softmax(-1).unflatten(0, (beams, -1))
                 picked = greedy_and_drawn(chances.transpose(0, 1).contiguous()).T.flatten()
                 written = torch.cat([written, tokens[picked, None]], 1)

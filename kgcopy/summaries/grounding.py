@@ -11,6 +11,7 @@ from kgcopy.guard.guard import Guard, stutter
 from kgcopy.guard.repair import PAUSES, cut_clauses, has_role, keep_clauses
 from kgcopy.summaries.passages import with_denials
 from kgcopy.summaries.wording import is_furniture, pattern
+from knowledge.text.denial import find_denials
 
 SHORTEST = 4  # characters, of a last clause and of any on a page
 EDGE = ""  # stands for the start or the end of a clause
@@ -56,11 +57,12 @@ class Grounds:
         wording = "".join(filter(_is_word, clause))
         if self.is_page and (len(wording) < SHORTEST or is_furniture(wording)):
             return f"{wording} is a page's furniture"
+        is_denial = bool(find_denials(wording))
         for before, word, after in _in_context(clause):
             settings = self._settings.get(word, ())
             if _is_number(word) and not any(_may_follow(before, left) and after == right for left, right in settings):
                 return f"the text says something else of {word}"
-            if len(word) > 1 and word in self._record.text and not self._record.affirms(word) and not _denies(before):
+            if len(word) > 1 and word in self._record.text and not self._record.affirms(word) and not is_denial:
                 return f"the text has {word} only to deny it"
             if len(word) > 1 and settings and all(_denies(before) != _denies(left) for left, _ in settings):
                 return f"the text says the opposite of {before}{word}"

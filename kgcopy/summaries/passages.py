@@ -18,7 +18,7 @@ from tagging.clauses import clause_fault, split_clauses
 PAGE_MARKS = 2  # headings and labels that show a text to be a product page
 PAGE_CLAUSES = 12  # with fewer, a text is no list of fragments
 CLAUSES_A_STOP = 8  # prose has fewer
-FRAGMENT_CHARACTERS = range(5, 31)  # a shorter one is a label or a point on a scale, such as 微弹
+FRAGMENT_CHARACTERS = range(4, 31)  # a shorter one is a label or a point on a scale, such as 微弹
 VERDICT_REACH = 8  # sentences after a rumour
 UNMARKED_REACH = 3  # after an opening that does not say it is one
 FEATURE_KINDS = {"part", "material", "benefit"}
@@ -50,6 +50,9 @@ def outline(text: str, title: str = "") -> Outline:
     if is_list or sum(map(marks_a_page, lines)) >= PAGE_MARKS:
         read = _fragments if is_list else _descriptions
         passages = list(chain(*map(read, _without_asides(lines)))) or list(chain(*map(read, lines)))
+        if is_list:
+            sound = [kept for pieces in passages if (kept := list(takewhile(_reads_well, pieces)))]
+            passages = sound if sound or has_words(title) else passages
         if passages or has_words(title):
             return Outline(passages or [[title]], True, is_list, not passages)
     prose = pattern("credit").sub("\n", "\n".join(lines))
@@ -201,20 +204,21 @@ def _is_fragment(piece: str) -> bool:
     fragment = bare(piece)
     size = len(fragment.split()) * 2 if fragment.isascii() else len(fragment)
     is_torn = pattern("torn").search(_BRACKETED.sub("_", fragment)) or has_role([fragment], "breaks off")
-    return size in FRAGMENT_CHARACTERS and not is_torn and _describes(piece) and _reads_well(fragment)
+    return size in FRAGMENT_CHARACTERS and not is_torn and _describes(piece)
 
 
 def _reads_well(fragment: str) -> bool:
     """A fragment must name a feature. Text read off pictures is often cut or misread, which shows in its words."""
     if not is_chinese(fragment):
         return True
-    names, text = glossary_reader().names, normalize(fragment)
+    names, text = glossary_reader().names, normalize(bare(fragment))
     tagged = [
         each
         for word in names.segmenter.cut(text)
         for each in ([(word, "n")] if len(word) > 1 and word in names.senses else rjieba.tag(word, False))
     ]
     strays = "".join("x" if len(word) == 1 and part[0] not in "ucpdx" else "-" for word, part in tagged)
+    strays = strays[:-1] + "-" if text[-2:-1] == "不" else strays  # 透气不闷
     is_misread = "xx" in strays or any(len(word) == 1 and _is_rare(word) for word, _ in tagged)
     is_cut = tagged[0][1][0] in "cufk" or tagged[-1][1][0] in "cufpdrm" or (strays[-1] == "x" and tagged[-1][1] != "a")
     if is_misread or is_cut or pattern("aside_words").search(text) or len(pattern("attribute").findall(text)) > 1:

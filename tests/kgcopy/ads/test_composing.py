@@ -28,10 +28,9 @@ def test_a_shorter_ad_fits_its_limits_and_means_the_same(tmp_path, title_limit, 
         assert not [word for word in ("同款", "谷", "*", "加绒") if word in text]
 
 
-def test_a_notice_and_a_page_with_nothing_to_say_get_a_reason(tmp_path):
-    notice, blank = Workspace(tmp_path).write_ads(["补差价专用链接", "A mug"])
-    assert (notice.ad_title, notice.ad_body, "notice" in notice.reason) == (None, None, True)
-    assert (blank.ad_title, blank.ad_body, "no ad body" in blank.reason) == ("A mug", None, True)
+def test_a_notice_and_regulated_goods_get_a_reason_and_no_ad(tmp_path):
+    for ad in Workspace(tmp_path).write_ads(["公告：春节放假通知", "中华香烟 硬盒 整条", "!!!"]):
+        assert (ad.ad_title, ad.ad_body, bool(ad.reason)) == (None, None, True)
 
 
 def test_ads_and_summaries_need_no_torch(tmp_path):

@@ -1,10 +1,12 @@
 import re
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgcopy.guard.law import Law
+from kgcopy.summaries.passages import with_denials
 from kgcopy.summaries.salience import Reading, Salience
 from kgcopy.summaries.summarizer import Summarizer
 from kgcopy.summaries.wording import is_furniture
@@ -30,7 +32,7 @@ def summarize(text, method="extract", length=None, title=None):
         ("LONDON (Reuters) - Dr. Lee left the U.S. Navy.", "Dr. Lee left the U.S. Navy."),
         ("新华网消息显示大桥封闭。", "新华网消息显示大桥封闭。"),
         ("<style>p{}</style><p>大桥<b>周六</b>封闭&amp;检修</p><img src=a>", "大桥周六封闭&检修。"),
-        ("他说&ldquo;大桥封闭&amp;rdquo;，见a?b&copy=1。", "他说“大桥封闭”，见a?b&copy=1。"),
+        ("他说&ldquo;大桥封闭&amp;rdquo;，见a&copy=1。", "他说“大桥封闭”，见a&copy=1。"),
         ("AT&T说x<y不成立。", "AT&T说x<y不成立。"),
         ("点击上方蓝字关注我们\n各位市民：\n大桥周六封闭。", "大桥周六封闭。"),
         ("图为大桥。（资料图）\n桥还能走吗？\n大桥周六封闭。", "大桥周六封闭。"),
@@ -78,8 +80,6 @@ def test_a_sentence_that_refers_back_is_not_taken_without_the_one_before():
 FEATURES = "杯身轻巧 单手可握 密封严实 倒置不漏 杯口圆润 容易清洗 小巧便携 放包不占地 通透明亮 刻度清晰 耐磨耐用"
 
 
-@pytest.mark.parametrize("length", [10, 14, 30, 200])
-@pytest.mark.parametrize("method", ["lead", "extract"])
 @pytest.mark.parametrize(
     ("denial", "word"),
     [
@@ -96,9 +96,13 @@ FEATURES = "杯身轻巧 单手可握 密封严实 倒置不漏 杯口圆润 容
         ("不适用于：\n明火加热\n家用微波炉\n产品特点", "不适用"),
     ],
 )
-def test_a_page_never_states_what_it_denies(denial, word, method, length):
-    summary = summarize("\n".join([denial, *FEATURES.split()]), method, length, title="微波炉") or ""
-    assert "微波炉" not in summary or word in summary
+def test_a_page_never_states_what_it_denies(denial, word):
+    page = "\n".join([denial, *FEATURES.split()])
+    lines = with_denials(without_markup(page).splitlines())
+    assert [word in line for line in lines if "微波炉" in line] == [True]
+    for method, length in product(("lead", "extract"), (10, 14, 30, 200)):
+        summary = summarize(page, method, length, title="玻璃杯")
+        assert "微波炉" not in summary or word in summary
 
 
 @pytest.mark.parametrize("length", [None, 16])

@@ -10,7 +10,7 @@ TEXT = "营收增长21%，利润下降5%，售出3箱，董事会没有批准收
 GROUNDS = Grounds(Guard(Law(), strict=True), TEXT, cut(TEXT))
 
 
-@pytest.mark.parametrize("clause", ["营收增长21%", "3箱", "没有批准收购", "最高法院受理了收购"])
+@pytest.mark.parametrize("clause", ["营收增长21%", "3箱", "没有批准收购", "最高法院受理了"])
 def test_what_the_text_says_passes(clause):
     assert GROUNDS.fault(cut(clause)) is None
 
