@@ -1,24 +1,25 @@
 """The default ad, composed from the product's facts. A shorter one has fewer facts: no wording is ever cut."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 
 from kgcopy.ads.limits import units
 from kgcopy.phrasing.composer import Composer, Wish
 from kgcopy.phrasing.naming import names, short_titles
 from kgcopy.phrasing.points import Point, Product
 
-SHORTEST_BODY = 8  # characters
+SHORTEST_TITLE, SHORTEST_BODY = 5, 8  # characters
 
 Passes = Callable[[str], bool]
 
 
 def compose_titles(product: Product, points: Sequence[Point], passes: Passes, limit: int, most: int) -> list[str]:
-    """Return titles that name the goods, the fullest first. The page's own will do if it fits whole."""
+    """Return titles that name the goods. The page's own comes first if it fits whole, and then the fullest."""
     if not (product.type or points):  # it may be no product at all
         return []
-    offered = chain(short_titles(product, points, ()), names(product), [product.record.title.strip()])
-    return list(islice((title for title in dict.fromkeys(offered) if units(title) <= limit and passes(title)), most))
+    offered = dict.fromkeys([product.record.title.strip(), *short_titles(product, points, ()), *names(product)])
+    fitting = sorted((title for title in offered if units(title) <= limit), key=lambda it: len(it) < SHORTEST_TITLE)
+    return list(islice(filter(passes, fitting), most))
 
 
 def compose_bodies(product: Product, points: Sequence[Point], passes: Passes, limit: int, most: int) -> list[str]:

@@ -16,6 +16,7 @@ from warehouse.export import export_table
 from warehouse.store.runs import logged_copies, regrouped
 from warehouse.store.snapshots import Store
 
+STAGES = ("knowledge", "lexicon", "index", CLICKS_STAGE)  # any may be missing
 ADS_AT_ONCE = 2_048
 ADS = pa.schema(
     [
@@ -30,9 +31,9 @@ ADS = pa.schema(
 @dataclass(frozen=True)
 class AdTask:
     kit: Kit | None
-    knowledge: Path | None
+    workspace: Path
+    stages: dict[str, Path]
     law: Law
-    clicks: Path | None
     controls: AdControls
     device: str | None
 
@@ -48,7 +49,9 @@ def ads_run(store: Store, pages: Iterator[pa.Table], request: AdRequest) -> Path
     stages, controls = opened.stages if opened else {}, request.part(AdControls)
     name = controls.writer or (ADS_WRITER if controls.raw else None)
     kit, device = (Kit.find(stages, name), request.device) if name else (None, None)
-    task = AdTask(kit, stages.get("knowledge"), Law.load(store.root), stages.get(CLICKS_STAGE), controls, device)
+    task = AdTask(
+        kit, store.root, {it: stages[it] for it in STAGES if it in stages}, Law.load(store.root), controls, device
+    )
     settings = asdict(controls) | {"snapshot": opened and opened.snapshot.number}
     writer = kit.writer.name if kit else "composed"
     return log_task(store, "ads", writer, settings, task, pages, request.scheduler).folder

@@ -11,15 +11,16 @@ import pyarrow as pa
 
 from kgcopy.ads.composing import compose_bodies, compose_titles
 from kgcopy.ads.config import TITLE_KIND
-from kgcopy.ads.kit import Kit
+from kgcopy.ads.kit import CLICKS_STAGE, Kit
 from kgcopy.ads.limits import BODY_UNITS, TITLE_UNITS
 from kgcopy.ads.pages import page_body
 from kgcopy.ads.runs import AdTask
 from kgcopy.guard.evidence import Evidence
-from kgcopy.guard.guard import Guard, reader_of
+from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law
 from kgcopy.phrasing.points import Product, selling_points
 from kgcopy.phrasing.refusals import refusal, unusable_title
+from kgcopy.runtime.reading import workspace_reader
 from kgcopy.runtime.records import Records
 from kgcopy.writer.spelling import is_chinese
 from knowledge.products.record import Record
@@ -39,7 +40,7 @@ Part = list[Row] | str  # the alternatives for a title or a body, or why there a
 
 def write_records(task: AdTask, records: Records) -> pa.Table:
     records = records | {"details": list(map(page_body, records["details"]))}
-    guard = Guard(task.law, reader_of(task.knowledge) if task.knowledge else None)
+    guard = Guard(task.law, workspace_reader(task.workspace, task.stages))
     writer = _open(task.kit, task.law, task.device) if task.kit else None
     rows = writer.reader.read(records) if writer else pa.table(records).to_pylist()
     read = list(map(Record.of, rows))
@@ -51,10 +52,10 @@ def write_records(task: AdTask, records: Records) -> pa.Table:
     else:
         written = (_composed(rows[place], products[place], guard, task) for place in taken)
     model = None
-    if task.clicks:
+    if CLICKS_STAGE in task.stages:
         from kgcopy.ads.clicks import ClickModel
 
-        model = ClickModel.load(task.clicks)
+        model = ClickModel.load(task.stages[CLICKS_STAGE])
     logged = []
     for row, refused in zip(rows, refusals, strict=True):
         parts = (
@@ -79,7 +80,10 @@ def _refusal(product: Product, raw: bool) -> str | None:
 
 def _composed(row: Row, product: Product, guard: Guard, task: AdTask) -> tuple[Part, Part]:
     controls, evidence, points = task.controls, Evidence(product.record, product.reading), selling_points(product)
-    passes, most = cache(lambda text: not guard.check(text, evidence)), max(controls.n, CANDIDATES * bool(task.clicks))
+    passes, most = (
+        cache(lambda text: not guard.check(text, evidence)),
+        max(controls.n, CANDIDATES * (CLICKS_STAGE in task.stages)),
+    )
     titles = compose_titles(product, points, passes, controls.title_limit or TITLE_UNITS, most)
     bodies = compose_bodies(product, points, passes, controls.body_limit or BODY_UNITS, most)
     return [row | {"copy": it} for it in titles] or NO_TITLE, [row | {"copy": it} for it in bodies] or NO_BODY

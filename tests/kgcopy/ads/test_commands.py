@@ -3,7 +3,7 @@ import re
 import shutil
 from concurrent.futures import Future
 from contextlib import contextmanager
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pytest
 import torch
@@ -133,7 +133,8 @@ def test_bad_input_is_refused(tmp_path, cli, arguments, message):
 
 def test_the_demo_runs_twice_and_its_clicks_never_pass_for_real_ones(trained, tmp_path, caplog):
     workspace = Workspace(tmp_path)
-    with patch("kgcopy.ads.jobs.train"), patch("kgcopy.ads.jobs.tune"), patch.object(workspace, "write_ads"):
+    nothing = Mock(return_value=lambda before: ({}, {}))
+    with patch.multiple("kgcopy.ads.jobs", train=nothing, tune=nothing), patch("kgcopy.ads.service.Ads.write_ads"):
         workspace.demo_ads()
         workspace.demo_ads()
     assert [snapshot.job for snapshot in workspace.history()] == [DEMO]  # so `kgcopy demo` may follow
