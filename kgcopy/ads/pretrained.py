@@ -78,7 +78,7 @@ class Pretrained:
         return [Draft(self._segmenter.cut(self.text(ad)), ad) for ad in ads]
 
     def text(self, tokens: Sequence[int]) -> str:
-        return self._tokenizer.decode(tokens, skip_special_tokens=True).strip()
+        return str(self._tokenizer.decode(list(tokens), skip_special_tokens=True)).strip()
 
     def draft_of(self, pair: Mapping[str, Any]) -> Draft:
         tokens = self._tokenizer(text_target=_plain(pair["copy"]), truncation=True, max_length=AD_TOKENS).input_ids

@@ -30,8 +30,10 @@ class Draft(NamedTuple):
 class Policy(Protocol):
     """A writer in training. Its drafts come in rounds, each with one for every page."""
 
-    network: nn.Module
     pages_a_step: int
+
+    @property
+    def network(self) -> nn.Module: ...
 
     def roll_out(self, pages: Sequence[Page], samples: int) -> list[Draft]:
         """Return a round of greedy texts, and then `samples` rounds of samples."""

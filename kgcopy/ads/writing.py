@@ -56,12 +56,13 @@ def write_records(task: AdTask, records: Records) -> pa.Table:
         from kgcopy.ads.clicks import ClickModel
 
         model = ClickModel.load(task.stages[CLICKS_STAGE])
-    logged = []
+    logged: list[Row] = []
     for row, refused in zip(rows, refusals, strict=True):
-        parts = (
-            [[row | {"reason": refused}]] * 2 if refused else map(_as_rows, [row] * 2, next(written), ("title", "body"))
-        )
-        logged += _paired(*parts, task.controls.n, model)
+        if refused:
+            logged += [row | {"reason": refused}] * 2
+        else:
+            titles, bodies = next(written)
+            logged += _paired(_as_rows(row, titles, "title"), _as_rows(row, bodies, "body"), task.controls.n, model)
     return pa.Table.from_pylist([{"words": [], "attention": [], **row} for row in logged], COPIES)
 
 

@@ -52,7 +52,7 @@ class Triage:
             self._concepts |= dict.fromkeys(words.split(), concept)
         self._finder = AhoCorasick(list(self._concepts), MatchKind.LeftmostLongest)
         self._is_sensitive = np.array([intent.about == SENSITIVE for intent in intents])
-        self._topics = {intents[place].name: place for place in np.flatnonzero(self._is_sensitive)}
+        self._topics = {intents[place].name: place for place in np.flatnonzero(self._is_sensitive).tolist()}
 
         labels = np.repeat(np.arange(len(intents)), [len(intent.examples) for intent in intents])
         counts = self._counts(normalize(example) for intent in intents for example in intent.examples)
@@ -75,7 +75,7 @@ class Triage:
         alarms = np.flatnonzero(risks >= [RISKY, *[SURELY_RISKY] * (len(parts) - 1)])
         if len(alarms):
             topic, risk = np.where(self._is_sensitive, fits[alarms[0]], -np.inf).argmax(), float(risks[alarms[0]])
-            return Triaged([(self._intents[topic], risk)], risk)
+            return Triaged([(self._intents[int(topic)], risk)], risk)
         everyday = np.where(self._is_sensitive, 0, fits[0]).clip(max=1)
         likely = [
             place for place in np.argsort(-everyday)[:2] if everyday[place] >= max(LEAST_FIT, CLOSE * everyday.max())
