@@ -16,7 +16,7 @@ from warehouse.export import export_table
 from warehouse.store.runs import logged_copies, regrouped
 from warehouse.store.snapshots import Store
 
-STAGES = ("knowledge", "lexicon", "index", CLICKS_STAGE)  # any may be missing
+STAGES = ("knowledge", "lexicon", CLICKS_STAGE)  # any may be missing
 ADS_AT_ONCE = 2_048
 ADS = pa.schema(
     [
@@ -49,8 +49,9 @@ def ads_run(store: Store, pages: Iterator[pa.Table], request: AdRequest) -> Path
     stages, controls = opened.stages if opened else {}, request.part(AdControls)
     name = controls.writer or (ADS_WRITER if controls.raw else None)
     kit, device = (Kit.find(stages, name), request.device) if name else (None, None)
+    wanted = [*STAGES, *["index"] * (not kit)]  # it gives corrected types, and FAISS must stay out of torch's process
     task = AdTask(
-        kit, store.root, {it: stages[it] for it in STAGES if it in stages}, Law.load(store.root), controls, device
+        kit, store.root, {it: stages[it] for it in wanted if it in stages}, Law.load(store.root), controls, device
     )
     settings = asdict(controls) | {"snapshot": opened and opened.snapshot.number}
     writer = kit.writer.name if kit else "composed"
