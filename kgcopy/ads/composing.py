@@ -6,7 +6,8 @@ from itertools import islice
 from kgcopy.ads.limits import units
 from kgcopy.phrasing.composer import Composer, Wish
 from kgcopy.phrasing.naming import names, short_titles
-from kgcopy.phrasing.points import Point, Product
+from kgcopy.phrasing.points import Point
+from kgcopy.phrasing.product import Product
 
 SHORTEST_TITLE, SHORTEST_BODY = 5, 8  # characters
 

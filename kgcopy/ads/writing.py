@@ -18,7 +18,8 @@ from kgcopy.ads.runs import AdTask
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law
-from kgcopy.phrasing.points import Product, selling_points
+from kgcopy.phrasing.points import selling_points
+from kgcopy.phrasing.product import Product
 from kgcopy.phrasing.refusals import refusal, unusable_title
 from kgcopy.runtime.reading import workspace_reader
 from kgcopy.runtime.records import Records

@@ -13,10 +13,10 @@ from kgcopy.copywriting.taste import LearnedTaste, load_learned
 from kgcopy.copywriting.templates import in_template
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
-from kgcopy.phrasing.composer import Draft, Part
 from kgcopy.phrasing.digest import own_knowledge_digest
-from kgcopy.phrasing.points import Product
+from kgcopy.phrasing.product import Product
 from kgcopy.phrasing.refusals import refusal
+from kgcopy.phrasing.sentences import Draft, Part
 from kgcopy.runtime.records import Records
 from kgcopy.writer.names import read_blueprint
 from knowledge.products.record import Record

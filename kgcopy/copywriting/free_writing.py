@@ -14,7 +14,7 @@ from kgcopy.copywriting.templates import in_template
 from kgcopy.guard.decoding import allowed_words
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
-from kgcopy.phrasing.points import Product
+from kgcopy.phrasing.product import Product
 from kgcopy.phrasing.refusals import refusal, unusable_title
 from kgcopy.runtime.records import Records
 from kgcopy.runtime.tasks import PART

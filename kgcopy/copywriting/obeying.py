@@ -8,9 +8,11 @@ from kgcopy.copywriting.controls import is_audience, style_entity
 from kgcopy.copywriting.request import ASPECTS, Controls
 from kgcopy.copywriting.taste import leaning
 from kgcopy.phrasing import forms
-from kgcopy.phrasing.composer import USUAL_LENGTHS, Composer, Draft, Part, Wish
+from kgcopy.phrasing.composer import USUAL_LENGTHS, Composer, Wish
 from kgcopy.phrasing.naming import brand_of, short_titles
-from kgcopy.phrasing.points import DESIGN, FIGURE, FUNCTION, GOODS, MATERIAL, Point, Product, selling_points
+from kgcopy.phrasing.points import DESIGN, FIGURE, FUNCTION, GOODS, MATERIAL, Point, selling_points
+from kgcopy.phrasing.product import Product
+from kgcopy.phrasing.sentences import Draft, Part
 from kgcopy.phrasing.taste import Taste
 from knowledge.glossary import glossary_entities
 
@@ -126,7 +128,7 @@ class Commission:
         if not self._composer.compose(self._points, Wish(ANY_LENGTH)):
             return self._nothing_to_say()
         longest = self._composer.compose(points, replace(wish, lengths=ANY_LENGTH))
-        if longest and wish.lengths != USUAL_LENGTHS:
+        if longest and not wish.is_usual:
             asked = f"--length {controls.length}" if controls.length else f"--kind {controls.kind}"
             if len(longest.text) < wish.lengths.start:
                 return (

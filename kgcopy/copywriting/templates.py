@@ -5,7 +5,7 @@ from kgcopy.copywriting.request import filled
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.phrasing.naming import brand_of
-from kgcopy.phrasing.points import Product
+from kgcopy.phrasing.product import Product
 
 
 def in_template(template: str | None, copy: str, product: Product, guard: Guard | None) -> str:

@@ -1,7 +1,7 @@
 """The grammar of copy: how a fact is named, and which measure word and verb its goods take."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from knowledge.entity import Entity, entity_id
@@ -25,6 +25,11 @@ def words(name: str) -> frozenset[str]:
 @cache
 def pattern(name: str) -> re.Pattern[str]:
     return _compiled(table(name))
+
+
+@lru_cache(10_000)
+def lines_with(name: str, word: str) -> list[str]:
+    return [line for line in table(name) if word in line.split()]
 
 
 def phrases(word: str, entity: Entity, kind: str | None) -> list[str]:

@@ -6,7 +6,8 @@ from functools import cache
 from itertools import combinations
 
 from kgcopy.phrasing import forms
-from kgcopy.phrasing.points import FIGURE, GOODS, MATERIAL, SHORT_TITLE, USE, Point, Product
+from kgcopy.phrasing.points import FIGURE, GOODS, MATERIAL, USE, Point
+from kgcopy.phrasing.product import SHORT_TITLE, Product
 from knowledge.glossary import glossary_entities
 from knowledge.text.normalizing import join_words, normalize
 
@@ -27,7 +28,7 @@ def names(product: Product) -> Iterator[str]:
     described = [own] if sold in title and len(title) <= SHORT_TITLE + len(brand) and _is_a_name(own) else []
     described += [_with_qualifiers(product, title, sold), sold]
     spelt = [product.spelt(name, "title") for name in described]
-    branded = [join_words([brand, spelt[0]])] if brand.lower() not in described[0] else []
+    branded = [join_words([brand, spelt[0]])] if brand.lower() not in described[0] and sold not in brand else []
     yield from dict.fromkeys([*branded, *spelt])
 
 
@@ -63,11 +64,9 @@ def _is_brand_plain(product: Product, title: str) -> bool:
     if not brand or len(brand) > LONGEST_BRAND:
         return False
     is_stated = brand in normalize(f"{record.brand or ''} {record.attributes or ''}")
-    return (
-        is_stated
-        or brand in _known_brands()
-        or bool(re.match(rf"(?:[a-z ]+/)?{re.escape(brand)}(?:[(/]| (?![a-z]))", title))
-    )
+    is_known = brand in _known_brands() and re.search(rf"(?:^|[^一-鿿]|正品|新款){re.escape(brand)}", title)
+    is_set_apart = re.match(rf"(?:[a-z ]+/)?{re.escape(brand)}(?:[(/]| (?![a-z]))", title)
+    return bool(is_stated or is_known or is_set_apart)
 
 
 @cache

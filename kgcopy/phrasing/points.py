@@ -4,30 +4,27 @@ Knowledge explains a fact that the record has, and never adds one.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
 
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.figures import figure_points
+from kgcopy.phrasing.product import Product
 from kgcopy.phrasing.stated import is_page_text, stated_clauses
 from knowledge.entity import Entity
 from knowledge.products.reader import prose
-from knowledge.products.record import Fact, Reading, Record
-from knowledge.text.normalizing import normalize, spelling
+from knowledge.products.record import Fact
+from knowledge.text.normalizing import normalize
 
 GOODS, DESIGN, MATERIAL, FUNCTION, FIGURE, USE = "goods", "design", "material", "function", "figure", "use"  # roles
 WEIGHTS = {FIGURE: 1.3, FUNCTION: 1.0, MATERIAL: 1.05, DESIGN: 0.95, GOODS: 0.8, USE: 0.55}
 STATED = 0.6  # the seller took the trouble to state it outside the title
 UNEXPLAINED, WEAK, WELL_WORDED, OWN_KNOWLEDGE, PER_CHARACTER = -0.5, -0.35, 0.25, 0.5, 0.04
 ON_A_PAGE = -0.8
-SHORT_TITLE = 14  # characters; a title this short is a name, and a longer one a string of keywords
 LONGEST_VALUE = 12  # characters of an attribute that still read as one phrase
 SELF_EXPLAINING = 13  # characters of a seller's own words, which then need no reason added
 
 _ONE_OF_SEVERAL = ("风格", "图案", "颜色", "形状", "口味", "香型")  # a second adds nothing, or names another variant
-_ABBREVIATION = re.compile(r"(?<![\dA-Za-z.·/-])(?!ins)[a-z]{1,3}(?![\dA-Za-z-])")  # t恤, tpe
 _LABEL = re.compile(r"([^\s,;。:#=*|\"'{]+)[\"']? ?[:#=] ?[\"']?\Z")
 _PHRASE = re.compile(r"[\w.·%+°/*×~ -]+")
 
@@ -48,73 +45,9 @@ class Point:
         return not self.phrases or self.fact.lower() in reason.lower()
 
 
-@dataclass(frozen=True)
-class Product:
-    record: Record
-    reading: Reading
-
-    @cached_property
-    def type(self) -> str | None:
-        """What is sold, if that is sure. A short title ends in its goods, so in 牙刷旅行盒 it is no toothbrush."""
-        reading, title = self.reading, normalize(self.reading.title)
-        if not (reading.is_sure and reading.product_type):
-            return None
-        if len(title) > SHORT_TITLE or reading.product_type not in title:
-            return reading.product_type
-        tail = forms.pattern("after_goods").sub(" ", title.rpartition(reading.product_type)[2])
-        for words in sorted([it.value for it in reading.facts] + [it.value for it in reading.denied], key=len)[::-1]:
-            tail = tail.replace(words, " ")
-        return None if forms.pattern("other_goods").match(tail) else reading.product_type
-
-    @property
-    def kind(self) -> str | None:
-        """The broader kind, if it is sure what is sold."""
-        return self.reading.broader_kind if self.type else None
-
-    @cached_property
-    def goods(self) -> Entity | None:
-        """The entity that says what such goods are for. A dog's cake is no snack, and 合金项链 no 金项链."""
-        reading = self.reading
-        parts = (fact.entity for fact in reading.facts if fact.value == self.type)  # 表带, sold by itself
-        if not self.type or not (entity := reading.entity or next(parts, None)):
-            return None
-        start = normalize(reading.title).find(entity.name.lower())
-        is_split = any(fact.field == "title" and fact.start < start < fact.end for fact in reading.facts)
-        return entity if entity.parent in (self.kind, None) and not is_split else None
-
-    def spelt(self, words: str, field: str) -> str:
-        """Return normalised words as the record spells them."""
-        spelt = spelling(words, getattr(self.record, field) or "") if words != words.upper() else words
-        return _ABBREVIATION.sub(lambda letters: letters[0].upper(), spelt)
-
-    def clashes_with(self, words: str) -> bool:
-        """Whether the words are for another buyer, season or garment than this product's."""
-        return bool(self._clashes and self._clashes.search(words))
-
-    @cached_property
-    def _clashes(self) -> re.Pattern[str] | None:
-        return forms.clashes(f"{self.reading.title} {self.record.category or ''}")
-
-    def may_say(self, reason: str) -> bool:
-        """Only sure food is eaten or drunk, and only sure cosmetics go on the body."""
-        reading = self.reading
-        eats, applies = (forms.pattern(name).search(reason) for name in ("eating", "applying"))
-        if self.clashes_with(reason):
-            return False
-        if not self.type:
-            return not (eats or applies)
-        return not (eats and forms.is_of(self.kind, "edible") and not reading.is_edible) and not (
-            applies and forms.is_of(self.kind, "for_the_body") and not reading.is_for_the_body
-        )
-
-
 def selling_points(product: Product) -> list[Point]:
     """Return the product's points, the best first. One of them may say what such goods are for."""
-    options_start = len(normalize(product.reading.title))  # a title's tail describes one SKU, or a gift
-    facts = [it for it in product.reading.facts if it.field != "title" or it.end <= options_start]
-    facts = _without_variants([fact for fact in facts if fact.value not in (product.reading.brand or "")])
-    lesser = " ".join(re.findall("[、+][^;]*", normalize(product.record.attributes or "")))  # 乳胶 in 填充:海绵、乳胶
-    facts = [it for it in facts if not (it.entity and it.entity.parent == "材质" and it.value in lesser)]
+    facts = product.own_facts()
     by_field = {field: [fact for fact in facts if fact.field == field] for field in ("title", "attributes", "details")}
     found = [
         *_of_goods(product),
@@ -129,7 +62,10 @@ def _of_goods(product: Product) -> Iterator[Point]:
     if not product.type:
         return
     for entity in filter(None, [product.goods, forms.by_ending(product.type, product.kind)]):
-        if reasons := _reasons(product, entity):
+        is_same = entity.name.lower() in (product.type, product.reading.canonical)
+        if reasons := [
+            it for it in _reasons(product, entity) if is_same or "？" not in it
+        ]:  # 泳帽 meets no 帽子's need
             yield Point(product.spelt(product.type, "title"), "title", GOODS, (), reasons, entity)
             return
 
@@ -138,11 +74,9 @@ def _of_words(product: Product, facts: Iterable[Fact]) -> Iterator[Point]:
     """Words in a title or on a page count only where knowledge explains them."""
     for fact in facts:
         word, entity = product.spelt(fact.value, fact.field), fact.entity
-        if fact.field == "title" and _has_rival_figure(fact.value, product.record.title):
-            continue
         if fact.value[0].isdigit() and (reasons := _of_figure(product, fact.attribute, fact.value)):
             yield Point(word, fact.field, FIGURE, [_labelled(fact.attribute, word)], reasons, entity, True)
-        elif entity and not _is_vague(fact) and not _is_aside(fact, product) and (reasons := _reasons(product, entity)):
+        elif entity and not _is_vague(fact) and (reasons := _reasons(product, entity)):
             role = _role(entity)
             phrases = [f"适合{word}"] if role == USE else forms.phrases(word, entity, product.kind)
             is_stiff = not forms.has_form(word, entity) and not any(word in reason for reason in reasons)
@@ -258,22 +192,6 @@ def _is_vague(fact: Fact) -> bool:
     return fact.value in forms.words("vague") and bool(fact.entity and fact.entity.builtin)
 
 
-def _is_aside(fact: Fact, product: Product) -> bool:
-    """A food that a title names after its goods is as often a serving idea or a search word as an ingredient."""
-    if not (fact.field == "title" and fact.attribute == "成分" and forms.is_of(product.kind, "edible")):
-        return False
-    return fact.start > normalize(product.reading.title).find(product.type or "")
-
-
-def _has_rival_figure(value: str, title: str) -> bool:
-    """Whether the title gives another size in the same unit, as in 350/500ml, or makes it one of a pack: 65g*6."""
-    figure = re.fullmatch(r"[\d.]+(\D+)", value)
-    sizes = re.findall(rf"[\d.]++(?=(?:/[\d.]++){{0,5}}{re.escape(figure[1])})", normalize(title)) if figure else ()
-    return len(set(sizes)) > 1 or bool(
-        figure and re.search(rf"{re.escape(value)} ?[*x×] ?(?!1\D)\d", normalize(title) + " ")
-    )
-
-
 def _is_one_value(value: str) -> bool:
     return len(value) <= LONGEST_VALUE and bool(_PHRASE.fullmatch(value)) and not re.search("[一-鿿][ /]", value)
 
@@ -288,29 +206,6 @@ def _touching(facts: Sequence[Fact]) -> Iterator[list[Fact]]:
         group.append(fact)
     if group:
         yield group
-
-
-def _without_variants(facts: Sequence[Fact]) -> list[Fact]:
-    """Where a record gives several sizes, flavours or cuts, it does not say which is this product's."""
-    groups = [(fact, _choices(fact)) for fact in facts]
-    values = Counter(group for group, _ in {(group, fact.value) for fact, own in groups for group in own})
-    stated = {fact.attribute for fact in facts if fact.field == "attributes"}
-    return [
-        fact
-        for fact, own in groups
-        if all(values[group] == 1 for group in own) or (fact.field == "attributes" and fact.attribute in stated)
-    ]
-
-
-def _choices(fact: Fact) -> list[str]:
-    """Return the choices, such as a size or a sleeve's length, that the fact is one answer to."""
-    is_variant = fact.value[0].isdigit() or fact.attribute in ("口味", "香型")
-    return [fact.attribute] if is_variant else _lines("exclusive", fact.value)
-
-
-@lru_cache(10_000)
-def _lines(name: str, word: str) -> list[str]:
-    return [line for line in forms.table(name) if word in line.split()]
 
 
 def _weighed(point: Point) -> Point:
@@ -328,7 +223,7 @@ def _distinct(points: Iterable[Point]) -> Iterator[Point]:
     for point in points:
         words, entity = point.fact.lower(), point.entity
         topic = entity and point.role != FIGURE and (entity.parent if entity.parent in _ONE_OF_SEVERAL else entity.id)
-        topic = next(iter(_lines("alike", words)), topic)
+        topic = next(iter(forms.lines_with("alike", words)), topic)
         if point.role == USE or (entity and entity.parent == "材质" and point.field == "title"):
             topic = point.role
         if point.role == GOODS:

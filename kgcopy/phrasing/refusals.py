@@ -1,7 +1,7 @@
 """Products that no machine should write for."""
 
 from kgcopy.phrasing import forms
-from kgcopy.phrasing.points import Product
+from kgcopy.phrasing.product import Product
 from warehouse.inputs import MAX_TITLE_CHARACTERS
 from warehouse.store.runs import NO_WORDS
 

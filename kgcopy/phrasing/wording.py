@@ -55,13 +55,16 @@ class Worded(NamedTuple):
 
 
 class Wordsmith:
-    """Words the points of one copy in turn. `said` has the clauses of earlier copies, which are not used again."""
+    """Words the points of one copy in turn, in up to `most` ways. No clause of the copies in `said` is used again."""
 
-    def __init__(self, passes: Callable[[str], bool], taste: Taste, lot: Random, said: Collection[str]) -> None:
+    def __init__(
+        self, passes: Callable[[str], bool], taste: Taste, lot: Random, said: Collection[str], most: int
+    ) -> None:
         self._passes, self._taste, self._lot, self._said = passes, taste, lot, said
+        self._most = most
         self._used: set[str] = set()
 
-    def explained(self, point: Point, most: int, is_in_name: bool, follows_name: bool = False) -> list[Worded]:
+    def explained(self, point: Point, is_in_name: bool, follows_name: bool = False) -> list[Worded]:
         """Return the best wordings. A fact in the product's name needs no phrase, nor any mention just after it."""
         phrase, follows_name = "" if is_in_name else self._phrase(point), follows_name and is_in_name
         if len(point.fact) == 2 and point.fact in self._used and not point.is_stated and point.phrases:
@@ -72,7 +75,9 @@ class Wordsmith:
         new = (
             it for it in ranked if not (follows_name and point.is_whole(it.reason or "")) and self._is_fresh(it.text)
         )
-        best = list(islice((it for it in new if len(self._echoes(it)) <= MOST_ECHOES and self._passes(it.text)), most))
+        best = list(
+            islice((it for it in new if len(self._echoes(it)) <= MOST_ECHOES and self._passes(it.text)), self._most)
+        )
         self._used.update(_pairs(best[0].text) if best else ())
         return best
 

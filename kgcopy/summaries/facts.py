@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.naming import names
-from kgcopy.phrasing.points import DESIGN, FIGURE, FUNCTION, MATERIAL, USE, Point, Product, selling_points
+from kgcopy.phrasing.points import DESIGN, FIGURE, FUNCTION, MATERIAL, USE, Point, selling_points
+from kgcopy.phrasing.product import Product
 from kgcopy.summaries.wording import pattern
 from knowledge.products.reader import glossary_reader, read_product
 from knowledge.products.record import Record

@@ -6,7 +6,8 @@ from typing import Any
 
 from kgcopy.copywriting.language_model.chat import Message
 from kgcopy.copywriting.request import Controls
-from kgcopy.phrasing.points import Product, selling_points
+from kgcopy.phrasing.points import selling_points
+from kgcopy.phrasing.product import Product
 from knowledge.text.markup import without_markup
 from warehouse.resources import shipped_toml
 

@@ -17,7 +17,7 @@ from kgcopy.copywriting.templates import in_template
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import open_guard
 from kgcopy.phrasing.digest import own_knowledge_digest
-from kgcopy.phrasing.points import Product
+from kgcopy.phrasing.product import Product
 from kgcopy.phrasing.refusals import refusal
 from kgcopy.runtime.open_workspace import OpenWorkspace
 from kgcopy.runtime.tasks import LoggedRun, make_runs_folder

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -59,7 +60,7 @@ def test_declines_say_why(shared, title, reason):
 
 
 def test_alternatives_share_no_clause(shared):
-    copies = [row.copy.removeprefix("这款衬衫") for row in shared.write(SHIRT, n=3)]
+    copies = [re.sub("这件\\w*衬衫", "", row.copy) for row in shared.write(SHIRT, n=3)]
     assert len(copies) == 3
     assert len(set().union(*map(clauses, copies))) == sum(len(clauses(copy)) for copy in copies)
 

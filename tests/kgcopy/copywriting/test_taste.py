@@ -6,7 +6,8 @@ from kgcopy.copywriting.taste import Learned, LearnedTaste, find_places
 from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law
 from kgcopy.phrasing.composer import Composer, Wish
-from kgcopy.phrasing.points import Product, selling_points
+from kgcopy.phrasing.points import selling_points
+from kgcopy.phrasing.product import Product
 from kgcopy.writer.preferences import Preferences
 from kgcopy.writer.writer import Writer
 from knowledge.products.reader import read_product

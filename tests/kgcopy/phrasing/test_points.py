@@ -2,7 +2,8 @@ import pytest
 
 from kgcopy.phrasing.figures import figure_points
 from kgcopy.phrasing.naming import names
-from kgcopy.phrasing.points import Product, selling_points
+from kgcopy.phrasing.points import selling_points
+from kgcopy.phrasing.product import Product
 from kgcopy.phrasing.stated import is_page_text, stated_clauses
 from knowledge.entity import Entity
 from knowledge.products.reader import ProductReader, read_product
@@ -54,6 +55,9 @@ def test_what_a_figure_means_depends_on_its_size(value, word):
         ("宽松修身牛仔裤男", {}, "宽松"),
         ("保温杯350ml500ml", {}, "ml"),
         ("乳胶床垫", {"attributes": "填充:海绵9cm、乳胶1cm"}, "乳胶"),
+        ("保湿补水四件套护肤旅行套（洁面乳+清莹露+面霜）", {}, "床单"),
+        ("超人剃须刀电动充电式刮胡刀男士", {}, "英雄"),
+        ("雪糕65g*6支", {}, "65g"),
         ("合金项链", {}, "贵气"),
         ("方领衬衫男", {}, "锁骨"),
         ("电动牙刷旅行盒", {}, "刷头"),

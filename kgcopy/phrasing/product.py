@@ -1,0 +1,140 @@
+"""A product as copy sees it: what is sure of it, and what may not be said of it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from kgcopy.phrasing import forms
+from knowledge.entity import Entity
+from knowledge.products.record import Fact, Reading, Record
+from knowledge.text.normalizing import normalize, spelling
+
+SHORT_TITLE = 14  # characters; a title this short is a name, and a longer one a string of keywords
+
+_ABBREVIATION = re.compile(r"(?<![\dA-Za-z.·/-])(?!ins)[a-z]{1,3}(?![\dA-Za-z-])")  # t恤, tpe
+
+
+@dataclass(frozen=True)
+class Product:
+    record: Record
+    reading: Reading
+
+    @cached_property
+    def type(self) -> str | None:
+        """What is sold, if that is sure. A short title ends in its goods, so in 牙刷旅行盒 it is no toothbrush."""
+        reading, title = self.reading, normalize(self.reading.title)
+        if not (reading.is_sure and reading.product_type):
+            return None
+        if forms.pattern("sets").search(reading.product_type) and not self._has_fitting_facts():
+            return None
+        if len(title) > SHORT_TITLE or reading.product_type not in title:
+            return reading.product_type
+        tail = forms.pattern("after_goods").sub(" ", title.rpartition(reading.product_type)[2])
+        for words in sorted([it.value for it in reading.facts] + [it.value for it in reading.denied], key=len)[::-1]:
+            tail = tail.replace(words, " ")
+        return None if forms.pattern("other_goods").match(tail) else reading.product_type
+
+    def _has_fitting_facts(self) -> bool:
+        """A 四件套 may be bedding or skin care. False if the facts have selling points only for other goods."""
+        reading = self.reading
+        entities = [fact.entity for fact in reading.facts if fact.entity and fact.entity.points]
+        return not entities or any(it.points_for(reading.product_type, reading.broader_kind) for it in entities)
+
+    @property
+    def kind(self) -> str | None:
+        """The broader kind, if it is sure what is sold."""
+        return self.reading.broader_kind if self.type else None
+
+    @cached_property
+    def goods(self) -> Entity | None:
+        """The entity that says what such goods are for. A dog's cake is no snack, and 合金项链 no 金项链."""
+        reading = self.reading
+        parts = (fact.entity for fact in reading.facts if fact.value == self.type)  # 表带, sold by itself
+        if not self.type or not (entity := reading.entity or next(parts, None)):
+            return None
+        start = normalize(reading.title).find(entity.name.lower())
+        is_split = any(fact.field == "title" and fact.start < start < fact.end for fact in reading.facts)
+        return entity if entity.parent in (self.kind, None) and not is_split else None
+
+    def own_facts(self) -> list[Fact]:
+        """Return the facts that surely hold of this very product."""
+        reading = self.reading
+        options_start = len(normalize(reading.title))  # a title's tail describes one SKU, or a gift
+        lesser = " ".join(re.findall("[、+][^;]*", normalize(self.record.attributes or "")))  # 乳胶 in 填充:海绵、乳胶
+
+        def is_doubtful(fact: Fact) -> bool:
+            if fact.value in (reading.brand or "") or (
+                fact.entity and fact.entity.parent == "材质" and fact.value in lesser
+            ):
+                return True
+            return fact.field == "title" and (
+                _is_aside(fact, self) or _is_one_size_of_several(fact.value, self.record.title)
+            )
+
+        named = [fact for fact in reading.facts if fact.field != "title" or fact.end <= options_start]
+        return [fact for fact in _without_variants(named) if not is_doubtful(fact)]
+
+    def spelt(self, words: str, field: str) -> str:
+        """Return normalised words as the record spells them."""
+        spelt = spelling(words, getattr(self.record, field) or "") if words != words.upper() else words
+        return _ABBREVIATION.sub(lambda letters: letters[0].upper(), spelt)
+
+    def clashes_with(self, words: str) -> bool:
+        """Whether the words are for another buyer, season or garment than this product's."""
+        return bool(self._clashes and self._clashes.search(words))
+
+    @cached_property
+    def _clashes(self) -> re.Pattern[str] | None:
+        return forms.clashes(f"{self.reading.title} {self.record.category or ''}")
+
+    def may_say(self, reason: str) -> bool:
+        """Only sure food is eaten or drunk, and only sure cosmetics go on the body."""
+        if self.clashes_with(reason):
+            return False
+        doubted = {
+            "eating": ("edible", self.reading.is_edible),
+            "applying": ("for_the_body", self.reading.is_for_the_body),
+        }
+        return not any(
+            forms.pattern(talk).search(reason)
+            for talk, (kinds, is_sure) in doubted.items()
+            if not self.type or (forms.is_of(self.kind, kinds) and not is_sure)
+        )
+
+
+def _is_aside(fact: Fact, product: Product) -> bool:
+    """超人 on a razor is no picture, and a food named after the goods is as often a serving idea as an ingredient."""
+    if fact.attribute in ("图案", "风格") and not forms.is_of(product.kind, forms.table("decorated")):
+        return bool(fact.entity and fact.entity.points_for(None))
+    if not (fact.attribute == "成分" and forms.is_of(product.kind, "edible")):
+        return False
+    return fact.start > normalize(product.reading.title).find(product.type or "")
+
+
+def _is_one_size_of_several(value: str, title: str) -> bool:
+    """Whether the title gives another size in the same unit, as in 350/500ml, or makes it one of a pack: 65g*6."""
+    if not (figure := re.fullmatch(r"[\d.]+(\D+)", value)):
+        return False
+    text = f"{normalize(title)} "
+    sizes = set(re.findall(rf"[\d.]++(?=(?:/[\d.]++){{0,5}}{re.escape(figure[1])})", text))
+    return len(sizes) > 1 or bool(re.search(rf"{re.escape(value)} ?[*x×] ?(?!1\D)\d", text))
+
+
+def _without_variants(facts: Sequence[Fact]) -> list[Fact]:
+    """Where a record gives several sizes, flavours or cuts, it does not say which is this product's."""
+    groups = [(fact, _choices(fact)) for fact in facts]
+    values = Counter(group for group, _ in {(group, fact.value) for fact, own in groups for group in own})
+    stated = {fact.attribute for fact in facts if fact.field == "attributes"}
+    return [
+        fact
+        for fact, own in groups
+        if all(values[group] == 1 for group in own) or (fact.field == "attributes" and fact.attribute in stated)
+    ]
+
+
+def _choices(fact: Fact) -> list[str]:
+    """Return the choices, such as a size or a sleeve's length, that the fact is one answer to."""
+    is_variant = fact.value[0].isdigit() or fact.attribute in ("口味", "香型")
+    return [fact.attribute] if is_variant else forms.lines_with("exclusive", fact.value)
