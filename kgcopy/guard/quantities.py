@@ -111,7 +111,9 @@ def describes_product(quantity: Quantity, text: str, stated: Sequence[Quantity])
         return bool(rivals)
     if quantity.measure == "time":
         is_vague = quantity.is_spelt_out and quantity.number == 1 and not rivals
-        return not is_vague and bool(pattern("quantities.around.lasting").search(clause_at(text, start, end)))
+        clause = clause_at(text, start, end)
+        is_rival = rivals and quantity.number != 1 and not pattern("quantities.around.daily_life").search(clause)
+        return bool(is_rival or (not is_vague and pattern("quantities.around.lasting").search(clause)))
     if follows("quantities.around.other_after", text, end) and (quantity.measure or not rivals):
         return False
     if quantity.is_spelt_out and quantity.number <= 1:

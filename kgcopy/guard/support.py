@@ -104,6 +104,8 @@ def _is_lookalike(start: int, end: int, text: str, evidence: Evidence) -> bool:
 def _is_qualified_too(claim: Claim, text: str, fact: Fact) -> bool:
     """Copy may say 含3%桑蚕丝, 实木贴皮, 真皮鞋垫 and 仿羊绒."""
     clause = clause_at(text, claim.start, claim.end)
+    if claim.word == fact.attribute and fact.share is None:  # 混纺 is what qualifies
+        return True
     if fact.share is not None:
         return bool(pattern("claims.around.in_part").search(clause))
     if fact.attribute in ("材质", "成分", "饰面"):
@@ -176,7 +178,8 @@ def _is_listed_with_an_ingredient(claim: Claim, text: str, evidence: Evidence) -
     joint = pattern("claims.around.joining", r"\Z").search(text, max(0, claim.start - 6), claim.start)
     before = text[max(0, joint.start() - 2) : joint.start()] if joint else ""
     is_goods = (evidence.reading.product_type or "").endswith(before[-1:])
-    return len(before) == 2 and not is_goods and evidence.affirms(before)
+    is_served = re.search("[加配]上?[点个一]", text[max(0, claim.start - 4) : claim.start])
+    return len(before) == 2 and not is_goods and evidence.affirms(before) and not is_served
 
 
 def _names_other_goods(claim: Claim, text: str, evidence: Evidence, claims: Claims) -> bool:
