@@ -16,6 +16,9 @@ from knowledge.products.names import Names, broader_kinds
 TEXTS_KEPT = 5_000  # a catalog's copy says the same clauses again and again
 LEAST_CHINESE = 0.15  # the share of a text's characters; with less, it is in another language
 
+FUNCTIONS = ("feature", "function", "ability")  # from features.toml; any other; one that counts only for devices
+SUBSTANCES = ("material", "ingredient", "food")
+
 _LATIN_NAME = re.compile(r"(?<![a-z\d.°·])(?:[a-z]{2,}|[a-z]\d|\d+[a-z](?=认证))[a-z\d]*(?:[-.][a-z\d]+)*")
 _INGREDIENTS = ("成分", "口味", "香型")
 
@@ -23,7 +26,7 @@ _INGREDIENTS = ("成分", "口味", "香型")
 class Claim(NamedTuple):
     start: int
     end: int
-    kind: str  # material, ingredient, food, absence, feature, function, brand, origin, certificate, name or number
+    kind: str  # one of FUNCTIONS or SUBSTANCES, a list of patterns in claims.toml, or a Latin `name`
     word: str  # what the record must have; of a feature, its name in features.toml
 
 
@@ -43,7 +46,7 @@ class Claims:
     def within(self, word: str) -> set[str]:
         """Return the parts of one word that claim something, its numbers among them."""
         numbers = (found for found in find_quantities(word) if found.number != 1 or not found.is_spelt_out)
-        return {word[found[0] : found[1]] for found in (*self.find(word), *numbers)}
+        return {word[it.start : it.end] for it in self.find(word)} | {word[it.start : it.end] for it in numbers}
 
     def _kind(self, word: str, senses: Sequence[Entity]) -> str | None:
         by_kind = {sense.kind: sense for sense in reversed(senses)}

@@ -56,6 +56,10 @@ class Evidence:
     def affirms(self, word: str) -> bool:
         return any(self.mentions(word))
 
+    def sets_aside(self, word: str) -> bool:
+        """Tell whether the record says this of a gift, a rival or the device that the product fits."""
+        return any(start in self._asides for start, _ in _places(word, self.text))
+
     def qualifier_at(self, start: int, end: int) -> Fact | None:
         """Return the fact that makes the material named here a minor share, a veneer, a lining or an imitation."""
         word = self.text[start:end]

@@ -1,27 +1,20 @@
-"""Judging each claim: is it said of the product, and does the record bear it out?"""
+"""Telling whether a record bears out each claim and each number of a copy."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from kgcopy.guard.claims import Claim, Claims
+from kgcopy.guard.attribution import is_about_the_product
+from kgcopy.guard.claims import FUNCTIONS, SUBSTANCES, Claim, Claims
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.findings import Fault
 from kgcopy.guard.quantities import describes_product, find_quantities, is_stated
-from kgcopy.guard.wording import clause_at, follows, listed, pattern, phrases, precedes, words
+from kgcopy.guard.wording import clause_at, follows, listed, pattern, phrases, precedes
 from knowledge.products.record import Fact
 from knowledge.text.denial import Denial, is_denied
 from knowledge.text.normalizing import any_of
 
-RULES = {
-    "feature": "function",
-    "food": "ingredient",
-    "absence": "ingredient",
-    "additive": "ingredient",
-    "ability": "function",
-}  # the other kinds name their own
-FUNCTIONS = ("feature", "function", "ability")
-SUBSTANCES = ("material", "ingredient", "food")
+RULES = dict.fromkeys(FUNCTIONS, "function") | dict.fromkeys(("food", "absence", "additive"), "ingredient")
 
 
 def unsupported_claims(
@@ -35,7 +28,7 @@ def unsupported_claims(
         if (
             reason
             and not _is_excused(claim, text, denials, evidence)
-            and (strict or _is_meant(claim, text, evidence, claims))
+            and (strict or is_about_the_product(claim, text, evidence, claims))
         ):
             yield Fault(claim.start, claim.end, RULES.get(claim.kind, claim.kind), reason)
 
@@ -124,74 +117,9 @@ def _is_excused(claim: Claim, text: str, denials: Sequence[Denial], evidence: Ev
     """A clause may repeat a selling point of the record's facts, one of its denials, or what it fits or comes with."""
     clause = clause_at(text, claim.start, claim.end)
     repeated = (text[denial.whole[0] : claim.end] for denial in denials if denial.start <= claim.start < denial.end)
-    is_aside = claim.word in evidence.text and pattern("claims.around.for_or_with").search(clause)
-    return bool(is_aside) or any(it in evidence.text for it in repeated) or clause in evidence.points
-
-
-def _is_meant(claim: Claim, text: str, evidence: Evidence, claims: Claims) -> bool:
-    """Tell 真丝衬衫 from 丝绸般的光泽, and the milk in a biscuit from the milk in a cup."""
-    start, end, kind = claim.start, claim.end, evidence.reading.broader_kind
-    is_consumed = kind in words("claims.kinds.eaten") or kind in words("claims.kinds.mixed")
-    is_consumed = is_consumed or bool(pattern("claims.kinds.labels").search(evidence.text))
-    if claim.kind == "additive":
-        return is_consumed
-    if claim.kind == "ability":
-        is_offered = end - start > len(claim.word) and claims.is_function(text, end - len(claim.word))  # 自带称重
-        return is_offered or kind in words("claims.kinds.devices")
-    if claim.kind in FUNCTIONS:
-        return not _names_other_goods(claim, text, evidence, claims)
-    if claim.kind not in SUBSTANCES:
-        return True
-    if precedes("claims.around.likeness_before", text, start) or follows("claims.around.likeness_after", text, end):
-        return False
-    if claim.kind == "material" or is_consumed:
-        if precedes("claims.around.made_of_before", text, start) or follows("claims.around.made_of_after", text, end):
-            return not (claim.kind == "material" and _names_other_goods(claim, text, evidence, claims))
-        if _leads_to_the_goods(claim, text, evidence):
-            return True
-    if claim.kind == "material":
-        is_plain_claim = not is_consumed and kind not in words("claims.kinds.used_on_materials")
-    elif kind in words("claims.kinds.eaten"):
-        clause = clause_at(text, start, end)
-        is_inside = pattern("claims.around.inside").search(clause) and not pattern("claims.around.serving").search(
-            clause
-        )
-        return bool(is_inside) or _is_listed_with_an_ingredient(claim, text, evidence)
-    else:
-        is_plain_claim = is_consumed and (claim.kind == "ingredient" or evidence.reading.is_for_the_body)
-    return is_plain_claim and not (
-        precedes("claims.around.object_before", text, start)
-        or follows("claims.around.object_after", text, end)
-        or _names_other_goods(claim, text, evidence, claims)
-    )
-
-
-def _leads_to_the_goods(claim: Claim, text: str, evidence: Evidence) -> bool:
-    """As 三文鱼 does in 三文鱼猫粮 and 三文鱼的成猫粮."""
-    ending = (evidence.reading.product_type or "")[-2:]
-    between, found, _ = text[claim.end : claim.end + 7].partition(ending or "\n")
-    return bool(found) and not pattern("claims.around.apart").search(between)
-
-
-def _is_listed_with_an_ingredient(claim: Claim, text: str, evidence: Evidence) -> bool:
-    """As 核桃 is in 黑芝麻加核桃. What is joined to the goods themselves is served with them."""
-    joint = pattern("claims.around.joining", r"\Z").search(text, max(0, claim.start - 6), claim.start)
-    before = text[max(0, joint.start() - 2) : joint.start()] if joint else ""
-    is_goods = (evidence.reading.product_type or "").endswith(before[-1:])
-    is_served = re.search("[加配]上?[点个一]", text[max(0, claim.start - 4) : claim.start])
-    return len(before) == 2 and not is_goods and evidence.affirms(before) and not is_served
-
-
-def _names_other_goods(claim: Claim, text: str, evidence: Evidence, claims: Claims) -> bool:
-    """As 玻璃 does in the 玻璃杯 that tea is poured into."""
-    after = claim.end + text.startswith("的", claim.end)
-    goods = claims.goods_at(text, claim.start, claim.end) or claims.goods_at(text, after)
-    if not goods or goods[-1] in evidence.text or not evidence.reading.product_type:
-        return False
-    if precedes("claims.around.other_before", text, claim.start):
-        return True
-    is_one_name = text.startswith(goods, claim.start)
-    return (claim.kind == "material" or is_one_name) and claims.is_unlike(goods, evidence.reading.broader_kind)
+    is_aside = evidence.sets_aside(claim.word) and pattern("claims.around.for_or_with").search(clause)
+    is_point = len(clause) > len(claim.word) + 1 and clause in evidence.points
+    return bool(is_aside) or is_point or any(it in evidence.text for it in repeated)
 
 
 @cache

@@ -20,6 +20,7 @@ from kgcopy.phrasing.digest import own_knowledge_digest
 from kgcopy.phrasing.product import Product
 from kgcopy.phrasing.refusals import refusal
 from kgcopy.runtime.open_workspace import OpenWorkspace
+from kgcopy.runtime.options import as_paths
 from kgcopy.runtime.tasks import LoggedRun, make_runs_folder
 from knowledge.products.record import Record
 from warehouse.errors import InputError
@@ -67,8 +68,8 @@ def write_by_model(workspace: OpenWorkspace, records: Iterator[pa.Table], reques
     """All the input is read first, so that a bad file costs no tokens."""
     if request.is_free or request.scheduler or request.writer != Controls.writer:
         raise InputError("--raw, --decoding, --writer and --scheduler are not for a language model. Leave them out.")
-    if pairs_out := request.pairs_out and Path(request.pairs_out).expanduser():
-        check_export_path(pairs_out, [*request.input, *filter(None, [request.target()])])
+    if pairs_out := Path(request.pairs_out).expanduser() if request.pairs_out else None:
+        check_export_path(pairs_out, [*as_paths(request.input), *filter(None, [request.target()])])
     store, stages, products = workspace.store, workspace.stages, pa.concat_tables(records)
     examples = Passages(stages["passages"]).of if "passages" in stages else lambda *_: []
     make_runs_folder(store)
