@@ -98,7 +98,9 @@ def measure_knowledge(data: Path, folder: Path) -> None:
         described = workspace.describe(top=WORDS, out=folder / "knowledge.csv", server=server, model="replay")
     workspace.refresh(knowledge=folder / "knowledge.csv")
     print_copy(
-        f"After {sum(not word.reason for word in described)} of {WORDS} words", records, workspace.write(input=path)
+        f"After {sum(not word.reason for word in described)} of {len(described)} words",
+        records,
+        workspace.write(input=path),
     )
 
 

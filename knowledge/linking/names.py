@@ -1,10 +1,14 @@
 """The keys by which the names of entities and categories are matched."""
 
-import re
+from __future__ import annotations
 
-import pyarrow as pa
+import re
+from typing import TYPE_CHECKING
 
 from knowledge.text.normalizing import normalize
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 LONGEST_KEY = 40  # characters; no title holds a longer name
 
@@ -26,6 +30,8 @@ def category_path(category: str) -> str:
 
 def entity_keys(entities: pa.Table) -> pa.ListArray:
     """Return the keys of each entity's name and aliases."""
+    import pyarrow as pa
+
     keys = [pa.array([], pa.list_(pa.string()))]
     for batch in entities.select(["name", "aliases"]).to_batches(100_000):
         spellings = zip(batch["name"].to_pylist(), batch["aliases"].to_pylist(), strict=True)
