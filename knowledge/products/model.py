@@ -23,6 +23,7 @@ VECTOR_SCALE = 32  # vectors are stored as whole numbers
 RATES = ("seen", "chosen", "last", "leading")  # the columns of `rates`: a word's log count, and how often it is each
 BUCKET_SHIFT = 15  # words are found by the leading bits of their hashes
 SHARPNESS = 12  # turns cosines into logits
+NOTABLE = 0.1  # a share
 OFTEN = 12  # titles; a word that so many have and none sells is no candidate
 
 
@@ -137,7 +138,14 @@ class TypeModel:
         head = titles.codes[spans.end - 1].astype(np.int64)
         _, family = np.unique(spans.row << 21 | head, return_inverse=True)
         backing = np.bincount(family, shares)[family]
-        order = np.lexsort((shares * backing, spans.row))
+        # A wide word such as 玩具 is true, but says less than the 积木 beside it, which it backs up too.
+        is_wide = names.is_wide[spans.name]
+        parents = names.parents[spans.ending]
+        widest = np.full(count, -2)
+        widest[spans.row[is_wide]] = parents[is_wide]
+        is_narrower = names.is_goods[spans.name] & ~is_wide & (parents == widest[spans.row]) & (shares > NOTABLE)
+        backing += is_narrower * np.bincount(spans.row, shares * is_wide, count)[spans.row]
+        order = np.lexsort((np.where(is_narrower, backing, shares) * backing, spans.row))
         best = np.full(count, -1)
         best[spans.row[order]] = order
 

@@ -82,6 +82,11 @@ def test_category_tells_what_the_title_does_not(traits_of):
     assert traits_of(["青山硬蓝"] * 3, category=["烟酒/香烟", "家电/油烟机", None]).tolist() == [Trait.TOBACCO, 0, 0]
 
 
+def test_a_reading_gives_traits_and_a_warning_gives_none(traits_of):
+    infant, warned, oil = traits_of(["有机配方奶粉2段", "积木拼装玩具婴儿勿用", "金龙鱼食用调和油"]).tolist()
+    assert (infant & Trait.CHILD, warned, oil) == (Trait.CHILD, 0, 0)
+
+
 def test_traits_depend_on_no_other_row(read_products):
     products, titles = read_products(
         [title for group in (*HAS.values(), *LACKS.values(), ["", " "]) for title in group]
