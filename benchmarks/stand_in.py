@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-Answer = str | tuple[int, Any]  # a completion's text, or a status and a whole body
+Answer = str | tuple[int, Any] | None  # a completion's text, a status and a whole body, or hanging up
 
 
 def completion(text: str | None, finish_reason: str = "stop", prompt_tokens: int = 0) -> dict[str, Any]:
@@ -24,6 +24,8 @@ def stand_in(answer: Callable[[dict[str, Any]], Answer]) -> Iterator[str]:
         def do_POST(self) -> None:
             asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             given = answer(asked | {"key": self.headers["Authorization"].removeprefix("Bearer ")})
+            if given is None:
+                return
             size = sum(len(message["content"]) for message in asked["messages"])
             status, body = (200, completion(given, prompt_tokens=size)) if isinstance(given, str) else given
             data = body if isinstance(body, bytes) else json.dumps(body).encode()

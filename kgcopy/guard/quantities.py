@@ -114,7 +114,7 @@ def describes_product(quantity: Quantity, text: str, stated: Sequence[Quantity])
         clause = clause_at(text, start, end)
         is_rival = rivals and quantity.number != 1 and not pattern("quantities.around.daily_life").search(clause)
         return bool(is_rival or (not is_vague and pattern("quantities.around.lasting").search(clause)))
-    if follows("quantities.around.other_after", text, end) and (quantity.measure or not rivals):
+    if follows("quantities.around.other_after", text, end) and (quantity.measure or not (rivals and quantity.unit)):
         return False
     if quantity.is_spelt_out and quantity.number <= 1:
         return bool(quantity.measure and rivals) and quantity.unit != "度"

@@ -64,7 +64,9 @@ def _telling_parts(thing: str) -> list[str]:
 
 
 def _barred_audiences(text: str, evidence: Evidence) -> Iterator[Fault]:
-    if (adult := pattern("usage.adult_wording").search(text)) and pattern("usage.for_children").search(evidence.text):
+    if (adult := pattern("usage.adult_wording").search(text)) and pattern("usage.for_children").search(
+        evidence.reading.title
+    ):
         yield Fault(*adult.span(), "audience", "is unfit for children's goods")
     kind = evidence.reading.broader_kind
     barred = dict.fromkeys(listed("usage.never_for").get(kind, ()), f"{kind} is never for them")

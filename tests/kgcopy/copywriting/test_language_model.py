@@ -149,7 +149,7 @@ def test_a_missing_package_model_or_server_is_a_clear_error(shop, model, monkeyp
         shop.write(TITLE, **model((404, {})).named)
     monkeypatch.setattr("kgcopy.copywriting.language_model.chat.RETRIES", 0)
     with pytest.raises(JobError, match="Cannot reach"):
-        shop.write(TITLE, **model(lambda _: sys.exit()).named)  # it hangs up
+        shop.write(TITLE, **model(None).named)
     monkeypatch.setitem(sys.modules, "openai", None)
     with pytest.raises(InputError, match=r"\[llm\]"):
         shop.write(TITLE, **model(SOUND).named)
