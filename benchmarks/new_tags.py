@@ -8,17 +8,24 @@ the first half, and the second half is for reporting.
 import json
 import random
 import shutil
+import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.arguments import WORK, data_parser, scratch_copy
+from benchmarks.attention import title_weights
 from benchmarks.labelled import read_lines
 from benchmarks.relevance import Relevance, judged, validation
 from kgcopy import BuildConfig, Workspace, WriterConfig
+from kgcopy.pipeline.inputs import load_entities
+from kgcopy.pipeline.tag_stages import tag_sources
+from knowledge.vectors.word_vectors import WordVectors
+from recall.search.concepts import Concepts, Taught, save_concepts
 from recall.search.recaller import Recaller
+from tagging.vectors.contexts import context_vectors
 
 COUNTS = (5, 10, 30, 100)
 FEWEST_HELD, FEWEST_PRODUCTS = 30, 8
@@ -37,24 +44,33 @@ class Word:
     is_reported: bool
 
     def score(self, recaller: Recaller, tag: str) -> float:
-        ranked = recaller.recall(tag, 300, raw=True).ids
-        return self.judged.scores([[id for id in ranked if id in self.judged.titles]])[0]
+        ranked, judged_ids = recaller.recall(tag, 300, raw=True).ids, self.judged.titles
+        return self.judged.scores([[id for id in ranked if id in judged_ids]])[0]
+
+
+def coin(dice: random.Random, others: list[str]) -> str:
+    while True:
+        word = "".join(dice.sample(SYLLABLES, dice.choice((2, 3)))) + dice.choice(ENDINGS)
+        if not any(word in other or other in word for other in others):
+            return word
 
 
 def hold_out(pairs: list[dict], sets: list[Relevance]) -> tuple[list[Word], list[dict]]:
     """Return the words, rarest first, and the pairs that are left. Up to three in four of a word's copies are held."""
     dice = random.Random(0)
     dice.shuffle(pairs)
-    queries = {tag.text: (it, tag) for it in sets[::-1] for tag in it.queries if len(tag.fits) >= FEWEST_PRODUCTS}
+    queries = {
+        it.text: (source, it) for source in sets[::-1] for it in source.queries if len(it.fits) >= FEWEST_PRODUCTS
+    }
     uses = {name: [at for at, pair in enumerate(pairs) if name in pair["copy"]] for name in queries}
     words, taken = [], set[int]()
     for name in sorted(uses, key=lambda name: (len(uses[name]), name)):
         rows = [at for at in uses[name] if at not in taken][: min(max(COUNTS), len(uses[name]) * 3 // 4)]
         if len(rows) >= FEWEST_HELD:
             taken.update(rows)
-            coined = "".join(dice.sample(SYLLABLES, dice.choice((2, 3)))) + dice.choice(ENDINGS)
-            (source, tag), held = queries[name], [pairs[at] for at in rows]
-            words.append(Word(name, coined, Relevance(name, source.products, [tag]), held, len(words) % 2 == 1))
+            coined = coin(dice, [word.coined for word in words])
+            (source, query), held = queries[name], [pairs[at] for at in rows]
+            words.append(Word(name, coined, replace(source, queries=[query]), held, len(words) % 2 == 1))
     return words, [pair for at, pair in enumerate(pairs) if at not in taken]
 
 
@@ -97,6 +113,25 @@ def report(workspace: Workspace, words: list[Word], real: dict[str, float]) -> N
         )
 
 
+def compare(workspace: Workspace, words: list[Word], real: dict[str, float]) -> None:
+    """Teach the words again with each way of weighing their titles' words, and score both halves."""
+    stages, recaller = workspace.current.stages, workspace.current.recaller
+    reader, (tags, contexts) = recaller.reader, tag_sources(stages)[0]
+    names, entities = tags["tag"].to_pylist(), load_entities(stages["knowledge"])
+    known = reader.tags.matrix[[reader.tags.rows[name] for name in names]] * ~tags["coined"].to_numpy()[:, None]
+    kinds = dict(zip(names, tags["kind"].to_pylist(), strict=True))
+    for way, weights in title_weights(stages, names, contexts).items():
+        found = WordVectors(names, context_vectors(replace(contexts, titles=weights), reader.encoder, known))
+        taught = [Taught(it.coined, kinds[it.coined], found.matrix[found.rows[it.coined]]) for it in words]
+        with tempfile.TemporaryDirectory() as folder:
+            save_concepts(entities, reader.encoder, reader.segmenter, Path(folder), taught)
+            other = Recaller(replace(reader, tags=found, concepts=Concepts(Path(folder))), recaller.index)
+            scores = np.array([[word.score(other, word.coined), real[word.name]] for word in words])
+        second = np.array([word.is_reported for word in words])
+        shares = (f"{np.divide(*scores[half].sum(axis=0)):.0%}" for half in (~second, second))
+        print(f"  {way}: {' and '.join(shares)}")
+
+
 def main() -> None:
     options = data_parser(__doc__)
     options.add_argument("--pairs", type=int, default=10_000, help="how many of the other pairs to build from")
@@ -109,7 +144,8 @@ def main() -> None:
     base = Workspace(WORK / "new_tags")
     if not arguments.keep:
         shutil.rmtree(base.folder, ignore_errors=True)
-        catalog = save(WORK / "new_tags.jsonl", list({it["id"]: it for each in sets for it in each.products}.values()))
+        titles = sets[0].titles | sets[1].titles
+        catalog = save(WORK / "new_tags.jsonl", [{"id": id, "title": title} for id, title in titles.items()])
         pairs = save(WORK / "new_tags_pairs.jsonl", others[: arguments.pairs])
         base.build(pairs, catalog, config=BuildConfig(writer=WriterConfig(epochs=1), sample=500))
     real = {word.name: word.score(base.current.recaller, word.name) for word in words}
@@ -120,6 +156,9 @@ def main() -> None:
         workspace.refresh(pairs=save(WORK / "new_tags_batch.jsonl", rows))
         print(f"{count} copies of {len(enough)} words: {len(rows)} pairs in {time.perf_counter() - started:.0f} s")
         report(workspace, enough, real)
+        compare(
+            workspace, [word for word in enough if word.coined in workspace.current.recaller.reader.tags.rows], real
+        )
 
 
 if __name__ == "__main__":

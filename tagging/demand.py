@@ -21,6 +21,7 @@ WANTED = pa.schema(
     [
         *[(name, pa.string()) for name in ("tag", "kind")],
         ("chance", pa.float64()),
+        *[(name, pa.bool_()) for name in ("arrived", "coined")],
         ("demand", pa.int64()),
         ("quotes", pa.list_(pa.string())),
     ]
@@ -57,7 +58,7 @@ def weigh_demand(texts: pa.Table, mined: Sequence[MinedTag], mentions: pa.Table)
     searches = sorted(moving - set(names.to_pylist()), key=lambda phrase: (-demand[phrase], phrase))[:MOST_PHRASES]
     written = [[] if skip else words for skip, words in zip(is_search, texts["words"].to_pylist(), strict=True)]
     rows = [
-        {"tag": it.tag, "kind": it.kind, "chance": it.chance, "demand": demand[it.tag], "quotes": quotes}
+        vars(it) | {"demand": demand[it.tag], "quotes": quotes}
         for it, quotes in zip(mined, buyers_clauses(mined, written), strict=True)
     ]
     rows += [{"tag": it, "kind": SEARCH, "chance": 1.0, "demand": demand[it], "quotes": []} for it in searches]

@@ -18,8 +18,10 @@ from warehouse.reading.sifting import with_columns
 
 SHELF = 20  # products that a shelf is judged by
 FEWEST_PRODUCTS = 5
-MOST_SHELVES = 400  # proposals are tried until so many have filled one
-SHELVES_AT_ONCE = 200
+MOST_TRIED = 500  # proposals, beside those that are rising or coming into season
+SHELVES_AT_ONCE = 100
+FIRST_SCREEN = 10  # products
+LEAST_SURENESS = 0.75  # their mean chance of fitting, for a tag to be offered
 SAME_SHELF = 0.6  # a likeness from which a shelf adds nothing to the market
 ALIKE_VECTORS = (0.5, 1.0)  # cosines between which two tags go from unrelated to the same
 
@@ -32,21 +34,24 @@ class TriedShelf(NamedTuple):
 def order_tags(tags: pa.Table, vectors: Matrix, fill: Callable[[list[str]], list[TriedShelf]]) -> pa.Table:
     """Return the tags worth listing in the order to offer them, with their `score`, `products`, `gap` and first `row`.
 
-    `tags` are the proposals, best first, with their trends and `synonym_of`. The order is: the new and rising that
-    fill a shelf, the rest that fill one of their own, gaps, and what else the copy or demand speaks of.
+    `tags` are the proposals, with their trends, `reach` and `synonym_of`. The order is: the new and rising that
+    have products, the rest that fill one of their own, gaps, and what else the copy or demand speaks of.
     """
     names, is_search = tags["tag"].to_pylist(), _true(pc.equal(tags["kind"], SEARCH))
     is_rising = _true(tags["rising"]) | _true(tags["new"])
     is_moving = is_rising | _true(tags["upcoming"])
     is_synonym = _true(tags["synonym_of"].is_valid()) & ~is_rising
-    shelves = _try(names, np.argsort(~is_moving, kind="stable"), fill)
+    promise = tags["appeal"].to_numpy() * np.maximum(tags["reach"].to_numpy(), 0) ** 4 * ~is_synonym
+    shelves = _try(names, np.lexsort((-promise, ~is_moving))[: is_moving.sum() + MOST_TRIED].tolist(), fill)
+    sureness = np.zeros(len(names))
+    sureness[list(shelves)] = [np.mean(shelf.scores[:FIRST_SCREEN]) if shelf.ids else 0 for shelf in shelves.values()]
     products = np.array([len(shelves[at].ids) if at in shelves else -1 for at in range(len(names))], int)
 
     moving = {names[at] for at in np.flatnonzero(is_moving & ~is_search)}
     is_echo = is_search & np.array([not moving.isdisjoint(parts(name)) for name in names], bool)
-    is_filled = (products >= FEWEST_PRODUCTS) & ~is_echo
+    is_filled = (products >= FEWEST_PRODUCTS) & (sureness >= LEAST_SURENESS) & ~is_echo
     rivals = np.flatnonzero(is_filled & ~is_synonym)
-    worth = tags["appeal"].to_numpy()[rivals] * np.array([_quality(shelves[at].scores) for at in rivals])
+    worth = tags["appeal"].to_numpy()[rivals] * sureness[rivals] ** 3 * np.cbrt(products[rivals] / SHELF)
     scores, likest = np.zeros(len(names)), np.ones(len(names))
     scores[rivals], likest[rivals] = _pick(worth, _likeness([shelves[at].ids for at in rivals], vectors[rivals]))
 
@@ -61,20 +66,14 @@ def order_tags(tags: pa.Table, vectors: Matrix, fill: Callable[[list[str]], list
     return with_columns(tags, **found, row=np.arange(len(tags))).take(order[group[order] < len(groups)])
 
 
-def _try(names: list[str], order: NDArray, fill: Callable[[list[str]], list[TriedShelf]]) -> dict[int, TriedShelf]:
+def _try(names: list[str], rows: list[int], fill: Callable[[list[str]], list[TriedShelf]]) -> dict[int, TriedShelf]:
     shelves: dict[int, TriedShelf] = {}
-    with progress("Trying tags", unit="tags") as bar:
-        for first in range(0, len(order), SHELVES_AT_ONCE):
-            some = order[first : first + SHELVES_AT_ONCE].tolist()
+    with progress("Trying tags", len(rows), "tags") as bar:
+        for first in range(0, len(rows), SHELVES_AT_ONCE):
+            some = rows[first : first + SHELVES_AT_ONCE]
             shelves |= zip(some, fill([names[at] for at in some]), strict=True)
             bar.update(len(some))
-            if sum(len(shelf.ids) >= FEWEST_PRODUCTS for shelf in shelves.values()) >= MOST_SHELVES:
-                break
     return shelves
-
-
-def _quality(scores: Sequence[float]) -> float:
-    return float(np.sum(scores) / SHELF) ** 2
 
 
 def _likeness(shelves: Sequence[Sequence[str]], vectors: Matrix) -> Matrix:

@@ -48,7 +48,9 @@ def _tag_list(workspace: Workspace, arguments: Namespace) -> None:
     telling = ["copies", "demand", "theme", "synonym_of", "aliases", "rising", "new", "upcoming"]
     columns = ["tag", "status", "kind", "score", "products"]
     columns += [name for name in [*telling, "keywords"] if any(getattr(tag, name) for tag in tags)]
-    if any(tag.rising or tag.new for tag in tags):
+    if not everything:
+        note("No known tag fills a shelf here. Any phrase is a tag: try `kgcopy recall PHRASE`, or add --demand.")
+    elif any(tag.rising or tag.new for tag in tags):
         note("New and rising tags come first, and the rest by how good and distinct a shelf each makes.")
     elif any(tag.periods for tag in everything):
         note("By how good and distinct a shelf each makes. None of these tags is surely rising.")

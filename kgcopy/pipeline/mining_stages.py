@@ -16,6 +16,7 @@ MINED = pa.schema(
     [
         *[(name, pa.string()) for name in ("tag", "kind")],
         ("chance", pa.float64()),
+        *[(name, pa.bool_()) for name in ("arrived", "coined")],
         ("copies", pa.int64()),
         ("examples", pa.list_(pa.string())),
     ]

@@ -10,16 +10,22 @@ import pyarrow.parquet as pq
 
 from kgcopy.pipeline.inputs import load_entities
 from kgcopy.pipeline.text_stages import learning_titles
+from knowledge.linking.names import name_key
 from knowledge.text.segmenter import open_segmenter
 from knowledge.vectors.encoder import Encoder
-from recall.search.concepts import save_concepts
+from knowledge.vectors.word_vectors import Matrix
+from recall.index.index import Index
+from recall.search.concepts import Taught, save_concepts
 from tagging.tag2tag import ALIGNMENTS, TAG2TAG, align, strongest_keywords, weigh_keywords
+from tagging.vectors.contexts import find_contexts
 from tagging.vectors.tag_vectors import Blend, tag_vectors
+from tagging.vectors.teaching import Source, teach
 from warehouse.inputs import SEARCH
 from warehouse.reading.sifting import with_columns
 from warehouse.store.stages import load_table, save_tables
 
-VECTOR_INPUTS = ("mined", "wanted", "tag2tag", "lexicon", "knowledge", "encoder")
+NEAREST = 5
+VECTOR_INPUTS = ("mined", "wanted", "corpus", "tag2tag", "lexicon", "knowledge", "encoder")
 LIST_INPUTS = (*VECTOR_INPUTS, "titles", "tag_vectors", "index")
 
 
@@ -50,13 +56,29 @@ def _alignments(runs: list[Path], tags: list[str], ids: pa.ChunkedArray | None =
 
 
 def vectors(folder: Path, stages: dict[str, Path]) -> None:
-    wanted = load_table(stages["wanted"], "tags").filter(pc.field("kind") != SEARCH)
-    tags = [*load_table(stages["mined"], "tags")["tag"].to_pylist(), *wanted["tag"].to_pylist()]
-    keywords = load_table(stages["tag2tag"], "tag2tag")
-    model = Encoder.load(stages["encoder"]), open_segmenter(stages["lexicon"])
-    entities = load_entities(stages["knowledge"])
-    tag_vectors(tags, keywords, entities, *model, Blend()).save(folder / "tags")
-    save_concepts(entities, *model, folder)
+    sources, entities = tag_sources(stages), load_entities(stages["knowledge"])
+    tags = [tag for source in sources for tag in source.tags["tag"].to_pylist()]
+    encoder, segmenter = Encoder.load(stages["encoder"]), open_segmenter(stages["lexicon"])
+    spelt = tag_vectors(tags, load_table(stages["tag2tag"], "tag2tag"), entities, encoder, segmenter, Blend())
+    found, coined = teach(spelt, sources, encoder)
+    found.save(folder / "tags")
+    save_tables(folder, coined=coined)
+    taught = [Taught(it["tag"], it["kind"], found.matrix[found.rows[name_key(it["tag"])]]) for it in coined.to_pylist()]
+    save_concepts(entities, encoder, segmenter, folder, taught, load_table(stages["wanted"], "lessons"))
+
+
+def tag_sources(stages: Mapping[str, Path]) -> list[Source]:
+    """Return the tags of the copy and of demand, each with their contexts."""
+    texts = {
+        "mined": load_table(stages["corpus"], "pairs", ["copy_words", "title_words"]),
+        "wanted": load_table(stages["wanted"], "texts", ["words", "title_words"]),
+    }
+    sources = []
+    for name, table in texts.items():
+        tags, mentions = load_table(stages[name], "tags"), load_table(stages[name], "mentions")
+        if len(tags := tags.filter(pc.field("kind") != SEARCH)):
+            sources.append(Source(tags, find_contexts(tags["tag"].to_pylist(), table[0], table[1], mentions)))
+    return sources
 
 
 def tag_list(folder: Path, stages: dict[str, Path], seed: int) -> None:
@@ -70,21 +92,37 @@ def tag_list(folder: Path, stages: dict[str, Path], seed: int) -> None:
     recaller = open_recaller(*(stages[name] for name in ("lexicon", "encoder", "tag_vectors", "index")))
     entities, keywords = load_entities(stages["knowledge"]), load_table(stages["tag2tag"], "tag2tag")
 
+    def vector(name: str) -> Matrix:
+        known = recaller.reader.tags
+        return known.matrix[known.rows[name]] if name in known.rows else recaller.reader.vector(name)
+
     def fill(names: list[str]) -> list[TriedShelf]:
         shelves = recaller.answer([recaller.request(name) for name in names], SHELF, lazy=True)
         return [TriedShelf(shelf.ids, shelf.scores) for shelf in shelves]
 
     mined = [load_table(stages[name], "tags") for name in ("mined", "wanted")]
     tags = _with_trends(propose_tags(mined, learning_titles(stages["titles"], seed).words, entities), stages)
-    matrix = np.array([recaller.read(name).vector for name in tags["tag"].to_pylist()])
+    matrix = np.array([vector(name) for name in tags["tag"].to_pylist()])
     settled_first = pc.sort_indices(pc.or_(tags["rising"], tags["new"]).fill_null(False)).to_numpy()
     merges = propose_merges(tags.take(settled_first), matrix[settled_first], keywords, entities)
-    tags = order_tags(_joined(tags, merges.select(["tag", "into"]).rename_columns(["tag", "synonym_of"])), matrix, fill)
+    coined = load_table(stages["tag_vectors"], "coined").filter(pc.field("synonym_of").is_valid())
+    synonyms = [merges.select(["tag", "into"]).rename_columns(["tag", "synonym_of"]), coined.drop_columns("kind")]
+    tags = with_columns(_joined(tags, pa.concat_tables(synonyms)), reach=_reach(recaller.index, matrix))
+    tags = order_tags(tags, matrix, fill)
     tags = with_columns(
         _joined(tags, find_themes(tags, matrix[tags["row"].to_numpy()], keywords, seed)),
         keywords=strongest_keywords(keywords, tags["tag"].combine_chunks()),
     )
-    save_tables(folder, tags=tags.drop_columns(["chance", "appeal", "row"]))
+    save_tables(folder, tags=tags.drop_columns(["chance", "appeal", "reach", "row"]))
+
+
+def _reach(index: Index, matrix: Matrix) -> np.ndarray:
+    """Return each tag's mean cosine with its nearest products, which costs far less than its shelf."""
+    nearest = index.neighbours.search(matrix, NEAREST, index.on_sale)
+    return (
+        np.array([(index.neighbours.vectors(rows) @ it).sum() for rows, it in zip(nearest, matrix, strict=True)])
+        / NEAREST
+    )
 
 
 def _with_trends(tags: pa.Table, stages: dict[str, Path]) -> pa.Table:

@@ -20,6 +20,7 @@ from warehouse.errors import InputError
 from warehouse.progress import progress
 from warehouse.reading.sifting import with_columns
 from warehouse.store.stages import load_table, sample_rows, save_tables
+from warehouse.tall import take_rows
 
 TITLES_TO_LEARN_FROM = 200_000
 STEPS_BY_TITLES = (5_000, 100_000), (600, 1_200)  # the least is what the glossary alone takes
@@ -30,7 +31,7 @@ def clean(folder: Path, pairs: Path) -> None:
     from tagging.cleaning import clean_pairs
 
     given = load_table(pairs, "pairs")
-    cleaned = clean_pairs(given.sort_by("batch"))
+    cleaned = clean_pairs(take_rows(given, pc.sort_indices(given["batch"])))
     if len(given) and not len(cleaned.rows):
         reasons = ", ".join(pc.unique(cleaned.rejects["reason"]).to_pylist())
         raise InputError(f"No pair is left once the copy is cleaned ({reasons}). Give pairs with descriptive copy.")

@@ -29,6 +29,7 @@ NEED, GOODS, ATTRIBUTE = "need", "goods", "attribute"
 LONGEST_ITEM = 12  # characters
 LONGEST_TEACHING = 300  # characters; a longer description of no stated kind is an encyclopedia's
 MOST_RELATED = 24
+TAUGHT_ITEMS = 12
 LONGEST_GOODS = 4  # characters of a name that no entry has
 FEWEST_ENDINGS = 4  # goods whose names end with a character, for it to tell their kind
 
@@ -46,6 +47,13 @@ class Concept(NamedTuple):
     listed: list[int]  # the items that its description lists; goods and attributes list themselves
     related: list[int]  # the goods that name it among their uses
     excluded: list[str]
+    is_taught: bool = False  # only copy or demand has the word, and titles do not
+
+
+class Taught(NamedTuple):
+    name: str
+    kind: str
+    vector: Matrix
 
 
 class Concepts:
@@ -53,6 +61,9 @@ class Concepts:
 
     def __init__(self, folder: Path) -> None:
         concepts, keys, items = (load_columns(folder, name) for name in ("concepts", "concept_keys", "concept_items"))
+        self.buyers = defaultdict[str, dict[str, int]](dict)  # tag -> product id -> how many of its buyers use the tag
+        for lesson in load_columns(folder, "concept_lessons").to_pylist():
+            self.buyers[name_key(lesson["tag"])][lesson["id"]] = lesson["buyers"]
         self._columns = [one_chunk(concepts[name]) for name in Concept._fields]
         self._vectors, self._item_vectors = to_matrix(concepts["vector"]), to_matrix(items["vector"])
         self._lists = np.flatnonzero(concepts["lists"].to_numpy())
@@ -105,7 +116,15 @@ class Concepts:
         return self._vectors[self._lists] / np.float32(UNIT)
 
 
-def save_concepts(entities: pa.Table, encoder: Encoder, segmenter: Segmenter, folder: Path) -> None:
+def save_concepts(
+    entities: pa.Table,
+    encoder: Encoder,
+    segmenter: Segmenter,
+    folder: Path,
+    taught: Sequence[Taught] = (),
+    lessons: pa.Table | None = None,
+) -> None:
+    """A `taught` word lists the items that are nearest to it. `lessons` has a `tag`, a product's `id` and `buyers`."""
     is_teaching = pc.field("kind").is_null() & (pc.utf8_length(pc.field("description")) <= LONGEST_TEACHING)
     is_teaching &= pc.match_substring_regex(pc.field("description"), "[、和，,]")
     known = [Entity(**row) for row in entities.filter(pc.field("kind").isin(SHOPPING_KINDS) | is_teaching).to_pylist()]
@@ -135,9 +154,16 @@ def save_concepts(entities: pa.Table, encoder: Encoder, segmenter: Segmenter, fo
         concept.related[:] = [concept.related[at] for at in nearest]
         if concept.role == NEED:  # a user's description outweighs the name
             vector += (20 if concept.is_own else 0.5) * unit(item_vectors[concept.listed].sum(axis=0))
+    for name, kind, vector in taught:
+        if keys.setdefault(name_key(name), len(concepts)) == len(concepts):
+            listed, related = np.split(np.argsort(-(item_vectors @ vector).round(4), kind="stable"), [TAUGHT_ITEMS])
+            concepts.append(
+                Concept(name, NEED, kind, False, listed.tolist(), related[:MOST_RELATED].tolist(), [], True)
+            )
+            vectors = np.vstack([vectors, vector])
 
     numbers = pa.list_(pa.int32())
-    types = [pa.string(), pa.string(), pa.string(), pa.bool_(), numbers, numbers, pa.list_(pa.string())]
+    types = [pa.string(), pa.string(), pa.string(), pa.bool_(), numbers, numbers, pa.list_(pa.string()), pa.bool_()]
     table = pa.Table.from_pylist(
         [each._asdict() for each in concepts], pa.schema(zip(Concept._fields, types, strict=True))
     )
@@ -154,6 +180,7 @@ def save_concepts(entities: pa.Table, encoder: Encoder, segmenter: Segmenter, fo
     }
     save_columns(folder, "concepts", table)
     save_columns(folder, "concept_keys", pa.table({"key": list(keys), "row": list(keys.values())}))
+    save_columns(folder, "concept_lessons", lessons or pa.table({"tag": pa.array([], pa.string())}))
     save_columns(folder, "concept_items", pa.table(of_items))
 
 

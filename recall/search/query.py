@@ -166,6 +166,8 @@ class QueryReader:
 
     def _meaning(self, part: Part, concept: Concept) -> Part:
         part = replace(part, role=concept.role, need_kind=concept.kind, is_own=concept.is_own)
+        if concept.is_taught:
+            part = replace(part, literalness=0.0)
         if concept.role == NEED and not concept.listed:
             borrowing = self._borrowing(part)
             return replace(borrowing, related=concept.related or borrowing.related)

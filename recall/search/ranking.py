@@ -26,6 +26,7 @@ Scores = NDArray[np.floating]
 CUT_OFF = 0.35  # from this chance up a product may stand on a shelf
 LEAST_ASKED = 100
 NEAR, OF_A_KIND, LITERAL = 3, 1, 2  # candidates from each source, for each product that is asked for
+DOUBTING_BUYERS = 2  # so many who use a tag of a product give it even odds
 MOST_KINDS = 4  # of goods, each with a vector of its own
 LITERAL_FROM = 0.3  # the literalness from which a tag is looked for by its letter too
 SCORED_OUTRIGHT = 1000  # so few allowed products are all scored, which is as quick as choosing among them
@@ -108,9 +109,27 @@ class Ranker:
             if sense[0].part.role == EXAMPLES:
                 fits = resemblance(products, sense[0].part.vector)
             else:
-                fits = chance(np.array([log_odds(part.features(products)) for part in sense], float)).prod(axis=0)
+                chances = chance(np.array([log_odds(part.features(products)) for part in sense], float))
+                for of_part, evidence in zip(chances, sense, strict=True):
+                    if vouched := self._vouched.get(evidence.part.text):
+                        of_part += (1 - of_part) * [vouched.get(row, 0) for row in products.rows.tolist()]
+                fits = chances.prod(axis=0)
             np.maximum(best, fits, out=best)
         return best
+
+    @cached_property
+    def _vouched(self) -> dict[str, dict[int, float]]:
+        """For each part, the products whose buyers speak of it, with the chance that they are right."""
+        buyers = self.query.concepts.buyers
+        return {
+            part.text: {
+                row: count / (count + DOUBTING_BUYERS)
+                for id, count in buyers[part.text].items()
+                if (row := self.index.row_of(id)) is not None
+            }
+            for part in self.query.parts
+            if part.text in buyers
+        }
 
     @cached_property
     def _feedback(self) -> Feedback:
@@ -132,6 +151,7 @@ class Ranker:
             if max(it.part.literalness for it in (whole, *parts)) >= LITERAL_FROM or not whole.part.vector.any():
                 found.append(whole.literal.best(LITERAL * asked, allowed))
         found.append(self._exclusions.denying(asked, allowed))
+        found += [np.array([row for row in rows if allowed[row]], np.int64) for rows in self._vouched.values()]
         return np.unique(np.concatenate(found))
 
 

@@ -25,11 +25,7 @@ def find_arrivals(texts: pa.Table, discovered: Sequence[str], ordinary: Sequence
         for word, rows in rows_by_tag(texts["words"], list(limits)).items()
         if len(rows) >= FEWEST_TEXTS and min(_chance(times[rows], known) for times, known in clocks) < limits[word]
     }
-    whole = {
-        word
-        for word, rows in arrived.items()
-        if not any(word in other and word != other and len(arrived[other]) >= BOUND * len(rows) for other in arrived)
-    }
+    whole = {word for word in arrived if not _is_piece(word, arrived)}
     return {word: arrived[word] for word in sorted(whole) if not any(other in word for other in whole - {word})}
 
 
@@ -41,6 +37,13 @@ def name_goods(arrivals: Mapping[str, list[int]], titles: pa.ChunkedArray) -> se
         if len(places) and (np.mean(places == 0) >= 0.3 or np.mean(places >= 0) >= BOUND):
             found.add(word)
     return found
+
+
+def _is_piece(word: str, arrived: Mapping[str, list[int]]) -> bool:
+    """Whether it is mostly part of one longer word, or always part of some, as the ending of two new words is."""
+    longer = [set(rows) for other, rows in arrived.items() if word in other and word != other]
+    uses = len(arrived[word])
+    return any(len(rows) >= BOUND * uses for rows in longer) or len(set().union(*longer)) >= 0.95 * uses
 
 
 def _chance(times: Reals, known: Reals) -> float:

@@ -15,7 +15,8 @@ from tagging.mining.new_words import function_words
 from tagging.mining.shelf_names import UNSURE_KINDS, classify, entity_kinds, shipped_labels
 
 LEAST_CHANCE = 0.5
-LEAST_CHANCE_BY_USE = 0.1  # for a word that has just arrived
+LEAST_CHANCE_BY_USE = 0.05  # for a word that has just arrived
+FEWEST_TO_TEACH = 10  # texts, for an older word
 MOST_TAGS = 3_000
 FEWEST_FOR_A_COMPOUND = 4  # texts; a rarer phrase around another tag is an accident, such as 宝妈半夜
 
@@ -26,6 +27,7 @@ class MinedTag:
     kind: str
     chance: float  # of being a shelf name
     arrived: bool  # only later texts use it
+    coined: bool  # its spelling does not tell what it means
     rows: list[int]  # of the texts that use it
 
 
@@ -46,7 +48,7 @@ def mine_tags(
         return []
     labels = known_labels(entities, labels)
     kinds = shelf_names(labels)
-    chances, arrived = dict.fromkeys(kinds, 1.0), set()
+    chances, arrived, discovered = dict.fromkeys(kinds, 1.0), set(), []
     candidates = find_candidates(texts, new_words)
     if candidates.phrases:
         guesses = classify(candidates, labels, entity_kinds(entities), vectors, seed)
@@ -66,8 +68,9 @@ def mine_tags(
                 chances[phrase], kinds[phrase] = 1.0 if phrase in arrived else guesses.chance[at], guesses.kinds[at]
 
     rows = rows_by_tag(texts["words"], unbarred(list(chances), labels))
+    coined = arrived | {word for word in discovered if len(rows.get(word, ())) >= FEWEST_TO_TEACH}
     tags = [
-        MinedTag(tag, kinds[tag], float(chances[tag]), tag in arrived, rows[tag])
+        MinedTag(tag, kinds[tag], float(chances[tag]), tag in arrived, tag in coined, rows[tag])
         for tag in rows
         if tag in labels or len(rows[tag]) >= FEWEST_FOR_A_COMPOUND or rows.keys().isdisjoint(parts(tag))
     ]

@@ -1,7 +1,7 @@
-"""What a word means, from the texts that use it and nothing else. It takes no training.
+"""What a word means, from the texts that use it and nothing else.
 
-A tag's context is the titles that it is said of, its clauses and its neighbours. The first two give a vector
-directly. All three also find the known tags that are used most like it, which lend theirs.
+A tag's context is the mean of the titles that it is said of, and the mean of its clauses. One ridge regression, fitted
+on the tags that have a vector, turns a context into a vector (à la carte embedding, Khodak et al. 2018).
 """
 
 from collections.abc import Sequence
@@ -12,24 +12,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from knowledge.ragged import ranges
 from knowledge.vectors.bags import WordLists, bags, vocabulary_of
+from knowledge.vectors.encoder import Encoder
 from knowledge.vectors.word_vectors import Matrix, unit
 
 REACH = 6  # words on each side, within the clause
+PLAIN_SHARE = 0.3  # of the two means in a vector; the regression learns what to add, and with few tags adds little
+PENALTY = 0.5
+FEW_TAGS = 30
+FEWEST_MENTIONS, ENOUGH_MENTIONS = 3, 50  # for a known tag to count in the regression, and to count in full
 
 
 @dataclass(frozen=True)
 class Contexts:
-    """Each matrix is (tags, vocabulary), and counts the distinct titles or the mentions that have a word."""
-
     vocabulary: pa.Array
-    titles: sparse.csr_array
+    titles: sparse.csr_array  # (tags, vocabulary): the distinct titles that have a word
     clauses: sparse.csr_array
-    before: sparse.csr_array
-    after: sparse.csr_array
     mentions: NDArray[np.integer]
 
 
@@ -37,25 +37,18 @@ def find_contexts(tags: Sequence[str], words: WordLists, titles: WordLists, ment
     """`words` and `titles` have a row a text, and `mentions` are the tags' `MENTIONS` in the words."""
     vocabulary = vocabulary_of(words, titles)
     tag = pc.index_in(mentions["tag"], pa.array(tags, pa.string())).to_numpy()
-    row, shape = mentions["row"].to_numpy(), (len(tags), len(vocabulary))
     start, end, low, high = clause_spans(words, mentions)
     word = pc.index_in(pc.list_flatten(words), vocabulary).fill_null(-1).to_numpy()
 
     def tally(firsts: NDArray, lasts: NDArray) -> sparse.csr_array:
         places = (np.repeat(tag, lasts - firsts), word[ranges(firsts, lasts - firsts)])
-        return sparse.csr_array((np.ones(len(places[0]), np.float32), places), shape)
+        return sparse.csr_array((np.ones(len(places[0]), np.float32), places), (len(tags), len(vocabulary)))
 
     joined = pc.binary_join(titles, " ")
-    alike = pc.index_in(joined, joined).to_numpy()  # a product with a hundred reviews counts once
-    said_of = sparse.csr_array((np.ones(len(tag), np.float32), (tag, alike[row])), (len(tags), len(titles))).sign()
-    return Contexts(
-        vocabulary,
-        said_of @ bags(titles, vocabulary),
-        tally(np.maximum(start - REACH, low), start) + tally(end, np.minimum(end + REACH, high)),
-        tally(np.maximum(start - 1, low), start),
-        tally(end, np.minimum(end + 1, high)),
-        np.bincount(tag, minlength=len(tags)),
-    )
+    title = pc.index_in(joined, joined).to_numpy()[mentions["row"].to_numpy()]  # a much reviewed product counts once
+    said_of = sparse.csr_array((np.ones(len(tag), np.float32), (tag, title)), (len(tags), len(titles))).sign()
+    clauses = tally(np.maximum(start - REACH, low), start) + tally(end, np.minimum(end + REACH, high))
+    return Contexts(vocabulary, said_of @ bags(titles, vocabulary), clauses, np.bincount(tag, minlength=len(tags)))
 
 
 def clause_spans(words: WordLists, mentions: pa.Table) -> tuple[NDArray, NDArray, NDArray, NDArray]:
@@ -68,15 +61,19 @@ def clause_spans(words: WordLists, mentions: pa.Table) -> tuple[NDArray, NDArray
     return start, end, low, np.minimum(marks[np.searchsorted(marks, end)], firsts[row + 1])
 
 
-def lifts(counts: sparse.csr_array) -> sparse.csr_array:
-    """Weigh each word by how much oftener it goes with this tag than with any (positive PMI), and by its count."""
-    weights = counts.tocoo()
-    expected = counts.sum(axis=1)[weights.row] * counts.sum(axis=0)[weights.col] / max(counts.sum(), 1)
-    weights.data = (np.sqrt(weights.data) * np.maximum(np.log(weights.data / (expected + 0.1)), 0)).astype(np.float32)
-    return normalize(weights.tocsr())
+def context_vectors(contexts: Contexts, encoder: Encoder, known: Matrix) -> Matrix:
+    """Return a unit vector for each tag. `known` has the vectors to learn from, and zeros for the other tags."""
+    vectors = encoder.encode(contexts.vocabulary.to_pylist())
+    titles, clauses = (_centred(counts, vectors) for counts in (contexts.titles, contexts.clauses))
+    plain, means = PLAIN_SHARE * (titles + clauses), np.hstack([titles, clauses])
+    is_example = known.any(axis=1) & (contexts.mentions >= FEWEST_MENTIONS)
+    weighted = means.T * (is_example * np.minimum(contexts.mentions / ENOUGH_MENTIONS, 1))
+    correction = np.linalg.solve(weighted @ means + PENALTY * np.eye(len(weighted)), weighted @ (known - plain))
+    return unit(plain + means @ correction)
 
 
-def centred(counts: sparse.csr_array, vectors: Matrix) -> Matrix:
-    """Return the direction of each tag's mean word from the mean word of all tags."""
+def _centred(counts: sparse.csr_array, vectors: Matrix) -> Matrix:
+    """Return the direction of each tag's mean word from the mean word of all tags, of which few tags say little."""
     sums, sizes = counts @ vectors, counts.sum(axis=1)[:, None]
-    return unit(sums - sizes * sums.sum(axis=0) / (sizes.sum() + 100))
+    tags = np.count_nonzero(sizes)
+    return unit(sums - sizes * sums.sum(axis=0) / max(sizes.sum(), 1) * tags / (tags + FEW_TAGS))

@@ -8,7 +8,7 @@ COLUMNS = {"kind": "scene", "appeal": 1.0, "copies": 0, "demand": 0, "rising": F
 
 def offered(**tags):
     """Each tag is given as its shelf's products, their chance of fitting, and any columns."""
-    rows = [COLUMNS | {"tag": name, "p_value": 1.0} | columns for name, (_, _, columns) in tags.items()]
+    rows = [COLUMNS | {"tag": name, "p_value": 1.0, "reach": 1.0} | columns for name, (_, _, columns) in tags.items()]
     synonyms = pa.array([row.pop("synonym_of", None) for row in rows], pa.string())
 
     def fill(names):
@@ -19,7 +19,7 @@ def offered(**tags):
 
 
 def test_a_sure_shelf_beats_a_more_appealing_doubtful_one_and_a_short_one_is_not_offered():
-    tags = {"fair": (range(20), 0.75, {"appeal": 1.1}), "sure": (range(20, 40), 0.95, {}), "short": ([40], 0.9, {})}
+    tags = {"fair": (range(20), 0.8, {"appeal": 1.1}), "sure": (range(20, 40), 0.95, {}), "short": ([40], 0.9, {})}
     assert offered(**tags) == ["sure", "fair"]
 
 

@@ -94,7 +94,7 @@ class Stages(dict[str, Path]):
         return folder
 
     def __missing__(self, name: str) -> Path:
-        if "catalog" in self:
+        if name == "writer" and "catalog" in self:
             raise InputError(
                 f"This needs a writer, which is trained on expert copy, and {self._root} has none yet. "
                 "Add copy with `kgcopy refresh --pairs FILE`, then run `kgcopy retrain`."

@@ -44,7 +44,9 @@ def reviewed(shop, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reviewed")
     workspace = Workspace(shutil.copytree(shop.folder, folder / "shop"))
     tents = shop.sql("select id from products where title like '%帐篷%' order by id")["id"].to_pylist()
-    (lamp,) = shop.sql("select min(id) as id from products where title like '%台灯%'")["id"].to_pylist()
+    (lamp,) = shop.sql("select min(id) as id from products where title like '%台灯%' and title not like '%露营%'")[
+        "id"
+    ].to_pylist()
     usual = [{"itemId": tents[0], "content": f"质量不错，物流很快{number}"} for number in range(60)]
     reviews = [{"itemId": tent, "content": frame.format("嘟咪啵")} for tent in tents[:3] for frame in FRAMES]
     reviews += [{"itemId": item, "content": frame.format("露营")} for item in (lamp, *tents[:2]) for frame in FRAMES]
@@ -78,6 +80,12 @@ def test_reviews_teach_a_new_word(reviewed):
     assert by_name(workspace)["嘟咪啵"].new
     assert workspace.recall("嘟咪啵", raw=True).ids[0] in tents
     assert workspace.sql("from new_words where word = '嘟咪啵'")
+
+
+def test_reviews_teach_what_their_product_is_for(shop, reviewed):
+    workspace, _, lamp = reviewed
+    assert lamp not in shop.recall("露营", 50).ids
+    assert lamp in workspace.recall("露营", 50).ids
 
 
 def test_personal_details_are_not_stored_and_buyers_words_reach_no_export(reviewed, tmp_path):
