@@ -85,10 +85,10 @@ class Sorter:
         self._adopt(found[:RIVALS], products[np.isin(self.reasons[products], _MENDABLE)])
         taken = set[str]()
         for it in found:
-            name, rows = self._usual_name(it), np.array(it.rows)
-            confidence, is_plain = self._confidence[rows], it.is_plain and name not in taken
+            name = self._usual_name(it)
+            is_plain = it.is_plain and name not in taken
             taken.add(name)
-            yield ProductType(name, it.kind, rows, confidence, is_plain)
+            yield ProductType(name, it.kind, np.array(it.rows), self._confidence[it.rows], is_plain)
 
     def _objection(self, row: int) -> Reason:
         kind, name = self._kinds[row], self._types[row]

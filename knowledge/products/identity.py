@@ -73,7 +73,7 @@ def identify(evidence: Evidence, model: TypeModel) -> list[Identity]:
     columns = (
         each.tolist() for each in (start, end, goods, is_known, is_apt, confidence.round(3), shares.argmax(axis=1))
     )
-    for first, last, number, known, apt, chance, kind, *uses in zip(
+    for first, last, number, known, apt, chance, kind, is_edible, is_for_the_body in zip(
         *columns, is_surely("edible"), is_surely("for_the_body"), strict=True
     ):
         entity = names.goods[number] if number >= 0 else None
@@ -81,7 +81,8 @@ def identify(evidence: Evidence, model: TypeModel) -> list[Identity]:
         if entity and (len(names.sense_lists[number]) > 1 or not apt) and entity.builtin:
             entity = _sense_of_kind(names.sense_lists[number], kinds[kind]) or (entity if apt else None)
         canonical = (entity.canonical or entity.name) if entity and known else name
-        identities.append(Identity(name, canonical, chance, kinds[kind], kinds[kind] not in not_goods, *uses, entity))
+        uses = kinds[kind] not in not_goods, is_edible, is_for_the_body
+        identities.append(Identity(name, canonical, chance, kinds[kind], *uses, entity))
     return identities
 
 

@@ -73,8 +73,8 @@ class ProductReader:
         passages = [[title] for title in evidence.titles.split("title")]
         for field in fields:
             if texts := {row: prose(text) for row, record in enumerate(records) if (text := getattr(record, field))}:
-                parts = Passages(list(texts.values()), self.names).split(field)
-                for row, passage in zip(texts, parts, strict=True):
+                split = Passages(list(texts.values()), self.names).split(field)
+                for row, passage in zip(texts, split, strict=True):
                     passages[row].append(passage)
 
         for record, parts, identity, brand in zip(records, passages, identities, brands, strict=True):
@@ -99,8 +99,8 @@ class ProductReader:
     def _identity_of(self, product_type: str) -> Identity:
         if product_type not in self._identities:
             (alone,) = identify(self._evidence([Record(product_type)]), self._model)
-            names = {"product_type": normalize(product_type), "canonical": self.names.canonical(product_type)}
-            self._identities[product_type] = alone._replace(confidence=1.0, **names)
+            word, canonical = normalize(product_type), self.names.canonical(product_type)
+            self._identities[product_type] = alone._replace(product_type=word, canonical=canonical, confidence=1.0)
         return self._identities[product_type]
 
 
