@@ -82,7 +82,8 @@ class Sorter:
         large = ((name, rows) for (name, _), rows in groups.items() if len(rows) >= self._least)
         gathered = (self._gathered(name, rows, len(rows) / sizes[name]) for name, rows in large)
         found = sorted(filter(None, gathered), key=lambda it: (-len(it.rows), it.canonical))
-        self._adopt(found[:RIVALS], products[np.isin(self.reasons[products], _MENDABLE)])
+        left = products[np.isin(self.reasons[products], _MENDABLE)].tolist()
+        self._adopt(found[:RIVALS], np.array([row for row in left if not self._set_name(row)], np.intp))
         taken = set[str]()
         for it in found:
             name = self._usual_name(it)

@@ -65,6 +65,11 @@ def test_synonyms_make_one_list_and_unlike_goods_under_one_word_do_not(stock, sa
     assert [{match.title for match in it.matches} for it in found] == [set(washes)]
 
 
+def test_a_rare_set_joins_no_list_of_its_pieces(stock, sample):
+    rows = [{"id": "named", "title": "氨基酸洗面奶+面霜套装"}, {"id": "nameless", "title": "兰蔻 小黑瓶 30ml+15ml"}]
+    assert {"named", "nameless"}.isdisjoint(stock([*sample, *rows]).rankings(top=100, lists=None).products())
+
+
 def test_a_corrected_type_moves_a_product_between_lists(shop, dresses):
     shop.retype("best-seller", "帐篷")
     shop.retype("never-sold", "连衣裙")
