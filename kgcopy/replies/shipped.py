@@ -28,7 +28,7 @@ def shipped_intents() -> list[Intent]:
             name,
             about,
             Reply(entry["reply"], name, tone(entry["reply"]), id=SHIPPED + name),
-            entry["examples"].split(),
+            [*entry["examples"].split(), *[name] * (about != SENSITIVE)],
             entry.get("facts", "").split(),
         )
         for about, intents in groups.items()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 
 from kgcopy.replies.ngrams import Weighting, hashed, ngrams
+from kgcopy.replies.request import SUGGESTIONS
 from kgcopy.replies.shipped import SENSITIVE, Intent, shipped_intents
 from knowledge.glossary import glossary_entities
 from knowledge.text.normalizing import normalize
@@ -20,8 +21,8 @@ from warehouse.resources import shipped_toml
 RISKY = 0.3  # the chance of a sensitive topic from which a person is asked; a needless alarm costs less than a miss
 SURELY_RISKY = 0.8  # the same for one clause of a message, or an earlier turn
 LEAST_FIT = 0.17  # an intent's score is about 1 for its own examples, and 0 for those of others
-CLOSE = 0.6  # of the best intent's score, for a second one to be offered
-CONCEPT_WEIGHT = 2.0  # beside an n-gram's
+CLOSE = 0.6  # of the best intent's score, for another to be offered
+CONCEPT_WEIGHT, PAIR_WEIGHT, MASKED_WEIGHT = 2.0, 0.6, 0.7  # beside a character's; set by cross-validation
 EARLIER_TURNS = 2
 # A question is the same whichever goods, material or part it is asked of.
 MASKS = {"product": "□", "material": "△", "style": "◇", "part": "○", "function": "☆"}
@@ -78,7 +79,9 @@ class Triage:
             return Triaged([(self._intents[int(topic)], risk)], risk)
         everyday = np.where(self._is_sensitive, 0, fits[0]).clip(max=1)
         likely = [
-            place for place in np.argsort(-everyday)[:2] if everyday[place] >= max(LEAST_FIT, CLOSE * everyday.max())
+            place
+            for place in np.argsort(-everyday)[:SUGGESTIONS]
+            if everyday[place] >= max(LEAST_FIT, CLOSE * everyday.max())
         ]
         return Triaged([(self._intents[place], float(everyday[place])) for place in likely], float(risks[0]))
 
@@ -86,10 +89,9 @@ class Triage:
         def weighted(text: str) -> dict[str, float]:
             words = self._finder.find_matches_as_strings(text)
             concepts = [f"<{name}>" for word in words if (name := self._concepts[word]) not in MASKS]
-            for word in words:
-                text = text.replace(word, MASKS.get(self._concepts[word], word))
-            grams = [*ngrams(_NUMBER.sub("0", text)), *words]
-            return dict.fromkeys(grams, 1.0) | dict.fromkeys(concepts, CONCEPT_WEIGHT)
+            masked = reduce(lambda it, word: it.replace(word, MASKS.get(self._concepts[word], word)), words, text)
+            grams = {gram: PAIR_WEIGHT if " " in gram else 1 for gram in [*ngrams(_NUMBER.sub("0", masked)), *words]}
+            return dict.fromkeys(text, MASKED_WEIGHT) | grams | dict.fromkeys(concepts, CONCEPT_WEIGHT)
 
         return hashed(weighted(text).items() for text in texts)
 
