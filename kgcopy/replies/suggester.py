@@ -86,7 +86,8 @@ class Suggester:
         learned = [(replies[place], float(scores[place])) for place in order if _is_safe(replies[place], about)]
         count = sum(score >= LONG_SHOT * scores.max(initial=0) for _, score in learned)
         sure = [it for it in learned[:1] if it[1] >= SURE and about in (TALK, SHOP)]
-        return [*own, *quoted, *added, *sure, *shipped[:1], *learned[:count], *shipped[1:]], learned[count:]
+        first = len(shipped) if row["context"] == row["message"] else 1  # only the learned models read earlier turns
+        return [*own, *quoted, *added, *sure, *shipped[:first], *learned[:count], *shipped[first:]], learned[count:]
 
     def _quoted(self, row: Row, triaged: Triaged) -> Scored:
         if not (row["title"] and self.knowledge):

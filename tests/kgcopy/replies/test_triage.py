@@ -45,7 +45,7 @@ def test_no_bare_yes_or_no_answers_what_kgcopy_cannot_know(with_replies, message
 
 
 def test_what_is_bare():
-    assert all(map(is_bare, ["好的", "亲，是的呢~", "不可以的", "有货的", "收到", "请您放心", "是正品哦", "没事的"]))
+    assert all(map(is_bare, ["好的", "亲，是的呢~", "不可以的", "有货的", "收到", "请您放心", "是正品哦", "抱歉呢"]))
     assert not any(map(is_bare, ["请稍等", "偏远地区不包邮", "不客气", "请问是什么问题呢", "您好"]))
 
 
