@@ -27,8 +27,11 @@ class Checking:
     def _check(self, request: CheckRequest) -> Iterator[Checked]:
         from kgcopy.checking.results import check_rows, exported
         from kgcopy.checking.rows import request_rows
-        from kgcopy.guard.guard import open_guard
+        from kgcopy.guard.guard import Guard
+        from kgcopy.guard.law import Law
+        from kgcopy.runtime.reading import workspace_reader
 
         target = request.target(request.input)
-        results = check_rows(request_rows(request), open_guard(self._workspace.folder, self._workspace.stages))
+        folder, stages = self._workspace.folder, self._workspace.stages
+        results = check_rows(request_rows(request), Guard(Law.load(folder), workspace_reader(folder, stages)))
         return exported(results, target) if target else results

@@ -9,6 +9,7 @@ from typing import Any, Self
 from kgcopy.guard.phrases import Span
 from kgcopy.guard.quantities import Quantity, find_quantities
 from kgcopy.guard.wording import phrases
+from knowledge.entity import Entity
 from knowledge.products.facts import is_qualified, set_aside
 from knowledge.products.reader import prose, read_product
 from knowledge.products.record import Fact, Reading, Record
@@ -109,20 +110,29 @@ class Evidence:
     @cached_property
     def points(self) -> str:
         """What knowledge says that the record's facts mean for the shopper."""
-        reading = self.reading
-        entities = filter(None, [reading.entity, *(fact.entity for fact in reading.facts)])
-        points = (each.points_for(reading.product_type, reading.broader_kind) for each in entities)
-        return normalize(";".join(point for some in points for point in some))
+        sold = self.reading.product_type, self.reading.broader_kind
+        return ";".join(point for each in self._entities for point in each.points_for(*sold)).lower()
 
     @cached_property
     def explanation(self) -> str:
         """The points, and what the goods and their materials, parts and functions are. It can support a function."""
-        entities = filter(None, [self.reading.entity, *(fact.entity for fact in self.reading.facts)])
-        things = (each for each in entities if each.kind in ("product", "material", "part", "function"))
+        things = (each for each in self._entities if each.kind in ("product", "material", "part", "function"))
         senses = ((each.kind, (each.description or "").lower()) for each in things)
         # Past its first clause, the description of goods tells what some of them have.
         return ";".join(
             [self.points, *(said.partition("，")[0] if kind == "product" else said for kind, said in senses)]
+        )
+
+    @cached_property
+    def _entities(self) -> list[Entity]:
+        entities = [self.reading.entity, *(fact.entity for fact in self.reading.facts)]
+        return list({entity.id: entity for entity in entities if entity}.values())
+
+    def is_point(self, clause: str) -> bool:
+        """Tell whether a clause only repeats a selling point. Few do, so the points' scopes are looked at last."""
+        return (
+            any(clause in point.lower() for each in self._entities for point in each.points or ())
+            and clause in self.points
         )
 
     def _is_said(self, start: int) -> bool:

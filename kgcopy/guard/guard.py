@@ -1,7 +1,7 @@
 """The guard: why a copy may not be published for a product, and what is left of it once it may."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,6 @@ from kgcopy.guard.repair import without_findings
 from kgcopy.guard.support import unsupported_claims, unsupported_numbers
 from kgcopy.guard.usage import contradictions
 from kgcopy.guard.wording import words
-from kgcopy.runtime.reading import workspace_reader
 from knowledge.products.reader import ProductReader, glossary_reader
 from knowledge.products.record import Record
 from knowledge.text.denial import Denial, find_denials, is_denied
@@ -96,11 +95,6 @@ class Guard:
                 yield from (Fault(*found.span(), "wording", f"is {kind}") for found in slip.finditer(text))
         if self.is_strict and (found := _STUTTER.search(text)):
             yield Fault(found.end() - len(next(filter(None, found.groups()))), found.end(), "wording", "is repeated")
-
-
-def open_guard(workspace: Path, stages: Mapping[str, Path], strict: bool = False) -> Guard:
-    """Return a guard with the workspace's own forbidden words and knowledge, if it has any."""
-    return Guard(Law.load(workspace), workspace_reader(workspace, stages), strict)
 
 
 def reader_of(knowledge: Path) -> ProductReader:

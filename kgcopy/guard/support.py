@@ -24,12 +24,10 @@ def unsupported_claims(
     for claim in claims.find(text):
         if is_denied(denials, claim.start) and not strict:
             continue
-        reason = _lack(claim, text, evidence, strict)
-        if (
-            reason
-            and not _is_excused(claim, text, denials, evidence)
-            and (strict or is_about_the_product(claim, text, evidence, claims))
-        ):
+        reason = _lack(claim, text, evidence)
+        if not reason or not (strict or is_about_the_product(claim, text, evidence, claims)):
+            continue
+        if not (_is_excused(claim, text, denials, evidence) or (not strict and _is_implied(claim, text, evidence))):
             yield Fault(claim.start, claim.end, RULES.get(claim.kind, claim.kind), reason)
 
 
@@ -38,7 +36,7 @@ def unsupported_numbers(text: str, evidence: Evidence, strict: bool) -> Iterator
         clause = clause_at(text, quantity.start, quantity.end)
         is_aside = strict or pattern("claims.around.for_or_with").search(clause)
         stated = evidence.quantities if is_aside else evidence.own_quantities
-        if is_stated(quantity, text, stated, evidence.text) or clause in evidence.points:
+        if is_stated(quantity, text, stated, evidence.text) or evidence.is_point(clause):
             continue
         if describes_product(quantity, text, stated) or (strict and quantity.number != 1):
             rival = next((known for known in stated if quantity.unit and known.is_like(quantity)), None)
@@ -46,7 +44,7 @@ def unsupported_numbers(text: str, evidence: Evidence, strict: bool) -> Iterator
             yield Fault(quantity.start, quantity.end, "number", said or "is a number that the record does not give")
 
 
-def _lack(claim: Claim, text: str, evidence: Evidence, strict: bool) -> str | None:
+def _lack(claim: Claim, text: str, evidence: Evidence) -> str | None:
     """Return why the record does not support the claim, or None if it does."""
     if claim.kind in SUBSTANCES:
         return _lack_of_substance(claim, text, evidence)
@@ -61,10 +59,6 @@ def _lack(claim: Claim, text: str, evidence: Evidence, strict: bool) -> str | No
     else:
         is_supported = evidence.affirms(claim.word)
     if is_supported or (claim.word in _entailing() and any(evidence.mentions(_entailed_by(claim.word)))):
-        return None
-    said = text[claim.start : claim.end]
-    is_reordered = len(said) > 2 and all(map(evidence.affirms, said))  # 净化空气 for 空气净化器
-    if claim.kind in FUNCTIONS and not strict and (is_reordered or _is_explained(claim, evidence)):
         return None
     rule = RULES.get(claim.kind, claim.kind)
     return f"is {'an' if rule[0] in 'aeiou' else 'a'} {rule} that the record does not state"
@@ -106,8 +100,12 @@ def _is_qualified_too(claim: Claim, text: str, fact: Fact) -> bool:
     return not set(fact.attribute).difference("材质料").isdisjoint(clause.replace(claim.word, ""))
 
 
-def _is_explained(claim: Claim, evidence: Evidence) -> bool:
-    """Knowledge explains a fact that the record has: a 冲锋衣 is 防风."""
+def _is_implied(claim: Claim, text: str, evidence: Evidence) -> bool:
+    """A function may be the record's words in another order (净化空气), or follow from its facts (冲锋衣, 防风)."""
+    if claim.kind not in FUNCTIONS:
+        return False
+    if claim.end - claim.start > 2 and all(map(evidence.affirms, text[claim.start : claim.end])):
+        return True
     if claim.kind != "feature":
         return claim.word in evidence.explanation
     return any(name == claim.word for name, _, _ in phrases("features.said").find(evidence.explanation))
@@ -118,7 +116,7 @@ def _is_excused(claim: Claim, text: str, denials: Sequence[Denial], evidence: Ev
     clause = clause_at(text, claim.start, claim.end)
     repeated = (text[denial.whole[0] : claim.end] for denial in denials if denial.start <= claim.start < denial.end)
     is_aside = evidence.sets_aside(claim.word) and pattern("claims.around.for_or_with").search(clause)
-    is_point = len(clause) > len(claim.word) + 1 and clause in evidence.points
+    is_point = len(clause) > len(claim.word) + 1 and evidence.is_point(clause)
     return bool(is_aside) or is_point or any(it in evidence.text for it in repeated)
 
 

@@ -102,9 +102,9 @@ def _misuses(text: str, evidence: Evidence, claims: Claims) -> Iterator[Fault]:
     for use, start, end in found:
         if use not in ruled_out or (use == "eating" and not _is_eating_the_product(text, start, end, claims)):
             continue
-        is_own = (end - start > 1 and evidence.affirms(text[start:end])) or clause_at(
-            text, start, end
-        ) in evidence.points
+        is_own = (end - start > 1 and evidence.affirms(text[start:end])) or evidence.is_point(
+            clause_at(text, start, end)
+        )
         if not (is_own or is_within(harmless, start, end)):
             sold = evidence.reading.product_type or "the product"
             yield Fault(start, end, "misuse", f"invites {USES.get(use, 'eating or drinking')}, which {sold} is not for")

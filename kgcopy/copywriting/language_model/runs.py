@@ -15,12 +15,14 @@ from kgcopy.copywriting.passages import Passages
 from kgcopy.copywriting.request import Controls, WriteRequest
 from kgcopy.copywriting.templates import in_template
 from kgcopy.guard.evidence import Evidence
-from kgcopy.guard.guard import open_guard
+from kgcopy.guard.guard import Guard
+from kgcopy.guard.law import Law
 from kgcopy.phrasing.digest import own_knowledge_digest
 from kgcopy.phrasing.product import Product
 from kgcopy.phrasing.refusals import refusal
 from kgcopy.runtime.open_workspace import OpenWorkspace
 from kgcopy.runtime.options import as_paths
+from kgcopy.runtime.reading import workspace_reader
 from kgcopy.runtime.tasks import LoggedRun, make_runs_folder
 from knowledge.products.record import Record
 from warehouse.errors import InputError
@@ -75,7 +77,8 @@ def write_by_model(workspace: OpenWorkspace, records: Iterator[pa.Table], reques
     make_runs_folder(store)
     rows: list[Row] = []
     with open_chat(workspace.folder, request) as chat, progress("Writing", len(products)) as bar:
-        drafter = Drafter(chat, open_guard(workspace.folder, stages), request.length)
+        guard = Guard(Law.load(workspace.folder), workspace_reader(workspace.folder, stages))
+        drafter = Drafter(chat, guard, request.length)
         for written in ModelWriter(drafter, request, examples).write(products):
             rows += written
             bar.update()

@@ -25,14 +25,16 @@ class Describing:
             unknown_words,
             with_examples,
         )
-        from kgcopy.guard.guard import open_guard
+        from kgcopy.guard.guard import Guard
+        from kgcopy.guard.law import Law
+        from kgcopy.runtime.reading import workspace_reader
 
         workspace, target = self._workspace, request.target()
         if target and target.exists():
             raise InputError(f"{target} exists, and may hold your corrections. Name another file with --out.")
         words = request.words or unknown_words(workspace.current.stages, self._typed_tags(), request.top)
         with open_chat(workspace.folder, request) as chat:
-            guard = open_guard(workspace.folder, workspace.stages)
+            guard = Guard(Law.load(workspace.folder), workspace_reader(workspace.folder, workspace.stages))
             described = describe(list(with_examples(words, workspace.stages)), chat, guard)
         if target and not all(word.reason for word in described):
             export_knowledge(described, target)
