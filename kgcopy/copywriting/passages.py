@@ -109,7 +109,7 @@ def _stands_alone(text: str, names: Names) -> bool:
     named = (names.keys[name] for name, _, _ in names.finder.find_matches_as_indexes(text, overlapping=True))
     harmless = shipped_toml(__package__, "passages.toml")["harmless"].split()
     senses = (names.senses[word][0] for word in named if len(word) > 1 and word not in harmless)
-    return all(sense.kind == "benefit" or not (sense.points or sense.kind not in FEATURES) for sense in senses)
+    return all(sense.kind == "benefit" or (sense.kind in FEATURES and not sense.points) for sense in senses)
 
 
 def _merit(words: Sequence[str], lifts: dict[str, float], uses: Counter[str]) -> float:

@@ -17,9 +17,9 @@ MOST_EXPLAINED, MOST_POINTS = 4, 8  # facts that get a reason unless a length is
 ENOUGH, TELLING = 3, 0.8  # after so many points, another needs this weight
 SECOND_BEST, GIST, BARE = 0.9, 0.65, 0.55  # what is left of a point's weight when it is said so
 # On an opening's merit: the most that its fact's weight counts, being in the name, its place, and 这件 before the name
-GREAT, IN_NAME, LATE, POINTED = 1.3, 0.35, -2, 0.1
+GREAT, IN_NAME, LATE, POINTED = 1.3, 0.5, -1.5, 0.1
 FEW_FACTS = 3.9  # with fewer, the copy tends to open on what the goods are for
-LEAST_UNNAMED = 1.1  # the weight of facts that make a copy worth having when the goods cannot be named
+LEAST_UNNAMED = 1.5  # the weight of facts that make a copy worth having when the goods cannot be named
 WORDINGS_TRIED, PLANS_TRIED = 4, 4
 
 
@@ -69,7 +69,7 @@ class Composer:
         for point in sorted(rest, key=lambda point: point not in wish.required):
             is_required = point in wish.required
             is_welcome = is_required or not wish.is_usual or _has_room(point, explained, count)
-            worded = smith.explained(point, self._is_in_name(point, wish)) if is_welcome else []
+            worded = smith.explained(point) if is_welcome else []
             options = list(_ways([it.split_need()[1] for it in worded]))
             if (point.is_stated or (is_required and not worded)) and (bare := smith.bare(point)):
                 options.append((Part(bare.text, bare), BARE * point.weight))
@@ -93,7 +93,7 @@ class Composer:
         return sorted((it for it in points if it.role != USE or it in wish.required), key=rank, reverse=True)
 
     def _opener(self, point: Point, smith: Wordsmith, wish: Wish) -> list[Worded]:
-        worded = smith.explained(point, self._is_in_name(point, wish), follows_name=True)
+        worded = smith.explained(point, follows_name=self._is_in_name(point, wish))
         bare = smith.bare(point) if not worded and point.field == "details" and point.is_stated else None
         return [bare] if bare else worded
 
@@ -116,7 +116,7 @@ class Composer:
         for subject, gain in ((f"这{measure}{name}", POINTED), (name, 0)):
             for part, merit in ways:
                 text = opening(wish.frame.format(subject), part.worded or best, is_framed)
-                yield part._replace(text=text), merit + gain
+                yield Part(text, part.worded, "" if is_framed else subject), merit + gain
 
     def _set(self, parts: list[Part], wish: Wish, lot: Random) -> Draft:
         rest = sorted((part.worded for part in parts[1:] if part.worded), key=lambda it: self._taste.place(it.point))

@@ -9,6 +9,7 @@ from kgcopy.phrasing import forms
 from kgcopy.phrasing.points import FIGURE, GOODS, MATERIAL, USE, Point
 from kgcopy.phrasing.product import SHORT_TITLE, Product
 from knowledge.glossary import glossary_entities
+from knowledge.products.record import Fact
 from knowledge.text.normalizing import join_words, normalize
 
 LONGEST_NAME = 11  # characters, without the brand
@@ -84,7 +85,7 @@ def _with_qualifiers(product: Product, title: str, sold: str) -> str:
     starts = {
         fact.end: fact.start
         for fact in product.reading.facts
-        if fact.field == "title" and fact.entity and fact.entity.parent != "图案" and _may_qualify(fact.value)
+        if fact.field == "title" and fact.value not in sold and _may_qualify(fact)
     }
     runs = []
     for found in re.finditer(re.escape(sold), title):
@@ -95,5 +96,12 @@ def _with_qualifiers(product: Product, title: str, sold: str) -> str:
     return max(runs, key=len, default=sold)
 
 
-def _may_qualify(word: str) -> bool:
+def _may_qualify(fact: Fact) -> bool:
+    word, entity = fact.value, fact.entity
+    if (
+        not entity
+        or entity.parent in ("图案", "季节")
+        or (entity.kind == "scene" and word not in forms.words("qualifiers"))
+    ):
+        return False
     return not (word[0].isdigit() or word in forms.words("no_qualifiers") or forms.pattern("not_in_names").search(word))

@@ -20,7 +20,7 @@ GOODS, DESIGN, MATERIAL, FUNCTION, FIGURE, USE = "goods", "design", "material", 
 WEIGHTS = {FIGURE: 1.3, FUNCTION: 1.0, MATERIAL: 1.05, DESIGN: 0.95, GOODS: 0.8, USE: 0.55}
 STATED = 0.6  # the seller took the trouble to state it outside the title
 UNEXPLAINED, WEAK, WELL_WORDED, OWN_KNOWLEDGE, PER_CHARACTER = -0.5, -0.35, 0.25, 0.5, 0.04
-ON_A_PAGE = -0.8
+ON_A_PAGE = -0.9
 LONGEST_VALUE = 12  # characters of an attribute that still read as one phrase
 SELF_EXPLAINING = 13  # characters of a seller's own words, which then need no reason added
 
@@ -212,23 +212,35 @@ def _weighed(point: Point) -> Point:
     entity = point.entity
     weight = point.weight + WEIGHTS[point.role] + STATED * (point.field != "title") + UNEXPLAINED * (not point.reasons)
     if point.role != GOODS:
-        is_weak = point.fact in forms.words("weak") or (entity and entity.parent in ("风格", "颜色", "形状"))
-        weight += WEAK * bool(is_weak) + PER_CHARACTER * min(len(point.fact), 5)
+        weight += WEAK * _is_weak(point) + PER_CHARACTER * min(len(point.fact), 5)
         weight += WELL_WORDED * any(map(point.is_whole, point.reasons))
     return replace(point, weight=weight + OWN_KNOWLEDGE * bool(entity and not entity.builtin))
+
+
+def _is_weak(point: Point) -> bool:
+    return point.fact in forms.words("weak") or bool(point.entity and point.entity.parent in ("风格", "颜色", "形状"))
 
 
 def _distinct(points: Iterable[Point]) -> Iterator[Point]:
     said, topics = list[str](), set[str]()
     for point in points:
-        words, entity = point.fact.lower(), point.entity
-        topic = entity and point.role != FIGURE and (entity.parent if entity.parent in _ONE_OF_SEVERAL else entity.id)
-        topic = next(iter(forms.lines_with("alike", words)), topic)
-        if point.role == USE or (entity and entity.parent == "材质" and point.field == "title"):
-            topic = point.role
+        words, own = point.fact.lower(), _topics(point)
         if point.role == GOODS:
             yield point
-        elif topic not in topics and not any(words in each or each in words for each in said):
+        elif topics.isdisjoint(own) and not any(words in each or each in words for each in said):
             said.append(words)
-            topics.update([topic] if topic else [])
+            topics.update(own)
             yield point
+
+
+def _topics(point: Point) -> list[str]:
+    """Return what the point is about. A copy has one point on each, and so one mood or use, and one weak detail."""
+    entity, topics = point.entity, [*forms.lines_with("alike", point.fact.lower())]
+    if entity and point.role != FIGURE:
+        is_one_of_several = entity.parent in _ONE_OF_SEVERAL or (entity.parent == "材质" and point.field == "title")
+        topics.append(str(entity.parent) if is_one_of_several else entity.id)
+    if point.role == USE or (entity and entity.parent == "风格"):
+        topics.append(USE)
+    elif _is_weak(point) and not point.is_stated:
+        topics.append("weak")
+    return topics

@@ -12,6 +12,7 @@ from knowledge.products.record import Fact, Reading, Record
 from knowledge.text.normalizing import normalize, spelling
 
 SHORT_TITLE = 14  # characters; a title this short is a name, and a longer one a string of keywords
+SHOP_NAME = 3  # a picture in a long title's first characters is part of a name, as 小猪 is of 恋小猪
 
 _ABBREVIATION = re.compile(r"(?<![\dA-Za-z.·/-])(?!ins)[a-z]{1,3}(?![\dA-Za-z-])")  # t恤, tpe
 
@@ -26,6 +27,9 @@ class Product:
         """What is sold, if that is sure. A short title ends in its goods, so in 牙刷旅行盒 it is no toothbrush."""
         reading, title = self.reading, normalize(self.reading.title)
         if not (reading.is_sure and reading.product_type):
+            return None
+        parent, worn = reading.entity.parent if reading.entity else None, forms.table("worn")
+        if parent and reading.broader_kind == "服装" and not forms.is_of(parent, worn):  # 篮球, in 篮球背心
             return None
         if forms.pattern("sets").search(reading.product_type) and not self._has_fitting_facts():
             return None
@@ -106,11 +110,21 @@ class Product:
 
 def _is_aside(fact: Fact, product: Product) -> bool:
     """超人 on a razor is no picture, and a food named after the goods is as often a serving idea as an ingredient."""
+    title = normalize(product.reading.title)
+    if (
+        fact.attribute == "图案"
+        and fact.start < SHOP_NAME
+        and len(title) > SHORT_TITLE
+        and fact.value not in forms.words("patterns")
+    ):
+        return True
+    if fact.attribute == "材质" and forms.pattern("tools").match(title, fact.end):  # 麂皮刷 is for suede
+        return True
     if fact.attribute in ("图案", "风格") and not forms.is_of(product.kind, forms.table("decorated")):
         return bool(fact.entity and fact.entity.points_for(None))
     if not (fact.attribute == "成分" and forms.is_of(product.kind, "edible")):
         return False
-    return fact.start > normalize(product.reading.title).find(product.type or "")
+    return fact.start > title.find(product.type or "")
 
 
 def _is_one_size_of_several(value: str, title: str) -> bool:

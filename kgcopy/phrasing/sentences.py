@@ -1,13 +1,15 @@
 """Worded points as sentences: the opening that names the product, the links and the punctuation."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from random import Random
 from typing import NamedTuple
 
 from kgcopy.phrasing import forms
-from kgcopy.phrasing.points import GOODS, USE
+from kgcopy.phrasing.points import FUNCTION, GOODS, USE
 from kgcopy.phrasing.wording import Worded
 
+LEAST_JOINED = 0.9  # the weight of a fact that is worth setting beside another
 MOST_BESIDE_NAME = 2  # facts with no reason that may stand between the name and what the goods are for
 
 
@@ -16,6 +18,7 @@ class Part(NamedTuple):
 
     text: str
     worded: Worded | None
+    subject: str = ""  # of an opening that can take a verb: 这件卫衣
 
 
 class Draft(NamedTuple):
@@ -44,15 +47,41 @@ def punctuated(
     ends = sorted((it for it in rest if it.point.role in (GOODS, USE)), key=lambda it: it.point.role == USE)
     explained = [Part(it.text, it) for it in rest if it.reason and it not in ends]
     start, bare = _beside_name(first, [Part(it.text, it) for it in rest if not it.reason and it not in ends], name)
+    joined = _two_joined([first, *explained] if first.subject else explained, lot) if links else []
+    points = [part.worded.point for part in joined if part.worded]
+    explained = [part for part in explained if part.worded and part.worded.point not in points]
+    if first.worded and first.worded.point in points:
+        start, joined = joined, []
     if links and bare:
         bare[0] = _linked(bare[0], lot)
-    elif links and len(explained) > 1:
+    elif links and explained and (points or len(explained) > 1):
         explained[-1] = _linked(explained[-1], lot)
     last = [*(Part(it.text, it) for it in ends), *([Part(closing, None)] if closing else [])]
-    pause = "；" if len(explained) == 2 or lot.random() < 0.5 else "。"
-    groups = [("，", start), (pause, explained[:2]), ("；", explained[2:]), ("，", bare), ("。", last)]
+    groups = [("，", start), ("，", joined), ("；", explained[:2]), ("；", explained[2:]), ("，", bare), ("。", last)]
     text = "".join(mark.join(part.text for part in parts) + "。" for mark, parts in groups if parts)
     return Draft(text, [part for _, parts in groups for part in parts])
+
+
+def _two_joined(parts: Sequence[Part], lot: Random) -> list[Part]:
+    """Make one sentence of two facts, if any allow it: 高腰版型，比例立刻拉开，搭配直筒剪裁，腿形看着更直."""
+    gists = [(part.subject, gist) for part in parts if part.worded and (gist := _joinable(part.worded))]
+    for (subject, first), (_, second) in combinations(gists, 2):
+        if first.is_noun and second.is_noun and FUNCTION not in (first.point.role, second.point.role):
+            other = second.point.fact if first.phrase[-2:] == second.phrase[-2:] == "设计" else second.phrase
+            link = lot.choice(forms.table("joins"))
+            return [
+                Part(f"{subject}采用{first.phrase}，{first.reason}", first),
+                Part(f"{link}{other}，{second.reason}", second),
+            ]
+        if all(forms.pattern("aims").match(it.phrase) for it in (first, second)):
+            both = subject + forms.table("both_aims").format(first.point.fact, second.point.fact)
+            return [Part(f"{both}，{first.reason}", first), Part(second.reason or "", second)]
+    return []
+
+
+def _joinable(worded: Worded) -> Worded | None:
+    is_worthy = worded.point.weight >= LEAST_JOINED and worded.point.field == "title"
+    return worded.gist(after_phrase=True) if is_worthy else None
 
 
 def _beside_name(first: Part, bare: list[Part], name: str | None) -> tuple[list[Part], list[Part]]:
@@ -72,7 +101,7 @@ def _beside_name(first: Part, bare: list[Part], name: str | None) -> tuple[list[
 
 def _linked(part: Part, lot: Random) -> Part:
     """Lead into the last facts, so that the copy does not read as a list."""
-    text, worded = part
+    text, worded, _ = part
     if not (worded and worded.phrase and text.startswith(worded.phrase)):
         return part
     if forms.pattern("takes_also").match(text):

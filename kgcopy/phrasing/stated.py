@@ -19,7 +19,8 @@ _WORDS = re.compile(r"[\w.·%+°℃㎡/×~、 -]{3,}")
 
 
 def is_page_text(details: str) -> bool:
-    return len(_PAUSE.findall(details)) >= MOST_CLAUSES * max(len(re.findall("[。\n]", details)), 1)
+    clauses, sentences = len(_PAUSE.findall(details)), max(len(re.findall("[。\n]", details)), 1)
+    return clauses >= MOST_CLAUSES * (1 if forms.pattern("page_headings").search(details) else sentences)
 
 
 def stated_clauses(details: str) -> Iterator[str]:

@@ -12,7 +12,7 @@ from kgcopy.phrasing.taste import Taste
 
 # On a wording's merit: for naming the fact itself, for each pair of characters already used, and by lot
 WHOLE, ECHO, CHANCE = 0.6, -0.25, 0.5
-MOST_ECHOES = 1
+STRONG = 1  # the weight of a point that may repeat one pair of characters; others may repeat none
 TIGHT_CLAUSE = 14  # characters of a fact and its reason that read well with no comma between
 LEAST_GIST = 6
 
@@ -43,15 +43,22 @@ class Worded(NamedTuple):
         need, mark, rest = (self.reason or "").rpartition("？")
         return need + mark, self._replace(reason=rest or None)
 
-    def gist(self) -> "Worded | None":
-        """Keep the answer to a question, or the reason's last clause if that can stand alone."""
+    def gist(self, after_phrase: bool = False) -> "Worded | None":
+        """Keep the answer to a question, or the reason's last clause if that can stand alone.
+
+        That of a reason which names its fact can stand only `after_phrase`.
+        """
         need, answer = self.split_need()
         if need:
             return answer
         *rest, last = (self.reason or "").split("，")
-        can_stand = rest and len(last) >= LEAST_GIST and not forms.pattern("leans_back").match(last)
-        is_whole = self.point.fact.lower() in (self.reason or "").lower()  # its clauses hang together
-        return self._replace(reason=last) if can_stand and not is_whole else None
+        can_stand = (
+            rest
+            and len(last) >= LEAST_GIST
+            and not (forms.pattern("leans_back").match(last) or forms.pattern("no_gist").search(last))
+        )
+        names_fact = self.point.fact.lower() in (last if after_phrase else self.reason or "").lower()
+        return self._replace(reason=last) if can_stand and not names_fact else None
 
 
 class Wordsmith:
@@ -64,19 +71,22 @@ class Wordsmith:
         self._most = most
         self._used: set[str] = set()
 
-    def explained(self, point: Point, is_in_name: bool, follows_name: bool = False) -> list[Worded]:
-        """Return the best wordings. A fact in the product's name needs no phrase, nor any mention just after it."""
-        phrase, follows_name = "" if is_in_name else self._phrase(point), follows_name and is_in_name
+    def explained(self, point: Point, follows_name: bool = False) -> list[Worded]:
+        """Return the best wordings. A fact that ends the product's name is not named again just after it."""
+        phrase = "" if follows_name else self._phrase(point)
         if len(point.fact) == 2 and point.fact in self._used and not point.is_stated and point.phrases:
             return []  # 透气, after 纯棉吸汗透气
-        offered = dict.fromkeys([*point.reasons, *self._taste.passages(point)])
+        offered = dict.fromkeys([*point.reasons, *(() if follows_name else self._taste.passages(point))])
         merits = {reason: self._merit(point, phrase, reason, len(offered) > 1) for reason in offered}
         ranked = (Worded(point, phrase, reason) for reason in sorted(merits, key=lambda reason: -merits[reason]))
         new = (
             it for it in ranked if not (follows_name and point.is_whole(it.reason or "")) and self._is_fresh(it.text)
         )
         best = list(
-            islice((it for it in new if len(self._echoes(it)) <= MOST_ECHOES and self._passes(it.text)), self._most)
+            islice(
+                (it for it in new if len(self._echoes(it)) <= (point.weight >= STRONG) and self._passes(it.text)),
+                self._most,
+            )
         )
         self._used.update(_pairs(best[0].text) if best else ())
         return best
