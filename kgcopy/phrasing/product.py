@@ -8,10 +8,12 @@ from functools import cached_property
 
 from kgcopy.phrasing import forms
 from knowledge.entity import Entity
+from knowledge.glossary import glossary_entities
 from knowledge.products.record import Fact, Reading, Record
 from knowledge.text.normalizing import normalize, spelling
 
 SHORT_TITLE = 14  # characters; a title this short is a name, and a longer one a string of keywords
+PRINT = "印花"
 SHOP_NAME = 3  # a picture in a long title's first characters is part of a name, as 小猪 is of 恋小猪
 
 _ABBREVIATION = re.compile(r"(?<![\dA-Za-z.·/-])(?!ins)[a-z]{1,3}(?![\dA-Za-z-])")  # t恤, tpe
@@ -77,7 +79,7 @@ class Product:
                 _is_aside(fact, self) or _is_one_size_of_several(fact.value, self.record.title)
             )
 
-        named = [fact for fact in reading.facts if fact.field != "title" or fact.end <= options_start]
+        named = [_as_print(fact) for fact in reading.facts if fact.field != "title" or fact.end <= options_start]
         return [fact for fact in _without_variants(named) if not is_doubtful(fact)]
 
     def spelt(self, words: str, field: str) -> str:
@@ -106,6 +108,13 @@ class Product:
             for talk, (kinds, is_sure) in doubted.items()
             if not self.type or (forms.is_of(self.kind, kinds) and not is_sure)
         )
+
+
+def _as_print(fact: Fact) -> Fact:
+    """Knowledge has nothing on 动物印花, but all that it says of 印花 holds."""
+    if fact.entity or not fact.value.endswith(PRINT):
+        return fact
+    return fact._replace(value=PRINT, start=fact.end - len(PRINT), entity=glossary_entities("style")[PRINT])
 
 
 def _is_aside(fact: Fact, product: Product) -> bool:
