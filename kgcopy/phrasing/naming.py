@@ -18,11 +18,12 @@ SHORT_TITLE_WORDS, LONGEST_SHORT_TITLE = 3, 16
 
 
 def names(product: Product) -> Iterator[str]:
-    """Yield the names of the product, from the fullest to the barest. There are none where its type is in doubt."""
+    """Yield the names of the product, from the fullest to the barest. A type in doubt is never one of them."""
     title, sold = normalize(product.reading.title), product.reading.product_type
     if _is_a_name(title) and not (product.type and product.type in title):
         yield product.spelt(title, "title")
     if not (sold and product.type):
+        yield from [product.kind] if product.kind in forms.words("kinds_as_names") else []
         return
     brand, end = brand_of(product) if _is_brand_plain(product, title) else "", title.find(sold) + len(sold)
     own = title[:end].removeprefix(brand.lower()).strip()

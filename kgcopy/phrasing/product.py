@@ -9,10 +9,11 @@ from functools import cached_property
 from kgcopy.phrasing import forms
 from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities
-from knowledge.products.record import Fact, Reading, Record
+from knowledge.products.record import SURE, Fact, Reading, Record
 from knowledge.text.normalizing import normalize, spelling
 
 SHORT_TITLE = 14  # characters; a title this short is a name, and a longer one a string of keywords
+LIKELY = 0.55  # confidence in a type
 PRINT = "印花"
 SHOP_NAME = 3  # a picture in a long title's first characters is part of a name, as 小猪 is of 恋小猪
 
@@ -50,18 +51,25 @@ class Product:
 
     @property
     def kind(self) -> str | None:
-        """The broader kind, if it is sure what is sold."""
-        return self.reading.broader_kind if self.type else None
+        """The broader kind, if that is sure. It is where the doubt is only between names, as 神仙水 and 精华液."""
+        reading = self.reading
+        is_agreed = (
+            reading.entity and reading.entity.parent == reading.broader_kind and LIKELY <= reading.confidence < SURE
+        )
+        return reading.broader_kind if self.type or (is_agreed and len(reading.title) > SHORT_TITLE) else None
 
     @cached_property
     def goods(self) -> Entity | None:
         """The entity that says what such goods are for. A dog's cake is no snack, and 合金项链 no 金项链."""
         reading = self.reading
-        parts = (fact.entity for fact in reading.facts if fact.value == self.type)  # 表带, sold by itself
-        if not self.type or not (entity := reading.entity or next(parts, None)):
+        if not self.type:
             return None
-        start = normalize(reading.title).find(entity.name.lower())
-        is_split = any(fact.field == "title" and fact.start < start < fact.end for fact in reading.facts)
+        if not (entity := reading.entity):  # 表带 or 巴旦木, sold by itself
+            return glossary_entities("part").get(self.type) or glossary_entities("material").get(self.type)
+        start = normalize(reading.title).find(self.type) + len(self.type) - len(entity.name)
+        is_split = entity.name.lower() != self.type and any(
+            it.start < start < it.end for it in reading.facts if it.field == "title"
+        )
         return entity if entity.parent in (self.kind, None) and not is_split else None
 
     def own_facts(self) -> list[Fact]:

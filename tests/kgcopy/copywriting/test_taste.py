@@ -36,7 +36,7 @@ class Experts:
 
 
 def test_the_writer_chooses_the_order():
-    for order in (["高腰", "直筒", "加绒", "破洞"], ["破洞", "加绒", "直筒", "高腰"]):
+    for order in (["高腰", "直筒", "破洞", "加绒"], ["破洞", "直筒", "高腰", "加绒"]):
         draft = compose(places={word: place / 3 for place, word in enumerate(order)})
         assert [part.worded.point.fact for part in draft.parts] == order
 
