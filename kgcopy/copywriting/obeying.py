@@ -137,7 +137,7 @@ class Commission:
             return (
                 f"{asked}: no wording of the record's facts has {wish.lengths.start} to {wish.lengths[-1]} characters"
             )
-        return f"{', '.join(self._asked())}: no copy passes the guard"
+        return ": ".join(filter(None, [", ".join(self._asked()), "no copy passes the guard"]))
 
     def _asked(self) -> Iterator[str]:
         controls = self._controls
