@@ -4,16 +4,21 @@ A term is a title word together with the entity that it is linked to, if any. A 
 some of its description's, and a title's is the sum of its terms', with the product type counted more.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from knowledge.linking.titles import LinkedTitles
 from knowledge.text.segmenter import Segmenter
 from knowledge.vectors.bags import bags, incidence, scale_rows, singletons, vocabulary_of
+
+if TYPE_CHECKING:  # a cold recall need not load the linker
+    from knowledge.linking.titles import LinkedTitles
 
 TYPE_WEIGHT = 1.5
 DESCRIPTION_WEIGHT = 0.5

@@ -1,12 +1,14 @@
 """The part of indexing that shards: a product's entry depends on its own row, its links and the trained encoder."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowledge.linking.titles import LinkedTitles
 from knowledge.text.segmenter import Segmenter
 from knowledge.vectors.bags import bags, incidence, vocabulary_of
 from knowledge.vectors.encoder import Encoder
@@ -17,6 +19,9 @@ from recall.index.grams import spanning_pairs, word_grams
 from recall.index.neighbours import to_bytes
 from recall.shelves.restrictions import product_traits
 from recall.shelves.variants import variant_keys
+
+if TYPE_CHECKING:  # a cold recall need not load the linker
+    from knowledge.linking.titles import LinkedTitles
 
 
 def save_entries(
