@@ -98,6 +98,7 @@ def test_a_record_does_not_support_what_it_denies(word, denying, affirming):
         ("玻璃清洁剂", "misuse", "眼睛干涩时滴两滴", "吃完火锅擦擦窗"),
         ("毛巾架不锈钢304", "material", "316不锈钢", "304不锈钢，到手价59"),
         ("衬衫|不可漂白", "denied", "发黄了漂一漂", "很漂亮"),
+        ("多功能眼精华|配料:水", "ingredient", "添加雪莲", "这款眼精华，这款多功能"),
         ("衬衫|面料:涤纶", "material", "真丝衬衫", "有丝绸般的光泽"),
         ("龙井茶", "ingredient", "添加茉莉花", "用玻璃杯泡一杯"),
         ("苏打饼干|配料:小麦粉", "ingredient", "加入牛奶烘烤", "配一杯牛奶"),
