@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 MAX_TITLE_CHARACTERS = 1_000
+LONGEST_TAG = 200  # characters
 _ORIGIN = [("file", pa.string()), ("line", pa.int64())]
 
 PRODUCTS = pa.schema(

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from kgcopy.runtime.options import REQUIRED, Paths, Texts, options_of
-from recall.search.query import LONGEST_TAG
-from warehouse.inputs import MAX_TITLE_CHARACTERS
+from warehouse.inputs import LONGEST_TAG, MAX_TITLE_CHARACTERS
 
 BODY_BYTES = 64 * 1024
 QUERY_BYTES = 16 * 1024

@@ -17,6 +17,7 @@ from knowledge.linking.kinds import SHOPPING_KINDS, is_linkable
 from knowledge.linking.mentions import Mask, Positions, Titles, name_finder
 from knowledge.linking.names import entity_keys
 from knowledge.linking.senses import Sense, has_several_meanings, is_trusted, weigh_senses
+from knowledge.products.names import glossary_segmenter
 from knowledge.products.reader import ProductReader, glossary_reader
 from knowledge.ragged import places, ranges, without_overlaps
 from knowledge.text.segmenter import Segmenter
@@ -124,9 +125,8 @@ def reader_for(entities: pa.Table) -> ProductReader:
     is_placed = pc.field("parent").is_valid() | (pc.list_value_length(pc.field("points")) > 0)
     own = entities.filter(is_linkable(entities))
     own = own.filter(~pc.field("builtin") & (pc.field("kind").isin(SHOPPING_KINDS) | is_placed))
-    plain = glossary_reader()
-    trusted = [Entity(**row) for row in own.to_pylist() if is_trusted(row, plain.names.segmenter)]
-    return ProductReader(trusted) if trusted else plain
+    trusted = [Entity(**row) for row in own.to_pylist() if is_trusted(row, glossary_segmenter())]
+    return ProductReader(trusted) if trusted else glossary_reader()
 
 
 def _choose_senses(

@@ -63,7 +63,7 @@ class Names:
     @cached_property
     def segmenter(self) -> Segmenter:
         """It keeps only the glossary's words whole, so a title is cut alike in every shop."""
-        return _glossary_segmenter()
+        return glossary_segmenter()
 
     def _placed(self, entity: Entity) -> Entity:
         """Follow a parent such as 饼干 up to its broader kind. What has a broader kind is goods."""
@@ -102,7 +102,7 @@ def _glossary_senses() -> dict[str, list[Entity]]:
 
 
 @cache
-def _glossary_segmenter() -> Segmenter:
+def glossary_segmenter() -> Segmenter:
     things = ("product", "part", "material", "function", "brand")
     return Segmenter(
         key for key, senses in _glossary_senses().items() if len(key) <= LONGEST_NEED or senses[0].kind in things

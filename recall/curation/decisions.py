@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from knowledge.linking.names import name_key
 from recall.curation.wording import RefusalError
-from recall.search.query import LONGEST_TAG
 from warehouse.errors import InputError
+from warehouse.inputs import LONGEST_TAG
 
 SHELF, LIST, BOTH = SCOPES = ("shelf", "list", "both")
 BANNED_BY = ("product", "word", "category", "type")

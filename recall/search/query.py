@@ -18,10 +18,10 @@ from recall.search.concepts import ATTRIBUTE, GOODS, NEED, Concept, Concepts
 from recall.search.limits import take_price, zodiac_year
 from recall.search.wording import Wording
 from warehouse.errors import InputError
+from warehouse.inputs import LONGEST_TAG
 
 KIND, WORD, WHOLE, EXAMPLES = "kind", "word", "whole", "examples"
 ROLES = (NEED, GOODS, KIND, ATTRIBUTE, WORD, WHOLE)
-LONGEST_TAG = 200  # characters
 MOST_PARTS = 6
 MOST_DESCRIBED = 40  # items of a user's description
 

@@ -15,8 +15,8 @@ from kgcopy.web.service import Served, revision
 from kgcopy.workspace import Workspace
 from knowledge.linking.names import category_levels, name_key
 from recall.search.matches import Shelf
-from recall.search.query import LONGEST_TAG
 from recall.shelves.reverse import Fit
+from warehouse.inputs import LONGEST_TAG
 
 MOST_CATEGORIES = 500
 

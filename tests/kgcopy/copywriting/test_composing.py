@@ -123,6 +123,6 @@ def test_default_writing_loads_no_heavy_library(built):
         "import sys, shutil, tempfile; from kgcopy import Workspace\n"
         "with tempfile.TemporaryDirectory() as to:\n"
         "    assert Workspace(shutil.copytree(sys.argv[1], to + '/w')).write('亚麻衬衫')[0].copy\n"
-        "assert not {'torch', 'numba', 'duckdb', 'faiss', 'loky'} & set(sys.modules), sys.modules.keys()"
+        "assert not {'torch', 'numba', 'duckdb', 'faiss', 'loky', 'scipy'} & set(sys.modules), sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", code, built.folder], check=True)
