@@ -84,7 +84,8 @@ def keyword_tables(stages: Folders, tags: list[str]) -> dict[str, pa.Table]:
 def evaluate(stages: Folders, encoders: dict[Training, Encoder], found: Relevance) -> dict[str, np.ndarray]:
     from recall.index.index import Index
     from recall.index.indexing import save_index
-    from recall.search.concepts import Concepts, save_concepts
+    from recall.search.concept_files import save_concepts
+    from recall.search.concepts import Concepts
     from recall.search.query import QueryReader
     from recall.search.recaller import Recaller
 

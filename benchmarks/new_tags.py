@@ -23,7 +23,8 @@ from kgcopy import BuildConfig, Workspace, WriterConfig
 from kgcopy.pipeline.inputs import load_entities
 from kgcopy.pipeline.tag_stages import tag_sources
 from knowledge.vectors.word_vectors import WordVectors
-from recall.search.concepts import Concepts, Taught, save_concepts
+from recall.search.concept_files import save_concepts
+from recall.search.concepts import Concepts, Taught
 from recall.search.recaller import Recaller
 from tagging.vectors.contexts import context_vectors
 

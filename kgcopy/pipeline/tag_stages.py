@@ -15,7 +15,8 @@ from knowledge.text.segmenter import open_segmenter
 from knowledge.vectors.encoder import Encoder
 from knowledge.vectors.word_vectors import Matrix
 from recall.index.index import Index
-from recall.search.concepts import Taught, save_concepts
+from recall.search.concept_files import save_concepts
+from recall.search.concepts import Taught
 from tagging.tag2tag import ALIGNMENTS, TAG2TAG, align, strongest_keywords, weigh_keywords
 from tagging.vectors.contexts import find_contexts
 from tagging.vectors.tag_vectors import Blend, tag_vectors

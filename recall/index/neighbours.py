@@ -22,8 +22,9 @@ UNIT = 200  # a unit vector is stored as 8-bit multiples of 1/UNIT; hardly any o
 EXACT_UP_TO = 10_000  # products; a search through lists would read most of them
 LISTS = 2  # times the root of the catalog's size
 EXAMPLES_A_LIST, ROUNDS = 32, 6  # for k-means
-LEAST_SCANNED = 8_000  # products
-SCANNED_FOR_EACH = 30  # product that is asked for
+LEAST_SCANNED = 4_000  # products
+SCANNED_FOR_EACH = 15  # product that is asked for
+SCANNED_BY_ROOT = 8  # times the root of the catalog's size
 MOST_ON_GPU = 2048  # FAISS refuses more results from a GPU
 ROWS_AT_ONCE = 2**16
 
@@ -75,7 +76,7 @@ class Neighbours:
             return [(rows if allowed is None else rows[allowed[rows]])[:count] for rows in found]
 
         # The narrower the filter, the more lists it takes to see as many allowed products.
-        scanned = max(LEAST_SCANNED, SCANNED_FOR_EACH * count)
+        scanned = max(LEAST_SCANNED, SCANNED_FOR_EACH * count, SCANNED_BY_ROOT * isqrt(total))
         settings = faiss.SearchParametersIVF(nprobe=self._index.nlist * scanned // passing + 1)
         if allowed is not None and passing < total:
             bitmap = np.packbits(allowed, bitorder="little")

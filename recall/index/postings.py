@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recall.index.arrays import Lists, Mask, Rows, load_arrays, save_arrays
-from recall.index.grams import CODES
+from recall.index.grams import CODES, gram_code
 
 
 def save_postings(folder: Path, name: str, grams: Lists) -> None:
@@ -20,6 +20,13 @@ def save_postings(folder: Path, name: str, grams: Lists) -> None:
 class Postings:
     def __init__(self, folder: Path, name: str) -> None:
         self._codes, self._edges, self._rows = load_arrays(folder, f"{name}_codes", f"{name}_edges", f"{name}_rows")
+        self._unions: dict[tuple[str, ...], Rows] = {}
+
+    def holders_of_any(self, grams: tuple[str, ...]) -> Rows:
+        """The answer is kept, so this is for the few sets that every shelf asks about."""
+        if grams not in self._unions:
+            self._unions[grams] = np.unique(np.concatenate([self.holders(gram_code(gram)) for gram in grams]))
+        return self._unions[grams]
 
     def holders(self, code: int) -> Rows:
         """Return the rows that hold a gram, in order."""

@@ -12,10 +12,10 @@ from recall.index.index import Index
 from recall.index.postings import is_among
 from recall.search.concepts import ATTRIBUTE, GOODS
 from recall.search.features import Candidates, Evidence
-from recall.search.limits import ANIMALS, zodiac_pattern
+from recall.search.limits import is_of_another_year
 from recall.search.literal import LiteralMatch
 from recall.search.query import KIND, Query
-from recall.search.reranker import chance, log_odds, shifted
+from recall.search.reranker import shifted
 
 SURELY_EXCLUDED = 0.5  # the chance from which a product counts as the goods that are ruled out
 DENYING = 3.0  # what a title gains in log-odds by ruling the thing out itself
@@ -39,14 +39,15 @@ class Exclusions:
             is_named, is_offered = self._mentions(evidence, products.rows)
             is_denying = is_named & ~is_offered
             if evidence.part.role in (GOODS, KIND):
-                is_offered |= ~is_denying & (chance(log_odds(evidence.features(products))) >= SURELY_EXCLUDED)
+                is_offered |= ~is_denying & (evidence.chances(products) >= SURELY_EXCLUDED)
             scores = ~is_offered * shifted(scores, DENYING * is_denying)
         for evidence, holders in self._deniable:  # 加绒 is not met by 不加绒
-            places = np.flatnonzero(is_among(products.rows, holders))
-            is_named, is_offered = self._mentions(evidence, products.rows[places])
-            scores[places[is_named & ~is_offered]] = 0
+            if len(places := np.flatnonzero(is_among(products.rows, holders))):
+                is_named, is_offered = self._mentions(evidence, products.rows[places])
+                scores[places[is_named & ~is_offered]] = 0
         if self._query.animal:
-            scores = scores * ~self._of_other_years(products.rows, self._query.animal)
+            titles = self._titles(products.rows)
+            scores *= np.array([not is_of_another_year(title, self._query.animal) for title in titles], bool)
         if (self._query.min_price, self._query.max_price) != (None, None) and self._index.has_prices:
             scores = scores * np.where(np.isnan(self._index.prices[products.rows]), UNPRICED, 1)
         return scores
@@ -70,10 +71,6 @@ class Exclusions:
                 it.cue_start < start < it.end + 1 for it in denials for start in starts
             )
         return is_named, is_offered
-
-    def _of_other_years(self, rows: Rows, animal: str) -> Mask:
-        own, other = re.compile(zodiac_pattern(animal)), re.compile(zodiac_pattern(ANIMALS.replace(animal, "")))
-        return np.array([bool(other.search(title)) and not own.search(title) for title in self._titles(rows)], bool)
 
     def _titles(self, rows: Rows) -> list[str]:
         return list(map(normalize, self._index.products["title"].take(rows).to_pylist()))

@@ -9,9 +9,10 @@ from knowledge.linking.kinds import NEED_KINDS
 from knowledge.vectors.word_vectors import Matrix, unit
 from recall.index.arrays import Rows
 from recall.index.index import Index
-from recall.search.concepts import GOODS, Concepts
+from recall.search.concepts import GOODS, NEED, Concepts
 from recall.search.literal import LiteralMatch
 from recall.search.query import KIND, MOST_PARTS, ROLES, Part
+from recall.search.reranker import chance, log_odds
 from recall.search.wording import LONGEST_NAME
 from recall.shelves.restrictions import Trait, barred_traits
 
@@ -25,7 +26,6 @@ OF_PAIR = (
     "listed_title",  # the greatest cosine of the title with a listed phrase
     "listed_both",
     "related_type",
-    "related_title",
     "listed_kind",  # the share of the listed goods that are of the product's kind
     "related_kind",
     "letter",  # BM25
@@ -36,7 +36,7 @@ OF_PAIR = (
     "asked",  # or expressly for this one
     "for_children",
     "for_pets",
-    "children",  # that, times how near the part is to children
+    "children",  # these two, times how near the part is to that audience
     "pets",
     "gender",
     "is_sold",  # whether it is goods at all
@@ -57,7 +57,9 @@ OF_PART = (
     "overlap",  # and with the nearest other part
 )
 FEATURES = OF_PAIR + OF_PART
-NEAR_TYPE, SAME_TYPE = 0.4, 0.97  # cosines of a type with some goods
+_LISTED_KIND, _LISTED_TYPE = FEATURES.index("listed_kind"), FEATURES.index("listed_type")
+FOREIGN = 0.8  # what is left of the chance of goods of another kind
+NEAR_TYPE, OF_THE_LIST, SAME_TYPE = 0.4, 0.85, 0.97  # cosines of a type with some goods
 AUDIENCES = ("儿童", "养宠", "男士", "女士")
 AUDIENCE_TRAITS = np.array([[Trait.CHILD], [Trait.PET], [Trait.MEN], [Trait.WOMEN]], np.uint32)
 OPPOSITES = [(Trait.MEN, Trait.WOMEN), (Trait.SUMMER, Trait.WINTER)]
@@ -68,7 +70,10 @@ class Candidates:
 
     def __init__(self, index: Index, rows: Rows) -> None:
         self.rows, self.types, self.kinds = rows, index.types.take(rows), index.kinds.take(rows)
-        self.titles, self.type_vectors = index.neighbours.vectors(rows), index.type_vectors(self.types)
+        self.titles = index.neighbours.vectors(rows)
+        # Many products share a type, so what depends on the type alone is worked out once for each.
+        types, self.type_of = np.unique(self.types, return_inverse=True)
+        self.type_vectors, self.type_names = index.type_vectors(types), index.type_names.take(types)
         self.traits, self.is_goods = index.traits.take(rows), index.is_goods.take(rows)
         self.confidences = index.confidences.take(rows) * (self.types >= 0)
         self.for_children, self.for_pets, for_men, for_women = self.traits & AUDIENCE_TRAITS != 0
@@ -91,7 +96,9 @@ class Evidence:
         self._asked = sum(b for pair in OPPOSITES for a, b in (pair, pair[::-1]) if self._barred & a)
         self._near = concepts.vectors(AUDIENCES) @ part.vector
         self._of_part = self._describe(sense, concepts)
-        self._whole = sense[0].vector
+        self._directions = np.vstack([part.vector, sense[0].vector, self.phrases[: self._count]])
+        names_goods = any(other.role in (GOODS, KIND) for other in sense)
+        self._is_exhaustive = part.role == NEED and part.sureness == 1 and not names_goods
 
     def _describe(self, sense: list[Part], concepts: Concepts) -> np.ndarray:
         """Return the features `OF_PART`, which no product changes."""
@@ -128,30 +135,26 @@ class Evidence:
 
     def features(self, products: Candidates) -> Matrix:
         """Return (features, products), in the order of `FEATURES`."""
-        vector, count, rows = self.part.vector, self._count, products.rows
-        of_titles = self.phrases @ products.titles.T  # (items, products)
-        of_types = self._heads @ products.type_vectors.T
-        nearest_type = of_types[:count].max(axis=0, initial=0)
-        held = self.literal.held(rows)
-        found = np.empty((len(FEATURES), len(rows)), np.float32)
-        found[len(OF_PAIR) :] = self._of_part[:, None]
-        found[: len(OF_PAIR)] = (
-            products.titles @ vector,
-            products.titles @ self._whole,
-            products.type_vectors @ vector,
+        vector, count, rows, type_of = self.part.vector, self._count, products.rows, products.type_of
+        of_titles = self._directions @ products.titles.T  # (the part, the whole tag, listed items; products)
+        of_types = np.maximum(self._heads @ products.type_vectors.T, 0)  # (listed and related items, types)
+        nearest_type, held = of_types[:count].max(axis=0, initial=0).take(type_of), self.literal.held(rows)
+        of_pair = (
+            of_titles[0],
+            of_titles[1],
+            (products.type_vectors @ vector).take(type_of),
             nearest_type,
             nearest_type > SAME_TYPE,
-            np.log1p(np.maximum(of_types[:count] - NEAR_TYPE, 0).sum(axis=0)),
-            of_titles[:count].max(axis=0, initial=0),
-            (np.maximum(of_types[:count], 0) * of_titles[:count]).max(axis=0, initial=0),
-            of_types[count:].max(axis=0, initial=0),
-            of_titles[count:].max(axis=0, initial=0),
+            np.log1p(np.maximum(of_types[:count] - NEAR_TYPE, 0).sum(axis=0)).take(type_of),
+            of_titles[2:].max(axis=0, initial=0),
+            (of_types[:count].take(type_of, axis=1) * of_titles[2:]).max(axis=0, initial=0),
+            of_types[count:].max(axis=0, initial=0).take(type_of),
             self._listed_kinds.take(products.kinds),
             self._related_kinds.take(products.kinds),
             held * self.literal.length_factors(rows),
             held,
             held > 0.999,
-            np.strings.endswith(self._index.type_names.take(products.types), self.part.text),
+            np.strings.endswith(products.type_names, self.part.text).take(type_of),
             products.traits & self._barred != 0,
             products.traits & self._asked != 0,
             products.for_children,
@@ -162,7 +165,22 @@ class Evidence:
             products.is_goods,
             products.confidences,
         )
+        found = np.empty((len(FEATURES), len(rows)), np.float32)
+        found[: len(OF_PAIR)], found[len(OF_PAIR) :] = of_pair, self._of_part[:, None]
         return found
+
+    def chances(self, products: Candidates) -> np.ndarray:
+        """Return the chance that each product meets the part.
+
+        Labels hold few cases of the right word on the wrong goods (油皮 on kumquats), yet a large catalog has some for
+        every need. So goods of a kind that the need does not list are never sure.
+        """
+        features = self.features(products)
+        chances = chance(log_odds(features).astype(float))
+        if self._is_exhaustive:
+            is_listed = (features[_LISTED_KIND] > 0) | (features[_LISTED_TYPE] > OF_THE_LIST)
+            chances *= np.where(is_listed, 1, FOREIGN)
+        return chances
 
 
 def _shares(index: Index, kinds: Rows, whole: int | None = None) -> np.ndarray:

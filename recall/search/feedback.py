@@ -31,7 +31,7 @@ class Feedback:
 
     def change(self, products: Candidates) -> np.ndarray:
         """Return the change in each product's log-odds of fitting."""
-        return self._weights @ self._covariance(products.titles, products.type_vectors)
+        return self._weights @ self._covariance(products.titles, products.type_vectors[products.type_of])
 
     def _covariance(self, titles: Matrix, types: Matrix) -> np.ndarray:
         likeness = (1 - TYPE_SHARE) * self._titles @ titles.T + TYPE_SHARE * self._types @ types.T

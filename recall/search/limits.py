@@ -9,6 +9,7 @@ ANIMALS = "猴鸡狗猪鼠牛虎兔龙蛇马羊"  # by the year's remainder of t
 NEW_YEAR_SALES = timedelta(days=61)  # shops sell the coming year's goods from November on
 ABOUT = 0.25  # of the price, on either side
 
+_NO_ANIMALS = "[牛羊猪]皮|羊[毛绒]|牛[仔筋角奶]|兔[毛绒]|尼龙|马[甲克海丁面卡]|鼠标|虎眼|鸡[翅血心]"
 _DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
 _UNITS = {"十": 10, "百": 100, "千": 1000, "k": 1000, "万": 10_000, "w": 10_000}
 _AMOUNT = r"\d+(?:\.\d+)?[百千万kw]?|[一二三四五六七八九两十百千万][零一二三四五六七八九两十百千万]*"
@@ -70,8 +71,17 @@ def zodiac_year(text: str, today: date) -> str | None:
     if named := re.search(f"([{ANIMALS}])年|(?:(?<![金专])属|生肖)([{ANIMALS}])", text):
         return named[1] or named[2]
     is_dated = any(word in text for word in shipped_toml(__package__, "words.toml")["zodiac"].split())
-    return ANIMALS[(today + NEW_YEAR_SALES).year % 12] if is_dated else None
+    return ANIMALS[selling_year(today) % 12] if is_dated else None
 
 
-def zodiac_pattern(animals: str) -> str:
-    return f"[{animals}]年|(?:属|生肖|本命年?)[{animals}]|[{animals}](?:生肖|本命)"
+def selling_year(today: date) -> int:
+    return (today + NEW_YEAR_SALES).year
+
+
+def is_of_another_year(title: str, animal: str) -> bool:
+    """Whether a title is dated to another animal's year, or names another animal and not this one or all twelve."""
+    years = [ANIMALS[int(year) % 12] for year in re.findall(r"(?<![\da-z])20[0-4]\d(?!\d|m|g)", title)]
+    if years:
+        return animal not in years
+    named = set(re.sub(_NO_ANIMALS, "", title)).intersection(ANIMALS)
+    return bool(named) and animal not in named and not re.search("十二|12生肖", title)

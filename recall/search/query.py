@@ -130,14 +130,14 @@ class QueryReader:
             if part.role == GOODS and pieces[-1] in self._wording.fans:  # 咖啡控 wants more than coffee
                 served = self._borrowing(replace(part, role=NEED))
                 return [replace(served, listed=[*part.listed, *served.listed])]
-            kind = next(
-                (part.text[at:] for at in range(2, len(part.text) - 1) if part.text[at:] in self._wording.kinds), None
-            )
+            kind = self._wording.kind_ending(part.text)
             if part.role == NEED and kind and not part.is_own:  # 多巴胺穿搭 is only an alias of 多巴胺
                 return [replace(part, role=WHOLE), part, self._part(kind)]
             return [part]
         parts = [self._part(piece) for piece in telling if len(piece) > 1 or self._wording.is_known(piece)]
         sold = [part for part in parts if part.role in (GOODS, KIND)]
+        if not sold and parts and parts[-1].role == NEED and (kind := self._wording.kind_ending(parts[-1].text)):
+            parts.append(self._part(kind))
         for part in sold[:-1]:  # in 手机支架 a phone is not what is sold, and in 穿的新衣 the first word adds nothing
             at = next(at for at, each in enumerate(parts) if each is part)
             parts[at : at + 1] = [replace(part, role=ATTRIBUTE)] if part.role == GOODS else []

@@ -5,6 +5,7 @@ A score is the chance that the product fits, so it means the same on every shelf
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from typing import Self
 
@@ -14,21 +15,22 @@ from numpy.typing import NDArray
 from knowledge.vectors.word_vectors import Matrix, unit
 from recall.index.arrays import Mask, Rows
 from recall.index.index import Index
+from recall.index.postings import is_among
 from recall.search.concepts import NEED
 from recall.search.exclusions import Exclusions
 from recall.search.features import Candidates, Evidence
 from recall.search.feedback import Feedback, resemblance
+from recall.search.limits import ANIMALS, selling_year
 from recall.search.query import EXAMPLES, Query
-from recall.search.reranker import chance, log_odds, shifted
+from recall.search.reranker import shifted
 
 Scores = NDArray[np.floating]
 
 CUT_OFF = 0.35  # from this chance up a product may stand on a shelf
 LEAST_ASKED = 100
-NEAR, OF_A_KIND, LITERAL = 3, 1, 2  # candidates from each source, for each product that is asked for
+NEAR, OF_A_KIND, LITERAL = 8, 1, 6  # candidates from each source, for each product that is asked for
 DOUBTING_BUYERS = 2  # so many who use a tag of a product give it even odds
 MOST_KINDS = 4  # of goods, each with a vector of its own
-LITERAL_FROM = 0.3  # the literalness from which a tag is looked for by its letter too
 SCORED_OUTRIGHT = 1000  # so few allowed products are all scored, which is as quick as choosing among them
 
 
@@ -81,6 +83,11 @@ class Ranker:
             scores = shifted(scores, self._feedback.change(products))
         return self._exclusions.applied(scores, products)
 
+    def is_outdated(self, rows: Rows) -> Mask:
+        """Mark the titles that name a year of the zodiac other than the tag's or, if it names none, the coming one."""
+        animal = self.query.animal or ANIMALS[selling_year(date.today()) % 12]
+        return is_among(rows, self.index.title_grams.holders_of_any(tuple(f"{it}年" for it in ANIMALS if it != animal)))
+
     def within_price(self, allowed: Mask) -> Mask:
         """An unknown price is not outside the tag's limits."""
         if self.query.min_price is not None:
@@ -109,7 +116,7 @@ class Ranker:
             if sense[0].part.role == EXAMPLES:
                 fits = resemblance(products, sense[0].part.vector)
             else:
-                chances = chance(np.array([log_odds(part.features(products)) for part in sense], float))
+                chances = np.array([part.chances(products) for part in sense])
                 for of_part, evidence in zip(chances, sense, strict=True):
                     if vouched := self._vouched.get(evidence.part.text):
                         of_part += (1 - of_part) * [vouched.get(row, 0) for row in products.rows.tolist()]
@@ -148,11 +155,12 @@ class Ranker:
             return np.flatnonzero(allowed)
         found, self.nearest = self.nearest or _find_nearest([self], asked, allowed)[0], None
         for whole, *parts in self.senses:
-            if max(it.part.literalness for it in (whole, *parts)) >= LITERAL_FROM or not whole.part.vector.any():
-                found.append(whole.literal.best(LITERAL * asked, allowed))
+            literalness = max(it.part.literalness for it in (whole, *parts)) if whole.part.vector.any() else 1
+            found.append(whole.literal.best(int(LITERAL * asked * max(literalness, 1 / 3)), allowed))
         found.append(self._exclusions.denying(asked, allowed))
         found += [np.array([row for row in rows if allowed[row]], np.int64) for rows in self._vouched.values()]
-        return np.unique(np.concatenate(found))
+        rows = np.sort(np.concatenate(found, dtype=np.int32))
+        return rows[np.diff(rows, prepend=-1) > 0]
 
 
 def search_together(rankers: Sequence[Ranker], count: int, allowed: Mask) -> None:

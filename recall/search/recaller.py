@@ -26,7 +26,7 @@ from warehouse.errors import InputError
 NO_FILTERS = Filters()
 ARRANGED = 500  # of the products that fit, the best so many are put in a saved order
 LARGE_BATCH = 32  # requests; so many are worth the threads
-MOST_THREADS = 4  # a quarter of a search holds the interpreter's lock
+MOST_THREADS = 2  # half of a search holds the interpreter's lock
 
 
 @dataclass(frozen=True)
@@ -94,8 +94,14 @@ class Recaller:
 
         if len(requests) < LARGE_BATCH:
             return [self._shelf(request, top, raw, passes) for request in requests]
+        from threadpoolctl import threadpool_limits
+
         shares = [requests[start : start + LARGE_BATCH // 2] for start in range(0, len(requests), LARGE_BATCH // 2)]
-        with _collector_paused(), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
+        with (
+            _collector_paused(),
+            threadpool_limits(1, "blas"),
+            ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads,
+        ):
             return [shelf for shelves in threads.map(answer_some, shares) for shelf in shelves]
 
     def _shelf(self, request: Request, top: int, raw: bool, passes: Mask) -> Shelf:

@@ -14,6 +14,7 @@ LONGEST_NAME = 12  # characters
 MOST_ALTERNATIVES = 6
 # What a way to cut a tag costs for each piece, and for each cut inside one of the segmenter's words.
 KNOWN, UNKNOWN, INSIDE = 1.0, 1.5, 0.4
+LONGER = 1.0  # for each character of an unknown word past the third: the segmenter learns phrases such as 男生宿舍 too
 
 
 class Wording:
@@ -53,7 +54,11 @@ class Wording:
                 piece = letters[start:end]
                 is_known = self.is_known(piece) and (end in edges or not piece[-1].isascii())
                 if is_known or end == word_end:
-                    cost = best[start][0] + (KNOWN if is_known else UNKNOWN) + INSIDE * (end not in edges)
+                    cost = (
+                        best[start][0]
+                        + (KNOWN if is_known else UNKNOWN + LONGER * max(len(piece) - 3, 0))
+                        + INSIDE * (end not in edges)
+                    )
                     cost += INSIDE * (len(piece) == 1 and not (start in edges and end in edges))
                     if end not in best or cost < best[end][0]:
                         best[end] = cost, [*best[start][1], piece]
@@ -67,6 +72,11 @@ class Wording:
             if first and second and first.role != GOODS and second.role == GOODS:
                 return [piece[:at], piece[at:]]
         return [piece]
+
+    def kind_ending(self, name: str) -> str | None:
+        """Return the word for a kind of goods that a longer name ends with. Of single characters only verbs count."""
+        endings = (name[at:] for at in range(2, len(name)) if at < len(name) - 1 or name[at] in "穿吃喝")
+        return next((ending for ending in endings if ending in self.kinds), None)
 
     def alternatives(self, pieces: list[str]) -> list[list[str]]:
         """Turn 送女友的口红和香水 into one list of pieces for each of the two goods."""

@@ -82,8 +82,8 @@ def barred_traits(tag: str) -> int:
     """Return the traits, beyond `NEVER_SHELVED`, that the shelf of a normalised tag must not hold."""
     barred = 0
     for rule in shipped_toml("recall.shelves", "barred.toml")["rule"]:
-        text = re.sub(any_of(rule["ignore"]), " ", tag) if "ignore" in rule else tag
-        if re.search(any_of(rule["tag"]), text) and not ("unless" in rule and re.search(any_of(rule["unless"]), text)):
+        text = _compiled(rule["ignore"]).sub(" ", tag) if "ignore" in rule else tag
+        if _compiled(rule["tag"]).search(text) and not ("unless" in rule and _compiled(rule["unless"]).search(text)):
             barred |= sum(Trait[name] for name in rule["bars"].split())
     return barred
 

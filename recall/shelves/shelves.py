@@ -17,11 +17,13 @@ from warehouse.errors import InputError
 # Where good fits abound, a fair one has no place. The measure is the second best, since the very best may be a title
 # stuffed with the tag.
 BENCHMARK, LEAST_SHARE = 2, 0.58
-FIRST_ASKED, FIRST_SHOWN = 100, 50  # products in the first round; each later one has twice as many
+FIRST_ASKED, FIRST_SHOWN = 60, 50  # products in the first round; each later one has twice as many
 SWAMPING = 100  # products of one type that fit, from which other types are looked for
 FEW_CODES = 30  # comparing with each is quicker than `np.isin`
-# The share of its score that a product loses for each better one like it.
-CROWDING = {"types": 0.08, "families": 0.03, "brands": 0.05, "shops": 0.03}
+# What a product's log-odds lose, in the order of a shelf, for each better one like it.
+CROWDING = {"types": 0.35, "families": 0.15, "brands": 0.25, "shops": 0.15}
+SURE = 0.99  # no chance counts for more
+OUTDATED = 4.0  # and what they lose for naming another year of the zodiac
 
 
 @dataclass(frozen=True)
@@ -65,11 +67,11 @@ def fill_shelf(ranker: Ranker, allowed: Mask, top: int) -> Ranking:
 
     It goes in rounds that do not depend on `top`, so a shorter shelf is always the start of a longer one.
     """
-    index, asked, length = ranker.index, FIRST_ASKED, FIRST_SHOWN
+    asked, length = FIRST_ASKED, FIRST_SHOWN
     found, least = first_round(ranker, allowed)
     shelf, fresh = found[:0], found
     while True:
-        shelf = _extended(index, shelf, found[found.scores >= least], length)
+        shelf = _extended(ranker, shelf, found[found.scores >= least], length)
         is_exhausted = np.count_nonzero(fresh.scores >= least) < FIRST_SHOWN or len(fresh) == np.count_nonzero(allowed)
         if len(shelf) >= top or (is_exhausted and len(shelf) < length):
             return shelf[:top]
@@ -97,18 +99,18 @@ def first_round(ranker: Ranker, allowed: Mask) -> tuple[Ranking, float]:
     return found, float(least)
 
 
-def _extended(index: Index, shelf: Ranking, fitting: Ranking, length: int) -> Ranking:
+def _extended(ranker: Ranker, shelf: Ranking, fitting: Ranking, length: int) -> Ranking:
     """Fill a shelf up to a length from the products that fit, which are in order. What it has stays in place."""
-    pool = shelf.joined(fitting)
+    index, pool = ranker.index, shelf.joined(fitting)
     pool = pool[_first_of_each(index.variants[pool.rows])]
     size = 2 * length
     while True:  # comparing titles costs the most, so it is done for as few as will do
-        some = _spread(index, pool, len(shelf))[:size]
+        some = _spread(ranker, pool, len(shelf))[:size]
         is_new = first_variants(index.variants[some.rows], index.products["title"].take(some.rows).to_pylist())
         is_new[: len(shelf)] = True
         if np.count_nonzero(is_new) >= length or size >= len(pool):
             kept = some[is_new]
-            return _spread(index, shelf.joined(kept[len(shelf) :].best_first()), len(shelf))[:length]
+            return _spread(ranker, shelf.joined(kept[len(shelf) :].best_first()), len(shelf))[:length]
         size *= 4
 
 
@@ -125,10 +127,11 @@ def _first_of_each(keys: np.ndarray) -> np.ndarray:
     return np.sort(np.unique(keys, return_index=True)[1])
 
 
-def _spread(index: Index, ranking: Ranking, fixed: int) -> Ranking:
+def _spread(ranker: Ranker, ranking: Ranking, fixed: int) -> Ranking:
     """Move products down that have many like them ahead. The `fixed` first stay, and the rest are in order."""
-    losses = sum(loss * earlier_alike(getattr(index, trait)[ranking.rows]) for trait, loss in CROWDING.items())
-    keys = losses - np.log(ranking.scores)
+    losses = sum(loss * earlier_alike(getattr(ranker.index, trait)[ranking.rows]) for trait, loss in CROWDING.items())
+    chances = ranking.scores * SURE
+    keys = losses + OUTDATED * ranker.is_outdated(ranking.rows) - np.log(chances / (1 - chances))
     keys[:fixed] = -np.inf
     return ranking[np.argsort(keys, kind="stable")]
 

@@ -11,7 +11,8 @@ from recall.index.arrays import load_columns
 from recall.index.entries import save_entries
 from recall.index.index import Index
 from recall.index.indexing import OFFERED, assemble_index, replace_offers, save_index
-from recall.search.concepts import Concepts, save_concepts
+from recall.search.concept_files import save_concepts
+from recall.search.concepts import Concepts
 from recall.search.query import QueryReader
 from recall.search.recaller import Recaller
 

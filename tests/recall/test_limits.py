@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from recall.search.limits import take_price, zodiac_year
+from recall.search.limits import is_of_another_year, take_price, zodiac_year
 
 NO_PRICES = """
 二次元 三元牛奶 万圣节 12岁以上玩具 200斤以上 100块拼图 4块装香皂 520礼物
@@ -53,3 +53,17 @@ def test_other_numbers_are_no_price(tag):
 )
 def test_a_tag_about_the_zodiac_means_the_year_that_shops_are_selling(tag, today, animal):
     assert zodiac_year(tag, today) == animal
+
+
+@pytest.mark.parametrize(
+    ("title", "is_stale"),
+    [
+        ("2020本命年手机壳", True),
+        ("招财鼠红绳", True),
+        ("2025蛇年红袜", False),
+        ("十二生肖龙吊坠", False),
+        ("牛皮红腰带", False),
+    ],
+)
+def test_goods_of_other_years_are_told_by_their_date_or_animal(title, is_stale):
+    assert is_of_another_year(title, "蛇") == is_stale

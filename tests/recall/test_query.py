@@ -10,7 +10,8 @@ from knowledge.glossary import load_glossary
 from knowledge.text.segmenter import Segmenter
 from knowledge.vectors.encoder import Encoder
 from knowledge.vectors.word_vectors import WordVectors
-from recall.search.concepts import Concepts, save_concepts
+from recall.search.concept_files import save_concepts
+from recall.search.concepts import Concepts
 from recall.search.query import QueryReader
 from recall.search.reading import TagReading
 

@@ -15,7 +15,8 @@ from knowledge.vectors.word_vectors import WordVectors, unit
 from recall.index.index import Index
 from recall.index.indexing import save_index
 from recall.index.neighbours import EXACT_UP_TO
-from recall.search.concepts import Concepts, save_concepts
+from recall.search.concept_files import save_concepts
+from recall.search.concepts import Concepts
 from recall.search.literal import LiteralMatch
 from recall.search.query import QueryReader
 from recall.search.recaller import LARGE_BATCH, Recaller

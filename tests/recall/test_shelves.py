@@ -85,7 +85,7 @@ def test_a_category_filter_ignores_case_width_and_script(workspace, write_rows):
     categories = ["T恤", "连衣裙", None, "家居", "t恤"]
     rows = [{"id": str(at), "title": "夏季纯棉上衣", "category": name} for at, name in enumerate(categories)]
     workspace.refresh(catalog=write_rows("categories.jsonl", rows), replace=True, force=True)
-    assert workspace.recall("夏季", raw=True, categories=["ｔ恤", "連衣裙"]).ids == ["0", "1", "4"]
+    assert sorted(workspace.recall("夏季", raw=True, categories=["ｔ恤", "連衣裙"]).ids) == ["0", "1", "4"]
 
 
 def test_a_category_takes_in_those_under_it(workspace, write_rows):
@@ -96,7 +96,7 @@ def test_a_category_takes_in_those_under_it(workspace, write_rows):
     assert workspace.recall("户外露营", categories=["运动/露营装备"]).ids == ["a"]
     workspace.ban(categories="露营装备")
     assert workspace.recall("户外露营").ids == ["c"]
-    workspace.ban(words="天幕、帐篷")
+    workspace.ban(words="天幕、帐篷", force=True)
     assert not workspace.recall("户外露营")
 
 
