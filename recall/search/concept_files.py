@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from knowledge.entity import Entity
-from knowledge.linking.kinds import SHOPPING_KINDS
+from knowledge.linking.kinds import NEED_KINDS, SHOPPING_KINDS
 from knowledge.linking.names import name_key
 from knowledge.text.segmenter import Segmenter
 from knowledge.vectors.encoder import Encoder
@@ -72,10 +72,11 @@ def save_concepts(
 
 
 def _worth_reading(entities: pa.Table, segmenter: Segmenter) -> list[Entity]:
-    """Return the glossary and, of an encyclopedia's millions, those that the shop's texts name or that list goods."""
+    """Return the glossary and, of an encyclopedia's millions, the needs, what the shop names and what lists goods."""
     is_shopping, names = pc.is_in(entities["kind"], pa.array(SHOPPING_KINDS)), entities["name"]
     is_named = pc.is_in(pc.utf8_lower(names), pa.array(segmenter.words, pa.string()))
-    is_kept = pc.and_(is_shopping, pc.or_(entities["builtin"], is_named)).to_numpy().copy()
+    is_need = pc.is_in(entities["kind"], pa.array(NEED_KINDS))
+    is_kept = pc.or_(is_need, pc.and_(is_shopping, pc.or_(entities["builtin"], is_named))).to_numpy().copy()
     lengths = pc.utf8_length(entities["description"].fill_null("")).to_numpy()
     is_open = pc.or_(is_shopping, entities["kind"].is_null()).to_numpy()
     rows = np.flatnonzero(is_open & ~is_kept & (lengths <= LONGEST_TEACHING))

@@ -14,7 +14,7 @@ from recall.search.concepts import ATTRIBUTE, GOODS, NEED, Concept
 
 LONGEST_ITEM = 12  # characters
 LONGEST_TEACHING = 300  # characters; a longer description is an encyclopedia's
-LISTED_SHARE = 0.2  # of a description that is no mere prose
+LISTED_SHARE = 0.15  # of a description that is no mere prose, names of goods make up so much
 LONGEST_GOODS = 4  # characters of a name that no entry has
 FEWEST_ENDINGS = 4  # goods whose names end with a character, for it to tell their kind
 
@@ -70,9 +70,7 @@ class Items:
 
     def concept(self, entity: Entity) -> Concept | None:
         key = name_key(entity.name)
-        may_list = entity.kind in (*NEED_KINDS, None) or not (
-            entity.builtin or entity.kind == "brand" or self.head(key) or entity.parent
-        )
+        may_list = entity.kind in (*NEED_KINDS, None) or not (entity.builtin or entity.kind == "brand" or entity.parent)
         listed, excluded = self._listed(entity) if may_list else ([], [])
         if not listed and entity.kind not in ("scene", "audience", "benefit"):
             if entity.kind is None or entity.parent == VAGUE:  # 户外用品 is better read as 户外
@@ -100,9 +98,20 @@ class Items:
                 self.head(piece) or piece
                 for piece in self._pieces(re.sub("^不[要含带是]|^不包[括含]", "", clause[cut:]))
             ]
-        is_list = sum(len(item) for item in listed if self.head(item)) >= len(text) * LISTED_SHARE
-        is_list &= len(text) <= LONGEST_TEACHING and (len(listed) > 1 or entity.kind in (*NEED_KINDS, None))
-        return (list(dict.fromkeys(listed)), excluded) if is_list else ([], [])
+        return (list(dict.fromkeys(listed)), excluded) if self._is_list(entity, text, listed) else ([], [])
+
+    def _is_list(self, entity: Entity, text: str, items: list[str]) -> bool:
+        """Tell a list of what serves a need from an encyclopedia's definition, which names goods in passing."""
+        key, is_need = name_key(entity.name), entity.kind in NEED_KINDS
+        goods = [head for item in items if key not in item and (head := self.head(item))]
+        share = sum(map(len, goods)) / max(len(text.replace(key, "")), 1)
+        if len(text) > LONGEST_TEACHING or (key in self.kinds and (key in text or not is_need)):
+            return False
+        if key in text:  # a definition starts from the name
+            return len(goods) > 1 and share >= 2 * LISTED_SHARE
+        if is_need and len(items) > 2 and 2 * len("".join(items)) > len(text):  # it may list attributes: 宽松、棉麻
+            return True
+        return share >= LISTED_SHARE and (len(goods) > 1 or is_need or items == [text])
 
     def _pieces(self, clause: str) -> list[str]:
         pieces = [_LEAD_IN.sub("", piece) for piece in _ITEM_END.split(clause)]

@@ -117,9 +117,10 @@ class QueryReader:
         return replace(queries[0], senses=senses)
 
     def _described(self, concept: Concept) -> list[list[Part]]:
-        """Each of the goods that the user lists is a sense. Words such as 宽松 count only if no goods are listed."""
+        """Each of the goods that the user lists is a sense. A bare 衣服 or 宽松 counts only if nothing else does."""
         senses = [self._sense(self._wording.cut(text)) for text in self.concepts.texts(concept.listed[:MOST_DESCRIBED])]
-        return [sense for sense in senses if any(part.role in (GOODS, KIND) for part in sense)] or senses
+        sold = [sense for sense in senses if any(part.role in (GOODS, KIND) for part in sense)]
+        return [sense for sense in sold if sense[0].role != KIND] or sold or senses
 
     def _sense(self, pieces: list[str]) -> list[Part]:
         """Return the parts. Where there are several, one for the whole goes first."""

@@ -17,6 +17,7 @@ from recall.search.reading import TagReading
 
 OWN = [
     ("过年穿", "scene", "过年时穿的衣服，比如红色毛衣、旗袍和唐装，不包括对联"),
+    ("果汁", None, "果汁是以水果为原料的饮品，包括苹果汁、橙汁和果汁饮料。"),
     ("夜猫子", None, "咖啡、眼霜和台灯"),
     (
         "通勤",
@@ -80,6 +81,7 @@ def test_a_users_description_replaces_the_glossarys(read):
 
 def test_an_encyclopedias_prose_teaches_no_shelf(read):
     assert not read("通勤").is_described
+    assert not read("果汁").is_described
 
 
 PIECES = [
