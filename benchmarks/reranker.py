@@ -5,6 +5,7 @@ Give a workspace built on a large catalog and one built on a small one, so that 
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -17,10 +18,13 @@ from benchmarks.relevance import Relevance
 from kgcopy import Workspace
 from kgcopy.runtime.workers import Workers
 from recall.search.features import FEATURES, Candidates
+from recall.search.query import Query
+from recall.search.ranking import Ranker
 from recall.search.recaller import Recaller
 from recall.search.reranker import WEIGHTS
 
-UNITS, STEPS, TAGS_A_STEP, LEARNING_RATE, DECAY = 24, 1500, 32, 0.02, 2e-3
+UNITS, STEPS, TAGS_A_STEP, LEARNING_RATE, DECAY = 24, 1000, 32, 0.02, 5e-3
+SHORTENED, USUAL_LIST = 0.75, 9  # the share of tags whose lists of goods are cut to the usual length
 HARDEST = 80  # of a tag's misfits are all kept, and half as many drawn at random stand for the rest
 
 
@@ -31,12 +35,21 @@ class Lesson(NamedTuple):
     weight: float
 
 
+def _with_short_lists(query: Query) -> Query:
+    """The labelled needs are better described than most, and the reranker must not count on that."""
+    senses = [
+        [replace(it, listed=it.listed[:USUAL_LIST]) if it.need_kind else it for it in sense] for sense in query.senses
+    ]
+    return replace(query, senses=senses)
+
+
 def lessons(recaller: Recaller, found: Relevance, weight: float) -> Iterator[Lesson]:
     index, random = recaller.index, np.random.default_rng(0)
     products, ids = Candidates(index, np.arange(len(index))), np.array(index.products["id"].to_pylist())
     hardest = HARDEST // 3 if found.is_search else HARDEST
     for query in found.queries:
-        ranker = recaller.request(query.text).ranker
+        read = recaller.read(query.text)
+        ranker = Ranker(index, _with_short_lists(read) if random.random() < SHORTENED else read)
         if ranker.query.excluded:
             continue
         features = np.stack([part.features(products).T for part in ranker.senses[0]])
@@ -94,7 +107,7 @@ def main() -> None:
     tags, searches = relevance.validation(arguments.data)
     # The validation tags mark no product as arguable, and each search has but one that is labelled.
     mixed, campaigns = relevance.mixed(arguments.data), relevance.campaigns(arguments.data, "dev")
-    sets = [(mixed, 1), (relevance.compounds(mixed, 250), 0.7), (campaigns, 1), (tags, 0.3), (searches, 0.3)]
+    sets = [(mixed, 1), (relevance.compounds(mixed, 250), 0.7), (campaigns, 1), (tags, 0.8), (searches, 0.2)]
     taught = []
     for folder in arguments.workspaces:
         for found, weight in sets:

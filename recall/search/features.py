@@ -17,17 +17,25 @@ from recall.search.wording import LONGEST_NAME
 from recall.shelves.restrictions import Trait, barred_traits
 
 OF_PAIR = (
-    "title",  # the cosine of the part with the title,
-    "whole",  # (and that of the whole tag with the title),
-    "type",  # and with the product type
-    "listed_type",  # the greatest cosine of the type with the goods that the part lists
-    "is_listed",  # whether it is one of them
-    "listed_types",  # and how many of them it is near
-    "listed_title",  # the greatest cosine of the title with a listed phrase
-    "listed_both",
+    # The title's cosine with the part, with the whole tag, and with the sum of each group of items: those that the
+    # part lists, those whose uses name it, and those that the nearest needs list.
+    "title",
+    "whole",
+    "listed_sum",
+    "related_sum",
+    "nearby_sum",
+    "type",  # the product type's cosine with the part
+    "type_sum",  # and with the sum of the goods
+    "listed_type",  # its greatest cosine with the goods of each group
     "related_type",
-    "listed_kind",  # the share of the listed goods that are of the product's kind
+    "nearby_type",
+    "is_listed",  # whether it is one of the listed goods
+    "listed_types",  # and how many of them it is near
+    "listed_title",  # the title's greatest cosine with a listed item
+    "listed_both",
+    "listed_kind",  # the share of each group that is of the product's kind
     "related_kind",
+    "nearby_kind",
     "letter",  # BM25
     "held",  # the share of the part's grams that the title holds
     "spelt",  # whether it holds them all
@@ -85,18 +93,24 @@ class Evidence:
 
     def __init__(self, index: Index, concepts: Concepts, part: Part, sense: list[Part]) -> None:
         self._index, self.part, self._count = index, part, len(part.listed)
-        self.phrases, self._heads, kinds = concepts.items([*part.listed, *part.related])
+        middle = self._count + len(part.related)
+        self._groups = slice(self._count), slice(self._count, middle), slice(middle, None)
+        self.phrases, self._heads, kinds = concepts.items([*part.listed, *part.related, *part.nearby])
         self.kinds = index.kind_codes(tuple(concepts.kind_names))[kinds]
-        named = index.kind_codes(tuple(part.kinds))[:-1]
-        self._listed_kinds = _shares(index, named, 1) if part.kinds else _shares(index, self.kinds[: self._count])
-        self._related_kinds = _shares(index, self.kinds[self._count :])
+        self._kind_shares = np.array([_shares(index, self.kinds[group]) for group in self._groups], np.float32)
+        if part.kinds:
+            self._kind_shares[0] = _shares(index, index.kind_codes(tuple(part.kinds))[:-1], 1)
+        sums = unit(
+            np.array([*(self.phrases[group].sum(axis=0) for group in self._groups), self._heads[:middle].sum(axis=0)])
+        )
+        self._for_titles = np.vstack([part.vector, sense[0].vector, sums[:-1], self.phrases[: self._count]])
+        self._for_types = np.vstack([part.vector, sums[-1], self._heads])
         self._barred = barred_traits(part.text) | barred_traits(
             part.source if part.source and part.sureness == 1 else ""
         )
         self._asked = sum(b for pair in OPPOSITES for a, b in (pair, pair[::-1]) if self._barred & a)
         self._near = concepts.vectors(AUDIENCES) @ part.vector
         self._of_part = self._describe(sense, concepts)
-        self._directions = np.vstack([part.vector, sense[0].vector, self.phrases[: self._count]])
         names_goods = any(other.role in (GOODS, KIND) for other in sense)
         self._is_exhaustive = part.role == NEED and part.sureness == 1 and not names_goods
 
@@ -135,22 +149,18 @@ class Evidence:
 
     def features(self, products: Candidates) -> Matrix:
         """Return (features, products), in the order of `FEATURES`."""
-        vector, count, rows, type_of = self.part.vector, self._count, products.rows, products.type_of
-        of_titles = self._directions @ products.titles.T  # (the part, the whole tag, listed items; products)
-        of_types = np.maximum(self._heads @ products.type_vectors.T, 0)  # (listed and related items, types)
-        nearest_type, held = of_types[:count].max(axis=0, initial=0).take(type_of), self.literal.held(rows)
+        rows, type_of, held = products.rows, products.type_of, self.literal.held(products.rows)
+        of_titles, of_items = np.split(self._for_titles @ products.titles.T, [len(self._for_titles) - self._count])
+        of_types, of_heads = np.split(self._for_types @ products.type_vectors.T, [2])
+        nearest = [of_heads[group].max(axis=0, initial=0) for group in self._groups]
+        listed = np.maximum(of_heads[: self._count], 0)  # (listed items, types)
+        near = np.log1p(np.maximum(listed - NEAR_TYPE, 0).sum(axis=0))
         of_pair = (
-            of_titles[0],
-            of_titles[1],
-            (products.type_vectors @ vector).take(type_of),
-            nearest_type,
-            nearest_type > SAME_TYPE,
-            np.log1p(np.maximum(of_types[:count] - NEAR_TYPE, 0).sum(axis=0)).take(type_of),
-            of_titles[2:].max(axis=0, initial=0),
-            (of_types[:count].take(type_of, axis=1) * of_titles[2:]).max(axis=0, initial=0),
-            of_types[count:].max(axis=0, initial=0).take(type_of),
-            self._listed_kinds.take(products.kinds),
-            self._related_kinds.take(products.kinds),
+            *of_titles,
+            *np.array([*of_types, *nearest, nearest[0] > SAME_TYPE, near]).take(type_of, axis=1),
+            of_items.max(axis=0, initial=0),
+            (listed.take(type_of, axis=1) * of_items).max(axis=0, initial=0),
+            *self._kind_shares.take(products.kinds, axis=1),
             held * self.literal.length_factors(rows),
             held,
             held > 0.999,

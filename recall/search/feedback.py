@@ -9,7 +9,7 @@ import numpy as np
 from knowledge.vectors.word_vectors import Matrix
 from recall.search.features import Candidates
 from recall.search.query import Query
-from recall.search.reranker import chance
+from recall.search.reranker import chance, logit
 
 TYPE_SHARE = 0.3  # of the likeness of two products; the rest is their titles'
 SHARED, NOISE = 0.02, 0.1  # the covariance of any two products, and what a judgement has of its own
@@ -23,8 +23,7 @@ class Feedback:
         examples, likes = [*query.liked, *query.unliked], len(query.liked)
         self._titles = np.array([example.vector for example in examples])
         self._types = np.array([example.type_vector for example in examples])
-        before = chances.clip(0.003, 0.997)
-        odds = np.log(before / (1 - before))
+        odds = logit(chances).clip(-6, 6)
         moves = np.append(np.maximum(LIKED - odds[:likes], LEAST_MOVE), np.minimum(UNLIKED - odds[likes:], -LEAST_MOVE))
         covariance = self._covariance(self._titles, self._types) + NOISE * np.eye(len(examples))
         self._weights = np.linalg.solve(covariance, moves)

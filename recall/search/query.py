@@ -23,6 +23,8 @@ from warehouse.inputs import LONGEST_TAG
 KIND, WORD, WHOLE, EXAMPLES = "kind", "word", "whole", "examples"
 ROLES = (NEED, GOODS, KIND, ATTRIBUTE, WORD, WHOLE)
 MOST_PARTS = 6
+NEARBY_NEEDS, NEARBY_ITEMS = 5, 10  # needs like a part, and the items that each lends
+LONG_SEARCH = 7  # characters
 MOST_DESCRIBED = 40  # items of a user's description
 
 
@@ -37,10 +39,12 @@ class Part:
     literalness: float = 0.0  # 0 where titles seldom say it (通勤), 1 where they must (华为)
     listed: Sequence[int] = ()  # items of `Concepts`
     related: Sequence[int] = ()
+    nearby: Sequence[int] = ()  # those of the needs that are most like it
     kinds: Sequence[str] = ()  # of goods, where the part names whole kinds
     source: str | None = None  # the concept that the items come from
     sureness: float = 0.0  # that it means that concept
     need_kind: str | None = None
+    is_search: bool = False  # of a whole: it is worded as titles are, so the letter leads
     is_own: bool = False  # the user's description decides it
 
 
@@ -128,7 +132,7 @@ class QueryReader:
         telling = list(dict.fromkeys(chain(*map(self._wording.unpack, self._wording.telling(pieces))))) or [whole]
         if len(telling) == 1:
             part = self._part(telling[0], self.tags.rows.get(whole))
-            if part.role == GOODS and pieces[-1] in self._wording.fans:  # 咖啡控 wants more than coffee
+            if part.role == GOODS and pieces[-1] in self._wording.widening:  # 咖啡控 wants more than coffee
                 served = self._borrowing(replace(part, role=NEED))
                 return [replace(served, listed=[*part.listed, *served.listed])]
             kind = self._wording.kind_ending(part.text)
@@ -142,9 +146,19 @@ class QueryReader:
         for part in sold[:-1]:  # in 手机支架 a phone is not what is sold, and in 穿的新衣 the first word adds nothing
             at = next(at for at, each in enumerate(parts) if each is part)
             parts[at : at + 1] = [replace(part, role=ATTRIBUTE)] if part.role == GOODS else []
-        return [replace(self._part("".join(telling), self.tags.rows.get(whole)), role=WHOLE), *parts[-MOST_PARTS:]]
+        head = self._part("".join(telling), self.tags.rows.get(whole))
+        if not (is_search := _is_search(head.text, parts)):  # an unknown word has its say through the whole
+            parts = [part for part in parts if part.role != WORD]
+        return [replace(head, role=WHOLE, is_search=is_search), *parts[-MOST_PARTS:]]
 
     def _part(self, text: str, tag_row: int | None = None) -> Part:
+        part = self._bare_part(text, tag_row)
+        needs = self.concepts.nearest_needs(part.vector, NEARBY_NEEDS) if part.vector.any() else []
+        return replace(
+            part, nearby=[item for need, _ in needs if need.name != part.source for item in need.listed[:NEARBY_ITEMS]]
+        )
+
+    def _bare_part(self, text: str, tag_row: int | None) -> Part:
         words = [word for word in self.segmenter.cut(text) if any(map(str.isalnum, word))]
         key = self._wording.synonyms.get(text, text)
         concept = self.concepts.find(key)
@@ -170,19 +184,17 @@ class QueryReader:
         if concept.is_taught:
             part = replace(part, literalness=0.0)
         if concept.role == NEED and not concept.listed:
-            borrowing = self._borrowing(part)
-            return replace(borrowing, related=concept.related or borrowing.related)
+            return replace(self._borrowing(part), related=concept.related)
         if concept.role == ATTRIBUTE:
-            return replace(part, listed=concept.listed, related=self._borrowing(part).listed, sureness=1.0)
+            return replace(part, listed=concept.listed, sureness=1.0)
         return replace(part, listed=concept.listed, related=concept.related, source=concept.name, sureness=1.0)
 
     def _borrowing(self, part: Part) -> Part:
         """A word that lists no goods takes those of the need that is most like it."""
-        if not part.vector.any() or not (nearest := self.concepts.nearest_needs(part.vector, 3)):
+        if not part.vector.any() or not (nearest := self.concepts.nearest_needs(part.vector, 1)):
             return part
-        (first, similarity), *others = nearest
-        related = [item for concept, _ in others for item in concept.listed]
-        return replace(part, listed=first.listed, related=related, source=first.name, sureness=similarity)
+        need, similarity = nearest[0]
+        return replace(part, listed=need.listed, source=need.name, sureness=similarity)
 
     def _word_literalness(self, word: str) -> float:
         row = self.encoder.words.rows.get(word)
@@ -193,3 +205,11 @@ class QueryReader:
     @cached_property
     def _wording(self) -> Wording:
         return Wording(self.segmenter, self.concepts)
+
+
+def _is_search(text: str, parts: list[Part]) -> bool:
+    """A phrase is a search if it names no need, or has an unknown word beside goods or many others."""
+    roles = {part.role for part in parts}
+    if KIND in roles or (len(parts) == 2 and WORD not in roles and len(parts[-1].listed) > 1):
+        return False  # titles do not spell out a kind or a group of goods: 速冻方便菜
+    return NEED not in roles or (WORD in roles and (GOODS in roles or len(text) >= LONG_SEARCH))

@@ -22,7 +22,7 @@ from recall.search.features import Candidates, Evidence
 from recall.search.feedback import Feedback, resemblance
 from recall.search.limits import ANIMALS, selling_year
 from recall.search.query import EXAMPLES, Query
-from recall.search.reranker import shifted
+from recall.search.reranker import chance, logit, shifted
 
 Scores = NDArray[np.floating]
 
@@ -30,6 +30,7 @@ CUT_OFF = 0.35  # from this chance up a product may stand on a shelf
 LEAST_ASKED = 100
 NEAR, OF_A_KIND, LITERAL = 8, 1, 6  # candidates from each source, for each product that is asked for
 DOUBTING_BUYERS = 2  # so many who use a tag of a product give it even odds
+LETTER_WEIGHT, EVEN_MATCH, SEARCH_SLOPE, RERANKER_SAY = 3.0, 1.9, 2.0, 0.175  # for a search
 MOST_KINDS = 4  # of goods, each with a vector of its own
 SCORED_OUTRIGHT = 1000  # so few allowed products are all scored, which is as quick as choosing among them
 
@@ -121,6 +122,8 @@ class Ranker:
                     if vouched := self._vouched.get(evidence.part.text):
                         of_part += (1 - of_part) * [vouched.get(row, 0) for row in products.rows.tolist()]
                 fits = chances.prod(axis=0)
+                if sense[0].part.is_search:
+                    fits = _as_search(fits, sense[0], products)
             np.maximum(best, fits, out=best)
         return best
 
@@ -155,7 +158,11 @@ class Ranker:
             return np.flatnonzero(allowed)
         found, self.nearest = self.nearest or _find_nearest([self], asked, allowed)[0], None
         for whole, *parts in self.senses:
-            literalness = max(it.part.literalness for it in (whole, *parts)) if whole.part.vector.any() else 1
+            literalness = (
+                1
+                if whole.part.is_search or not whole.part.vector.any()
+                else max(it.part.literalness for it in (whole, *parts))
+            )
             found.append(whole.literal.best(int(LITERAL * asked * max(literalness, 1 / 3)), allowed))
         found.append(self._exclusions.denying(asked, allowed))
         found += [np.array([row for row in rows if allowed[row]], np.int64) for rows in self._vouched.values()]
@@ -169,6 +176,13 @@ def search_together(rankers: Sequence[Ranker], count: int, allowed: Mask) -> Non
     if sharing and not _are_few(allowed, asked):
         for ranker, nearest in zip(sharing, _find_nearest(sharing, asked, allowed, on_gpu=True), strict=True):
             ranker.nearest = nearest
+
+
+def _as_search(chances: np.ndarray, whole: Evidence, products: Candidates) -> np.ndarray:
+    """A search is met by the title with the most of its words. The reranker, fitted to tags, settles close calls."""
+    letter = whole.literal.held(products.rows) * whole.literal.length_factors(products.rows)
+    match = LETTER_WEIGHT * letter**2 + products.titles @ whole.part.vector
+    return chance(SEARCH_SLOPE * (match - EVEN_MATCH) + RERANKER_SAY * logit(chances).clip(-8, 5))
 
 
 def _are_few(allowed: Mask, asked: int) -> bool:

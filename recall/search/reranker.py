@@ -26,6 +26,10 @@ def chance(odds: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-odds.clip(-60, 60)))
 
 
+def logit(chances: np.ndarray) -> np.ndarray:
+    return np.log((chances + 1e-12) / (1 - chances + 1e-12))
+
+
 def shifted(chances: np.ndarray, change: np.ndarray) -> np.ndarray:
     """Return the chances once `change` is added to their log-odds."""
     odds = np.exp(change)

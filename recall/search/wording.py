@@ -24,8 +24,8 @@ class Wording:
         self.kinds: dict[str, list[str]] = {name: [name] for name in concepts.kind_names}
         self.kinds |= {name: kinds.split() for names, kinds in words["kinds"].items() for name in names.split()}
         self._conjunctions = set(words["conjunctions"].split())
-        self.fans, self._vague = set(words["fans"].split()), set(words["vague"].split())
-        self._fillers = set(words["fillers"].split()) | self._conjunctions | self.fans
+        self.widening, self._vague = set(words["widening"].split()), set(words["vague"].split())
+        self._fillers = set(words["fillers"].split()) | self._conjunctions | self.widening
 
     def is_known(self, piece: str) -> bool:
         return piece in self._concepts.rows or piece in self.kinds or piece in self._fillers or piece in self.synonyms

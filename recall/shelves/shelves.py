@@ -11,6 +11,7 @@ from knowledge.ragged import places
 from recall.index.arrays import Mask
 from recall.index.index import Index
 from recall.search.ranking import CUT_OFF, Ranker, Ranking
+from recall.search.reranker import logit
 from recall.shelves.variants import first_variants
 from warehouse.errors import InputError
 
@@ -130,8 +131,7 @@ def _first_of_each(keys: np.ndarray) -> np.ndarray:
 def _spread(ranker: Ranker, ranking: Ranking, fixed: int) -> Ranking:
     """Move products down that have many like them ahead. The `fixed` first stay, and the rest are in order."""
     losses = sum(loss * earlier_alike(getattr(ranker.index, trait)[ranking.rows]) for trait, loss in CROWDING.items())
-    chances = ranking.scores * SURE
-    keys = losses + OUTDATED * ranker.is_outdated(ranking.rows) - np.log(chances / (1 - chances))
+    keys = losses + OUTDATED * ranker.is_outdated(ranking.rows) - logit(SURE * ranking.scores)
     keys[:fixed] = -np.inf
     return ranking[np.argsort(keys, kind="stable")]
 

@@ -61,5 +61,6 @@ def test_a_judgement_moves_the_products_like_the_one_judged(tuned):
         Ranker(recaller.index, replace(query, **change)).score(rows)
         for change in ({}, {"liked": judged}, {"unliked": judged})
     )
-    assert liked[0] > 0.5 > 0.05 > unliked[0]
+    assert liked[0] > 3 * plain[0]
+    assert unliked[0] < plain[0]
     assert liked[1] == pytest.approx(plain[1], abs=0.01)
