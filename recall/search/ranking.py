@@ -26,7 +26,7 @@ from recall.search.reranker import chance, logit, shifted
 
 Scores = NDArray[np.floating]
 
-CUT_OFF = 0.35  # from this chance up a product may stand on a shelf
+CUT_OFF = 0.3  # from this chance up a product may stand on a shelf
 LEAST_ASKED = 100
 NEAR, OF_A_KIND, LITERAL = 8, 1, 6  # candidates from each source, for each product that is asked for
 DOUBTING_BUYERS = 2  # so many who use a tag of a product give it even odds

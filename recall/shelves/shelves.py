@@ -18,6 +18,7 @@ from warehouse.errors import InputError
 # Where good fits abound, a fair one has no place. The measure is the second best, since the very best may be a title
 # stuffed with the tag.
 BENCHMARK, LEAST_SHARE = 2, 0.58
+LIKELY = 0.5  # unless some product is likelier to fit than not, the catalog has nothing for the tag
 FIRST_ASKED, FIRST_SHOWN = 60, 50  # products in the first round; each later one has twice as many
 SWAMPING = 100  # products of one type that fit, from which other types are looked for
 FEW_CODES = 30  # comparing with each is quicker than `np.isin`
@@ -90,7 +91,8 @@ def first_round(ranker: Ranker, allowed: Mask) -> tuple[Ranking, float]:
     found = ranker.search(FIRST_ASKED, allowed)
     best = found[:FIRST_SHOWN]
     distinct = best.scores[_first_of_each(index.variants[best.rows])]
-    least = max(CUT_OFF, LEAST_SHARE * distinct[:BENCHMARK][-1]) if len(distinct) else CUT_OFF
+    is_stocked = len(distinct) and distinct[0] >= LIKELY
+    least = max(CUT_OFF, LEAST_SHARE * distinct[:BENCHMARK][-1]) if is_stocked else LIKELY
     types, counts = np.unique(index.types[found.rows[found.scores >= least]], return_counts=True)
     swamping = types[(counts >= SWAMPING) & (types >= 0)].tolist()
     if swamping and counts.max() > counts.sum() / 2 and not ranker.query.names_goods:
