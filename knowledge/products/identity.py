@@ -92,7 +92,9 @@ def _sense_of_kind(senses: list[Entity], kind: str) -> Entity | None:
 
 
 def overruled(identity: Identity, record: Record) -> Identity:
-    """Heed any part of the record that says that seeming food or a seeming cosmetic is not for people."""
+    """Heed any part of the record that says that a seeming food, cosmetic or lamp is not for people's ordinary use."""
+    if identity.broader_kind == "灯具" and says("not_for_lighting", simplify(record.title).lower()):
+        return identity._replace(broader_kind="生活电器")
     is_food = identity.is_edible or identity.broader_kind in broader_kinds("edible")
     is_cosmetic = identity.is_for_the_body or identity.broader_kind in broader_kinds("for_the_body")
     if not (is_food or is_cosmetic):

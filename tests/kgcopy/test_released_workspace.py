@@ -9,6 +9,7 @@ import duckdb
 import pytest
 
 from kgcopy import Workspace
+from knowledge.glossary import load_glossary
 
 TITLE = "法式复古碎花雪纺连衣裙女夏收腰显瘦"
 
@@ -32,6 +33,12 @@ def released(request, tmp_path_factory):
 def test_its_tables_hold_what_they_held(released, table):
     workspace, answers = released
     assert workspace.sql(answers[table]["query"]).to_pylist() == answers[table]["rows"] != []
+
+
+def test_it_has_the_current_glossary(released):
+    workspace, _ = released
+    names = workspace.sql("select name from entities where builtin")["name"].to_pylist()
+    assert sorted(names) == sorted(load_glossary()["name"].to_pylist())
 
 
 def test_its_history_and_logged_attention_stay(released):

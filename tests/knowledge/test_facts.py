@@ -32,6 +32,7 @@ def test_a_minor_share_is_not_the_material(cloth):
         ("真皮沙发清洁剂", "清洁用品"),
         ("真皮纹钱包",),
         ("水壶", None, None, None, "别家用玻璃，又重又易碎"),
+        ("水壶", None, None, None, "升级款用玻璃，另拍"),
     ],
 )
 def test_a_veneer_a_lining_a_gift_a_host_a_look_or_a_rival_is_not_the_material(record):

@@ -47,6 +47,7 @@ def test_synonyms_share_a_canonical_name_and_keep_their_own_word():
         Record("冻干鸡胸肉", attributes="适用:猫"),
         Record("牛肉干", details="仅供宠物食用"),
         Record("草莓果冻", details="不可食用"),
+        Record("猫薄荷棒棒糖"),
     ],
 )
 def test_what_only_looks_like_food_is_not_edible(record):
@@ -117,3 +118,8 @@ def test_one_title_is_read_without_arrow():
 def test_the_entity_is_the_sense_that_the_record_means():
     senses = [read_product(title).entity.sense for title in ("轻薄办公笔记本16G内存i5", "学生文具横线软抄笔记本60页")]
     assert senses == ["电脑", "本子"]
+
+
+def test_a_germicidal_lamp_is_no_lighting():
+    kinds = [read_product(Record(title)).broader_kind for title in ("紫外线消毒灯", "无紫外线护眼台灯")]
+    assert kinds == ["生活电器", "灯具"]

@@ -36,6 +36,11 @@ def test_answers_are_the_workspaces_own(reader, built, stocked):
         assert reader.get(f"/api/{path}", params=query).json() == json.loads(json.dumps(result, default=asdict))
 
 
+def test_a_title_is_inspected(reader, built):
+    answer = reader.post("/api/inspect", json={"titles": ["面霜孕妇禁用50g"]})
+    assert answer.json() == json.loads(json.dumps(built.inspect("面霜孕妇禁用50g"), default=asdict))
+
+
 def test_an_empty_shelf_is_no_error(reader):
     answer = reader.get("/api/recall", params={"tag": "露营", "min_price": 10**9})
     assert (answer.status_code, answer.json()["matches"]) == (200, [])
