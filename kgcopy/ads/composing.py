@@ -6,7 +6,7 @@ from itertools import islice
 from kgcopy.ads.limits import units
 from kgcopy.phrasing.composer import Composer, Wish
 from kgcopy.phrasing.naming import names, short_titles
-from kgcopy.phrasing.points import Point
+from kgcopy.phrasing.points import USE, Point
 from kgcopy.phrasing.product import Product
 
 SHORTEST_TITLE, SHORTEST_BODY = 5, 8  # characters
@@ -16,7 +16,7 @@ Passes = Callable[[str], bool]
 
 def compose_titles(product: Product, points: Sequence[Point], passes: Passes, limit: int, most: int) -> list[str]:
     """Return titles that name the goods. The page's own comes first if it fits whole, and then the fullest."""
-    if not (product.type or points):  # it may be no product at all
+    if not (product.type or any(point.role != USE for point in points)):  # it may be no product at all
         return []
     offered = dict.fromkeys([product.record.title.strip(), *short_titles(product, points, ()), *names(product)])
     fitting = sorted((title for title in offered if units(title) <= limit), key=lambda it: len(it) < SHORTEST_TITLE)

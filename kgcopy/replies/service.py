@@ -11,7 +11,7 @@ from warehouse.errors import InputError
 from warehouse.reading.options import ReadOptions
 
 EPOCHS = 5  # more, with dropout, ranked no better
-DEMO_MESSAGES = ("请问啥时候发货呀", "这件还有货吗", "孕妇能用吗", "好的，谢谢啦", "黎曼猜想证明了没")
+DEMO_MESSAGES = ("请问啥时候发货呀", "这件还有货吗", "孕妇能用吗", "好的，谢谢啦", "证明黎曼猜想")
 
 
 class Replies:

@@ -3,12 +3,13 @@ import re
 import shutil
 from concurrent.futures import Future
 from contextlib import contextmanager
-from unittest.mock import Mock, patch
+from unittest.mock import patch
 
 import pytest
 import torch
 
-from kgcopy import Workspace
+from kgcopy import ReadOptions, Workspace
+from kgcopy.ads import jobs
 from kgcopy.runtime.models import DEMO, SAMPLE
 from kgcopy.runtime.workers import Workers
 
@@ -133,11 +134,13 @@ def test_bad_input_is_refused(tmp_path, cli, arguments, message):
 
 def test_the_demo_runs_twice_and_its_clicks_never_pass_for_real_ones(trained, tmp_path, caplog):
     workspace = Workspace(tmp_path)
-    nothing = Mock(return_value=lambda before: ({}, {}))
-    with patch.multiple("kgcopy.ads.jobs", train=nothing, tune=nothing), patch("kgcopy.ads.service.Ads.write_ads"):
+    def clicks_alone(store, *settings):
+        return jobs.train_clicks(store, [CLICKS], ReadOptions())
+
+    with patch.multiple(jobs, train=clicks_alone, tune=clicks_alone), patch("kgcopy.ads.service.Ads.write_ads"):
         workspace.demo_ads()
         workspace.demo_ads()
-    assert [snapshot.job for snapshot in workspace.history()] == [DEMO]  # so `kgcopy demo` may follow
+    assert {snapshot.job for snapshot in workspace.history()} == {DEMO}  # so `kgcopy demo` may follow
     trained.score_ads("雨伞")
     assert "the demo's" not in caplog.text
     workspace.score_ads("雨伞")

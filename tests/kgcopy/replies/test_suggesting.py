@@ -17,7 +17,7 @@ def test_suggestions_fit_and_vary(cli, with_replies):
 
 @pytest.mark.parametrize(
     ("message", "threshold", "reason"),
-    [("黎曼猜想证明了没", None, "unlike"), ("asdfgh", None, "unlike"), (" ", 0, "blank")],
+    [("证明黎曼猜想", None, "unlike"), ("asdfgh", None, "unlike"), (" ", 0, "blank")],
 )
 def test_declining_says_why(with_replies, message, threshold, reason):
     (row,) = with_replies.suggest_replies(message, threshold=threshold)
