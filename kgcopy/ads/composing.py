@@ -6,10 +6,11 @@ from itertools import islice
 from kgcopy.ads.limits import units
 from kgcopy.phrasing.composer import Composer, Wish
 from kgcopy.phrasing.naming import names, short_titles
-from kgcopy.phrasing.points import USE, Point
+from kgcopy.phrasing.points import GOODS, USE, Point
 from kgcopy.phrasing.product import Product
 
 SHORTEST_TITLE, SHORTEST_BODY = 5, 8  # characters
+ENOUGH_FACTS = 3
 
 Passes = Callable[[str], bool]
 
@@ -18,12 +19,15 @@ def compose_titles(product: Product, points: Sequence[Point], passes: Passes, li
     """Return titles that name the goods. The page's own comes first if it fits whole, and then the fullest."""
     if not (product.type or any(point.role != USE for point in points)):  # it may be no product at all
         return []
+    points = [point for point in points if not point.fact.endswith(("套装", "全套"))]  # these follow a name
     offered = dict.fromkeys([product.record.title.strip(), *short_titles(product, points, ()), *names(product)])
     fitting = sorted((title for title in offered if units(title) <= limit), key=lambda it: len(it) < SHORTEST_TITLE)
     return list(islice(filter(passes, fitting), most))
 
 
 def compose_bodies(product: Product, points: Sequence[Point], passes: Passes, limit: int, most: int) -> list[str]:
+    facts = [point for point in points if point.role not in (GOODS, USE) and point.reasons]
+    points = facts if len(facts) >= ENOUGH_FACTS else points  # what any such goods are for sells none of them
     return list(islice(_bodies(Composer(product, passes), points, limit), most))
 
 
@@ -31,7 +35,10 @@ def _bodies(composer: Composer, points: Sequence[Point], limit: int) -> Iterator
     """Each has clauses of its own. The title names the goods, so a body need not."""
     said, lengths = list[str](), range(min(SHORTEST_BODY, limit // 2), limit // 2 + 1)
     while True:
-        drafts = (composer.compose(points, Wish(lengths, is_named=is_named, said=said)) for is_named in (False, True))
+        drafts = (
+            composer.compose(points, Wish(lengths, is_named=is_named, said=said, may_clip=False))
+            for is_named in (False, True)
+        )
         if not (draft := next(filter(None, drafts), None)):
             return
         said.append(draft.text)

@@ -31,6 +31,7 @@ class Wish:
     required: Collection[Point] = ()
     is_named: bool = True
     said: Collection[str] = ()  # earlier copies, whose clauses are not used again
+    may_clip: bool = True  # whether a reason may lose its first clauses, to fit
 
     @property
     def is_usual(self) -> bool:
@@ -70,7 +71,7 @@ class Composer:
             is_required = point in wish.required
             is_welcome = is_required or not wish.is_usual or _has_room(point, explained, count)
             worded = smith.explained(point) if is_welcome else []
-            options = list(_ways([it.split_need()[1] for it in worded]))
+            options = list(_ways([it.split_need()[1] for it in worded], wish))
             if (point.is_stated or (is_required and not worded)) and (bare := smith.bare(point)):
                 options.append((Part(bare.text, bare), BARE * point.weight))
             if options:
@@ -104,7 +105,7 @@ class Composer:
 
     def _openings(self, wordings: Sequence[Worded], wish: Wish) -> Iterator[Option]:
         product, best, name = self._product, wordings[0], self.name
-        ways, is_framed = list(_ways(wordings)) or [(Part(best.text, best), BARE)], wish.frame != "{}"
+        ways, is_framed = list(_ways(wordings, wish)) or [(Part(best.text, best), BARE)], wish.frame != "{}"
         if not (is_framed or (name and wish.is_named)):
             yield from ways
         if not name or not (wish.is_named or best.point.role == GOODS):
@@ -129,11 +130,11 @@ def _has_room(point: Point, explained: int, count: int) -> bool:
     return explained < room and (count < ENOUGH or point.weight >= TELLING or point.is_stated)
 
 
-def _ways(wordings: Sequence[Worded]) -> Iterator[Option]:
+def _ways(wordings: Sequence[Worded], wish: Wish) -> Iterator[Option]:
     for place, worded in enumerate(it for it in wordings if it.reason):
         merit = worded.point.weight * SECOND_BEST**place
         yield Part(worded.text, worded), merit
-        if gist := worded.gist():
+        if wish.may_clip and (gist := worded.gist()):
             yield Part(gist.text, gist), GIST * merit
 
 

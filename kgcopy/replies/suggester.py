@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from kgcopy.replies.ranking import Ranker
 
 LONG_SHOT = 0.03  # of the best learned reply's score; a place is better left empty than given to less
+LEAST_ALONE = 0.1  # the score that a learned reply needs where there are no earlier turns to go by
 SURE = 0.25  # the score from which a learned reply, which knows the shop's policy, goes before the shipped one
 SURELY_SAFE = 0.25  # the most risk at which small talk gets a bare okay
 FROM_RECORD = "商品信息"  # the intent of an answer from the product's record
@@ -84,10 +85,12 @@ class Suggester:
         about, order = _about(row["message"], triaged), np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
         added = [(reply, call) for reply, call in called if call <= 1 and _is_safe(reply, about)]
         learned = [(replies[place], float(scores[place])) for place in order if _is_safe(replies[place], about)]
-        count = sum(score >= LONG_SHOT * scores.max(initial=0) for _, score in learned)
+        is_alone = row["context"] == row["message"]  # only the learned models read earlier turns
+        least = max(LONG_SHOT * scores.max(initial=0), LEAST_ALONE * is_alone)
+        likely, first = [it for it in learned if it[1] >= least], len(shipped) if is_alone else 1
         sure = [it for it in learned[:1] if it[1] >= SURE and about in (TALK, SHOP)]
-        first = len(shipped) if row["context"] == row["message"] else 1  # only the learned models read earlier turns
-        return [*own, *quoted, *added, *sure, *shipped[:first], *learned[:count], *shipped[first:]], learned[count:]
+        unlikely = learned[len(likely) :] if about == SHOP else []
+        return [*own, *quoted, *added, *sure, *shipped[:first], *likely, *shipped[first:]], unlikely
 
     def _quoted(self, row: Row, triaged: Triaged) -> Scored:
         if not (row["title"] and self.knowledge):

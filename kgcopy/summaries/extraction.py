@@ -15,6 +15,7 @@ USUAL_SHARE, SHORTEST, LONGEST = 1 / 3, 30, 80  # of a Chinese text's characters
 LETTERS_A_CHARACTER = 3
 ENOUGH = 0.85  # of the length aimed at
 ALSO = "还有"  # makes a sentence of a fragment that only names a thing
+MOST_AFTER_OPENING = 4  # passages; more read as a list
 MOST_REPEATED = 0.6  # of a passage's weight
 
 _ENDED = re.compile(r"""[.!?。！？…][”’」』"]?$""")
@@ -74,7 +75,7 @@ def extract(reading: Reading, chances: Mapping[str, float], length: Length, open
     ]
     leans = [reading.outline.leans(number) for number in range(len(reading.passages))]
     chosen, gained, used = dict[int, str](), 0.0, len(opening and opening + ALSO)
-    while used < ENOUGH * length.aim:
+    while used < ENOUGH * length.aim and not (opening and len(chosen) == MOST_AFTER_OPENING):
         scored = [
             ((gained + gain) / length.cost(used + size), -number, gain, size, passage, words)
             for number, passage, size, words, whole in options

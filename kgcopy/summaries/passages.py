@@ -21,6 +21,7 @@ CLAUSES_A_STOP = 8  # prose has fewer
 FRAGMENT_CHARACTERS = range(4, 31)  # a shorter one is a label or a point on a scale, such as 微弹
 VERDICT_REACH = 8  # sentences after a rumour
 UNMARKED_REACH = 3  # after an opening that does not say it is one
+SHORTEST_THING = 6  # characters; 裙摆设计 is a heading
 FEATURE_KINDS = {"part", "material", "benefit"}
 LONGEST_PASSAGE = 600  # characters
 
@@ -208,7 +209,7 @@ def _is_fragment(piece: str) -> bool:
 
 
 def _reads_well(fragment: str) -> bool:
-    """A fragment must name a feature. Text read off pictures is often cut or misread, which shows in its words."""
+    """A fragment names or praises a feature. Text read off pictures is often cut short or misread."""
     if not is_chinese(fragment):
         return True
     names, text = glossary_reader().names, normalize(bare(fragment))
@@ -220,14 +221,23 @@ def _reads_well(fragment: str) -> bool:
     strays = "".join("x" if len(word) == 1 and part[0] not in "ucpdx" else "-" for word, part in tagged)
     strays = strays[:-1] + "-" if text[-2:-1] == "不" else strays  # 透气不闷
     is_misread = "xx" in strays or any(len(word) == 1 and _is_rare(word) for word, _ in tagged)
-    is_cut = tagged[0][1][0] in "cufk" or tagged[-1][1][0] in "cufpdrm" or (strays[-1] == "x" and tagged[-1][1] != "a")
+    ends = (tagged[0][1], tagged[-1][1])
+    is_cut = ends[0][0] in "cufkp" or any(
+        stray == "x" and end != "a" for stray, end in zip((strays[0], strays[-1]), ends, strict=True)
+    )
     if is_misread or is_cut or pattern("aside_words").search(text) or len(pattern("attribute").findall(text)) > 1:
         return False
     kinds = [{sense.kind for sense in names.senses.get(word, ())} for word, _ in tagged if len(word) > 1]
     if {"product"} in kinds:  # it repeats the title, or shows what else the model wears
         return False
-    is_useful = any("function" in some for some in kinds) and pattern("benefit").search(text)
-    return bool(is_useful or any(some & FEATURE_KINDS for some in kinds) or pattern("feature").search(text))
+    if pattern("thing").fullmatch(text) or pattern("made_with").fullmatch(text):
+        return len(text) >= SHORTEST_THING
+    is_praise = (
+        tagged[-1][1][0] == "a"
+        or text[-2:-1] == "不"
+        or (len(tagged[-1][0]) > 1 and kinds[-1] & {"benefit", "function"})
+    )
+    return bool(is_praise and any(some & FEATURE_KINDS for some in kinds) and tagged[-2:][0][0] != "的")
 
 
 def _is_rare(character: str) -> bool:

@@ -111,7 +111,7 @@ def test_other_columns_can_be_named(read):
     ],
 )
 def test_messages_to_answer(read, name, text, expected):
-    assert [tuple(row.values()) for row in read(text, name, reader=read_messages)] == [expected]
+    assert [tuple(row.values()) for row in read(text, name, reader=read_messages)] == [(*expected, None)]
 
 
 def test_without_sessions_senders_and_receivers_tell_the_conversations_apart(read):
