@@ -16,11 +16,11 @@ Passes = Callable[[str], bool]
 
 
 def compose_titles(product: Product, points: Sequence[Point], passes: Passes, limit: int, most: int) -> list[str]:
-    """Return titles that name the goods. The page's own comes first if it fits whole, and then the fullest."""
+    """Return titles that name the goods, the fullest first. The page's own will do if it fits whole."""
     if not (product.type or any(point.role != USE for point in points)):  # it may be no product at all
         return []
     points = [point for point in points if not point.fact.endswith(("套装", "全套"))]  # these follow a name
-    offered = dict.fromkeys([product.record.title.strip(), *short_titles(product, points, ()), *names(product)])
+    offered = dict.fromkeys([*short_titles(product, points, ()), *names(product), product.record.title.strip()])
     fitting = sorted((title for title in offered if units(title) <= limit), key=lambda it: len(it) < SHORTEST_TITLE)
     return list(islice(filter(passes, fitting), most))
 

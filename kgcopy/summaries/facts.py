@@ -14,7 +14,7 @@ from knowledge.products.record import Record
 from knowledge.text.normalizing import normalize
 
 MOST_FACTS = 8
-FITS, FIT_ENDINGS = ("适用人群", "季节"), tuple("士童生宝儿人妇季天春夏秋冬")
+MIXED_COLOURS = ("纯色", "撞色", "拼色", "花色", "彩色", "图片色")
 ORDER = (MATERIAL, DESIGN, FIGURE, FUNCTION, USE)
 FRAMES = {
     "面料": "采用{}面料",
@@ -43,8 +43,12 @@ def introduce(title: str, text: str, most: int) -> str:
         if point.phrases and point.reasons and point.role in ORDER and point.fact.lower() not in name.lower()
     ]
     subject = f"这{forms.measure_word(product.type or '', product.kind)}{name or '商品'}"
-    fits = [fit for fit in _fits(product) if fit not in name]
-    sentences = (_sentence(subject, points[:count], fits) for count in range(min(len(points), MOST_FACTS), 0, -1))
+    closing, points = _closing(product, name, points), [point for point in points if point.role != USE]
+    sentences = (
+        _sentence(subject, points[:count], closing)
+        for count in range(min(len(points), MOST_FACTS), -1, -1)
+        if count or (name and closing)
+    )
     plain = [f"这是一{subject[1:]}。"] * bool(name)
     return next((it for it in (*sentences, *plain) if len(it) <= most), "")
 
@@ -58,32 +62,38 @@ def _labelled(text: str) -> Iterator[str]:
             is_table = len(labels) > 2 or (value.startswith(":") and not label.start())
             value = value.strip(": ").removesuffix("型")
             if is_table and label["told"] and (value in glossary_reader().names.senses or value[:1].isdigit()):
-                yield f"{'材质' if re.search('^[面材主]', label[0]) else label[0]}:{value}"
+                yield f"{'材质' if re.search('^[面材主]', label[0]) else re.sub('基础|织造', '', label[0])}:{value}"
 
 
-def _fits(product: Product) -> list[str]:
-    """Return whom and when it is for, where the title names just one of each."""
-    named = (
-        {fact.value for fact in product.reading.facts if fact.attribute == it and fact.field == "title"} for it in FITS
-    )
-    return [value for values in named if len(values) == 1 for value in values if value.endswith(FIT_ENDINGS)]
+def _closing(product: Product, name: str, points: list[Point]) -> list[str]:
+    """Return clauses on its colour, and on whom and when it is for, where the title names just one of each."""
+
+    def named(attribute: str, endings: str) -> list[str]:
+        values = {it.value for it in product.reading.facts if it.attribute == attribute and it.field == "title"}
+        return [it for it in values if len(values) == 1 and it[-1] in endings and len(it) > 1 and it not in name]
+
+    colours = [f"颜色是{colour}" for colour in named("颜色", "色黑白灰红蓝绿黄紫粉") if colour not in MIXED_COLOURS]
+    uses = [
+        *named("适用人群", "士童生宝儿人妇"),
+        *named("季节", "季天春夏秋冬"),
+        *(it.fact for it in points if it.role == USE),
+    ]
+    return colours + [f"适合{'、'.join(dict.fromkeys(uses))}"] * bool(uses)
 
 
-def _sentence(subject: str, points: list[Point], fits: list[str]) -> str:
+def _sentence(subject: str, points: list[Point], closing: list[str]) -> str:
     """Facts that end in the same noun share it, as in 立领、连帽的设计."""
     shared, others = defaultdict(list), []
     for point in sorted(points, key=lambda point: ORDER.index(point.role)):
         phrase = point.phrases[0]
-        noun = "场合" if point.role == USE else phrase.removeprefix(point.fact).replace("处理", "设计")
+        noun = phrase.removeprefix(point.fact).replace("处理", "设计")
         if noun == "设计" and point.entity and point.entity.kind in ("function", "benefit"):
             noun = "特点"
-        if noun in FRAMES or noun == "场合":
+        if noun in FRAMES:
             shared[noun].append(point.fact)
         elif len(phrase) > 2 and noun != "用料":
             others.append(phrase)
-    fits = list(dict.fromkeys([*fits, *shared.pop("场合", ())]))
-    others += [f"适合{'、'.join(fits)}"] * bool(fits)
     clauses = [frame.format("、".join(shared[noun])) for noun, frame in FRAMES.items() if noun in shared]
     clauses = [it.replace("采用", "", 1) if "采用" in "".join(clauses[:at]) else it for at, it in enumerate(clauses)]
     opening = subject if clauses else f"这是一{subject[1:]}，"
-    return opening + "，".join([*clauses, *others]) + "。"
+    return opening + "，".join([*clauses, *others, *closing]) + "。"

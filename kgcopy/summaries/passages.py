@@ -22,6 +22,7 @@ FRAGMENT_CHARACTERS = range(4, 31)  # a shorter one is a label or a point on a s
 VERDICT_REACH = 8  # sentences after a rumour
 UNMARKED_REACH = 3  # after an opening that does not say it is one
 SHORTEST_THING = 6  # characters; 裙摆设计 is a heading
+CLAUSE_CHARACTERS = range(8, 19)  # of one that says what a part or a material does
 FEATURE_KINDS = {"part", "material", "benefit"}
 LONGEST_PASSAGE = 600  # characters
 
@@ -232,6 +233,12 @@ def _reads_well(fragment: str) -> bool:
         return False
     if pattern("thing").fullmatch(text) or pattern("made_with").fullmatch(text):
         return len(text) >= SHORTEST_THING
+    if (
+        len(text) in CLAUSE_CHARACTERS
+        and pattern("benefit").search(text)
+        and any(some & {"part", "material"} for some in kinds)
+    ):
+        return True
     is_praise = (
         tagged[-1][1][0] == "a"
         or text[-2:-1] == "不"
