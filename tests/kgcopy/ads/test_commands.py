@@ -134,6 +134,7 @@ def test_bad_input_is_refused(tmp_path, cli, arguments, message):
 
 def test_the_demo_runs_twice_and_its_clicks_never_pass_for_real_ones(trained, tmp_path, caplog):
     workspace = Workspace(tmp_path)
+
     def clicks_alone(store, *settings):
         return jobs.train_clicks(store, [CLICKS], ReadOptions())
 
