@@ -65,7 +65,7 @@ OF_PART = (
     "overlap",  # and with the nearest other part
 )
 FEATURES = OF_PAIR + OF_PART
-_LISTED_KIND, _LISTED_TYPE = FEATURES.index("listed_kind"), FEATURES.index("listed_type")
+_LISTED_KIND, _LISTED_TYPE, _IS_TYPE = map(FEATURES.index, ("listed_kind", "listed_type", "is_type"))
 FOREIGN = 0.8  # what is left of the chance of goods of another kind
 NEAR_TYPE, OF_THE_LIST, SAME_TYPE = 0.4, 0.85, 0.97  # cosines of a type with some goods
 AUDIENCES = ("儿童", "养宠", "男士", "女士")
@@ -189,6 +189,7 @@ class Evidence:
         chances = chance(log_odds(features).astype(float))
         if self._is_exhaustive:
             is_listed = (features[_LISTED_KIND] > 0) | (features[_LISTED_TYPE] > OF_THE_LIST)
+            is_listed &= features[_IS_TYPE] == 0  # a type that is the need's own name was misread: 乐高年夜饭
             chances *= np.where(is_listed, 1, FOREIGN)
         return chances
 

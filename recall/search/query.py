@@ -78,6 +78,11 @@ class Query:
     def names_goods(self) -> bool:
         return any(part.role == GOODS for part in self.parts)
 
+    @property
+    def is_specific(self) -> bool:
+        """Whether it asks for one sort of goods."""
+        return len(self.senses) == 1 and (self.names_goods or self.senses[0][0].is_search)
+
     @cached_property
     def vector(self) -> Matrix:
         return unit(np.sum([sense[0].vector for sense in self.senses], axis=0))

@@ -23,7 +23,7 @@ FIRST_ASKED, FIRST_SHOWN = 60, 50  # products in the first round; each later one
 SWAMPING = 100  # products of one type that fit, from which other types are looked for
 FEW_CODES = 30  # comparing with each is quicker than `np.isin`
 # What a product's log-odds lose, in the order of a shelf, for each better one like it.
-CROWDING = {"types": 0.35, "families": 0.15, "brands": 0.25, "shops": 0.15}
+TYPE_CROWDING, SELLER_CROWDING = {"types": 0.35, "families": 0.15}, {"brands": 0.25, "shops": 0.15}
 SURE = 0.99  # no chance counts for more
 OUTDATED = 4.0  # and what they lose for naming another year of the zodiac
 
@@ -95,7 +95,7 @@ def first_round(ranker: Ranker, allowed: Mask) -> tuple[Ranking, float]:
     least = max(CUT_OFF, LEAST_SHARE * distinct[:BENCHMARK][-1]) if is_stocked else LIKELY
     types, counts = np.unique(index.types[found.rows[found.scores >= least]], return_counts=True)
     swamping = types[(counts >= SWAMPING) & (types >= 0)].tolist()
-    if swamping and counts.max() > counts.sum() / 2 and not ranker.query.names_goods:
+    if swamping and counts.max() > counts.sum() / 2 and not ranker.query.is_specific:
         others = allowed & ~_is_among(index.types, swamping)
         others[found.rows] = False
         found = found.joined(ranker.search(FIRST_ASKED, others)).best_first()
@@ -132,7 +132,9 @@ def _first_of_each(keys: np.ndarray) -> np.ndarray:
 
 def _spread(ranker: Ranker, ranking: Ranking, fixed: int) -> Ranking:
     """Move products down that have many like them ahead. The `fixed` first stay, and the rest are in order."""
-    losses = sum(loss * earlier_alike(getattr(ranker.index, trait)[ranking.rows]) for trait, loss in CROWDING.items())
+    # Where the tag asks for certain goods, another type is a fault and no variety.
+    crowding = SELLER_CROWDING if ranker.query.is_specific else SELLER_CROWDING | TYPE_CROWDING
+    losses = sum(loss * earlier_alike(getattr(ranker.index, trait)[ranking.rows]) for trait, loss in crowding.items())
     keys = losses + OUTDATED * ranker.is_outdated(ranking.rows) - logit(SURE * ranking.scores)
     keys[:fixed] = -np.inf
     return ranking[np.argsort(keys, kind="stable")]
