@@ -30,6 +30,7 @@ class Items:
     def __init__(self, entities: Sequence[Entity]) -> None:
         self.numbers: dict[str, int] = {}
         self.kinds: dict[str, str | None] = {}
+        self._attributes = {name_key(it.name) for it in entities if it.kind != "product"}
         self._users = defaultdict(list)
         self._canonical = {name_key(it.name): name_key(it.canonical) for it in entities if it.canonical}
         for entity in sorted(entities, key=lambda entity: not entity.builtin):
@@ -47,7 +48,7 @@ class Items:
         """Return the broader kind of an item: its head's, or that of most goods that end as it does."""
         if (head := self.head(text)) and self.kinds[head]:
             return self.kinds[head]
-        for ending in (text[-2:], text[-1:]):
+        for ending in () if text in self._attributes else (text[-2:], text[-1:]):
             if (kinds := self._endings.get(ending)) and (len(ending) > 1 or kinds.total() >= FEWEST_ENDINGS):
                 kind, count = kinds.most_common(1)[0]
                 return kind if 2 * count >= kinds.total() else None
