@@ -99,7 +99,7 @@ def _measure(curator: Curator, tag: str, verdicts: dict[int, bool | None]) -> It
     shelf = hits([curator.row(id) for id in curator.recaller.answer([request], DEEPEST)[0].ids])
     literal = LiteralMatch(index, curator.recaller.reader.segmenter.cut(tag))
     rows = literal.best(DEEPEST, index.on_sale)
-    by_letter = hits(rows[np.argsort(-literal.held(rows) * literal.length_factors(rows), kind="stable")])
+    by_letter = hits(rows[np.argsort(-literal.score(rows), kind="stable")])
     gains = 1 / np.log2(np.arange(DEPTH) + 2)
     ranked = hits(request.ranker.rank(DEEPEST).rows)
     for system, ranking, shown in ((OURS, ranked, shelf), (PEER, by_letter, by_letter[: len(shelf)])):

@@ -81,7 +81,7 @@ def selling_year(today: date) -> int:
 def is_of_another_year(title: str, animal: str) -> bool:
     """Whether a title is dated to another animal's year, or names another animal and not this one or all twelve."""
     years = [ANIMALS[int(year) % 12] for year in re.findall(r"(?<![\da-z])20[0-4]\d(?!\d|m|g)", title)]
-    if years:
+    if years and f"{animal}年" not in title:
         return animal not in years
     named = set(re.sub(_NO_ANIMALS, "", title)).intersection(ANIMALS)
     return bool(named) and animal not in named and not re.search("十二|12生肖", title)

@@ -24,6 +24,9 @@ class LiteralMatch:
         weights *= list(grams.values())
         self._shares = (weights / max(weights.sum(), 1e-9)).astype(np.float32)
 
+    def score(self, rows: Rows) -> np.ndarray:
+        return self.held(rows) * self.length_factors(rows)
+
     def held(self, rows: Rows) -> np.ndarray:
         """Return the share of the query that each title holds."""
         return self._held(rows, self._holders)

@@ -151,10 +151,10 @@ class QueryReader:
         for part in sold[:-1]:  # in 手机支架 a phone is not what is sold, and in 穿的新衣 the first word adds nothing
             at = next(at for at, each in enumerate(parts) if each is part)
             parts[at : at + 1] = [replace(part, role=ATTRIBUTE)] if part.role == GOODS else []
-        head = self._part("".join(telling), self.tags.rows.get(whole))
-        if not (is_search := _is_search(head.text, parts)):  # an unknown word has its say through the whole
-            parts = [part for part in parts if part.role != WORD]
-        return [replace(head, role=WHOLE, is_search=is_search), *parts[-MOST_PARTS:]]
+        if _is_search("".join(telling), parts):  # fillers such as 家用 stand in titles too
+            return [replace(self._part(whole), role=WHOLE, is_search=True), *parts[-MOST_PARTS:]]
+        parts = [part for part in parts if part.role != WORD]  # an unknown word has its say through the whole
+        return [replace(self._part("".join(telling), self.tags.rows.get(whole)), role=WHOLE), *parts[-MOST_PARTS:]]
 
     def _part(self, text: str, tag_row: int | None = None) -> Part:
         part = self._bare_part(text, tag_row)

@@ -16,7 +16,7 @@ from knowledge.vectors.word_vectors import Matrix, unit
 from recall.index.arrays import Mask, Rows
 from recall.index.index import Index
 from recall.index.postings import is_among
-from recall.search.concepts import NEED
+from recall.search.concepts import GOODS, NEED
 from recall.search.exclusions import Exclusions
 from recall.search.features import Candidates, Evidence
 from recall.search.feedback import Feedback, resemblance
@@ -30,7 +30,8 @@ CUT_OFF = 0.3  # from this chance up a product may stand on a shelf
 LEAST_ASKED = 100
 NEAR, OF_A_KIND, LITERAL = 8, 1, 6  # candidates from each source, for each product that is asked for
 DOUBTING_BUYERS = 2  # so many who use a tag of a product give it even odds
-LETTER_WEIGHT, EVEN_MATCH, SEARCH_SLOPE, RERANKER_SAY = 3.0, 1.9, 2.0, 0.175  # for a search
+LETTER_WEIGHT, EVEN_MATCH, SEARCH_SLOPE, RERANKER_SAY = 3.0, 1.9, 2.0, 0.12  # for a search
+SOME_LETTER, SPELT_OUT = 0.4, 8.0  # the log-odds that goods gain for spelling out more of a compound than this
 MOST_KINDS = 4  # of goods, each with a vector of its own
 SCORED_OUTRIGHT = 1000  # so few allowed products are all scored, which is as quick as choosing among them
 
@@ -124,6 +125,8 @@ class Ranker:
                 fits = chances.prod(axis=0)
                 if sense[0].part.is_search:
                     fits = _as_search(fits, sense[0], products)
+                elif len(sense) > 1 and sense[-1].part.role == GOODS:  # half a search: 女士真皮钱包
+                    fits = shifted(fits, SPELT_OUT * np.maximum(sense[0].literal.score(products.rows) - SOME_LETTER, 0))
             np.maximum(best, fits, out=best)
         return best
 
@@ -180,8 +183,7 @@ def search_together(rankers: Sequence[Ranker], count: int, allowed: Mask) -> Non
 
 def _as_search(chances: np.ndarray, whole: Evidence, products: Candidates) -> np.ndarray:
     """A search is met by the title with the most of its words. The reranker, fitted to tags, settles close calls."""
-    letter = whole.literal.held(products.rows) * whole.literal.length_factors(products.rows)
-    match = LETTER_WEIGHT * letter**2 + products.titles @ whole.part.vector
+    match = LETTER_WEIGHT * whole.literal.score(products.rows) ** 2 + products.titles @ whole.part.vector
     return chance(SEARCH_SLOPE * (match - EVEN_MATCH) + RERANKER_SAY * logit(chances).clip(-8, 5))
 
 
