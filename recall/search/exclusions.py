@@ -62,15 +62,19 @@ class Exclusions:
     def _mentions(self, evidence: Evidence, rows: Rows) -> tuple[Mask, Mask]:
         """Mark the titles that name the thing, and those that do so without denying it."""
         is_named, is_offered = np.zeros((2, len(rows)), bool)
-        places = np.flatnonzero(evidence.literal.held(rows) > 0.5)
+        text, places = evidence.part.text, np.flatnonzero(evidence.literal.held(rows) > 0.5)
         for at, title in zip(places, self._titles(rows[places]), strict=True):
-            starts = [found.start() for found in re.finditer(re.escape(evidence.part.text), title)]
-            denials = find_denials(title)
-            is_named[at] = bool(starts)
-            is_offered[at] = bool(starts) and not any(
-                it.cue_start < start < it.end + 1 for it in denials for start in starts
-            )
+            is_named[at] = text in title
+            is_offered[at] = text in title and not _denies(title, text)
         return is_named, is_offered
 
     def _titles(self, rows: Rows) -> list[str]:
         return list(map(normalize, self._index.products["title"].take(rows).to_pylist()))
+
+
+def _denies(title: str, text: str) -> bool:
+    """A denial may start a character before the text, as 0蔗糖 does for 糖. 无印良品 is none, yet offers no 印良品."""
+    if re.search(f"[不无非]{re.escape(text)}", title):
+        return True
+    starts = [found.start() for found in re.finditer(re.escape(text), title)]
+    return any(denial.cue_start < start <= denial.end for denial in find_denials(title) for start in starts)

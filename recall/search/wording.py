@@ -11,6 +11,7 @@ from recall.search.concepts import ATTRIBUTE, GOODS, NEED, Concepts
 from warehouse.resources import shipped_toml
 
 LONGEST_NAME = 12  # characters
+ABSENT = ("无", "零", "0")
 MOST_ALTERNATIVES = 6
 # What a way to cut a tag costs for each piece, and for each cut inside one of the segmenter's words.
 KNOWN, UNKNOWN, INSIDE = 1.0, 1.5, 0.4
@@ -97,7 +98,7 @@ class Wording:
         while cue := _cues().search(text, start):
             before, after, start = text[: cue.start()], text[cue.end() :], cue.end()
             if name := self._name_over(text, cue):  # 不累脚 is a need and 无线鼠标 goods, but 无糖 also rules out 糖
-                is_absence = name[0] in "无零0" and self._concepts[self._concepts.rows[name]].role == ATTRIBUTE
+                is_absence = name[0] in ABSENT and self._concepts[self._concepts.rows[name]].role == ATTRIBUTE
                 ruled_out += [name[1:]] * is_absence
                 continue
             if cue.lastgroup == "excepting":
@@ -106,7 +107,12 @@ class Wording:
             else:
                 things, after = self._governed(text, cue)
             ruled_out += things
-            if self.telling(self.cut(f"{before} {after}")) and (things or cue.lastgroup == "excepting"):
+            is_stated = cue[0] in ABSENT  # titles say 无糖, where they keep silent on 不加绒
+            if (
+                not is_stated
+                and self.telling(self.cut(f"{before} {after}"))
+                and (things or cue.lastgroup == "excepting")
+            ):
                 text, start = f"{before} {after}", len(before)
         return text, list(dict.fromkeys(ruled_out))
 
