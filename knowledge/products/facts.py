@@ -70,6 +70,8 @@ def _words(passage: Passage, sold: str, broader_kind: str) -> list[Fact]:
         entity = senses[0] if len(senses) == 1 else _sense(senses, sold)
         kind = entity.kind
         suffix = suffixes.match(text, end) if kind in ("product", "material", "style") else None
+        if kind == "style" and suffix and suffix[0] == "金":  # 修身金扣 is slim, with gilt buttons
+            suffix = None
         if suffix and is_edge[suffix.end()] and word + suffix[0] not in sold:
             if facts and facts[-1].start == end:  # the 清香 of 绿茶清香
                 facts.pop()

@@ -49,6 +49,7 @@ def test_a_colour_or_a_scent_is_told_from_the_thing():
     assert facts("蓝牙音箱黑色") >= {"颜色=黑色"}
     assert not any(fact.startswith("颜色") for fact in facts("蓝牙音箱"))
     assert facts("奶茶色口红") == {"颜色=奶茶色"}
+    assert not any(fact.startswith("颜色") for fact in facts("连衣裙修身金扣"))
     assert facts("洁厕灵绿茶清香") == {"香型=绿茶清香"}
 
 
