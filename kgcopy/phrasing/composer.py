@@ -10,7 +10,7 @@ from kgcopy.phrasing.points import GOODS, USE, Point
 from kgcopy.phrasing.product import Product
 from kgcopy.phrasing.sentences import Draft, Part, opening, punctuated
 from kgcopy.phrasing.taste import Taste
-from kgcopy.phrasing.wording import CHANCE, Worded, Wordsmith
+from kgcopy.phrasing.wording import CHANCE, STRONG, Worded, Wordsmith
 
 USUAL_LENGTHS = range(8, 106)
 MOST_EXPLAINED, MOST_POINTS = 4, 8  # facts that get a reason unless a length is asked for, and points in all
@@ -19,7 +19,7 @@ SECOND_BEST, GIST, BARE = 0.9, 0.65, 0.55  # what is left of a point's weight wh
 # On an opening's merit: the most that its fact's weight counts, being in the name, its place, and 这件 before the name
 GREAT, IN_NAME, LATE, POINTED = 1.3, 0.5, -1.5, 0.1
 FEW_FACTS = 3.9  # with fewer, the copy tends to open on what the goods are for
-LEAST_UNNAMED = 1.5  # the weight of facts that make a copy worth having when the goods cannot be named
+LEAST_UNNAMED = 2  # strong facts, which make a copy worth having when the goods cannot be named
 WORDINGS_TRIED, PLANS_TRIED = 4, 4
 
 
@@ -50,7 +50,7 @@ class Composer:
 
     def compose(self, points: Sequence[Point], wish: Wish) -> Draft | None:
         """Return the best copy that can be made of `points`, which come best first."""
-        if wish.is_named and not self.name and sum(point.weight for point in points) < LEAST_UNNAMED:
+        if wish.is_named and not self.name and sum(point.weight >= STRONG for point in points) < LEAST_UNNAMED:
             return None
         lot = Random(f"{self._product.record.title} {len(wish.said)}")
         options = list(self._options(points, wish, lot))
@@ -59,7 +59,7 @@ class Composer:
 
     def _options(self, points: Sequence[Point], wish: Wish, lot: Random) -> Iterator[tuple[list[Option], bool]]:
         """Yield the ways to say each point, and whether it must be said. The first point opens the copy."""
-        smith = Wordsmith(self._passes, self._taste, lot, wish.said, 1 if wish.is_usual else WORDINGS_TRIED)
+        smith = Wordsmith(self._suits, self._taste, lot, wish.said, 1 if wish.is_usual else WORDINGS_TRIED)
         points = points[: 2 * MOST_POINTS]
         openers = (self._opener(point, smith, wish) for point in self._as_openers(points, wish, lot))
         if not (opener := next(filter(None, openers), None)):
@@ -79,6 +79,9 @@ class Composer:
                 explained, count = explained + bool(worded), count + 1
             if count == MOST_POINTS:
                 return
+
+    def _suits(self, wording: str) -> bool:
+        return not self._product.clashes_with(wording) and self._passes(wording)
 
     def _as_openers(self, points: Sequence[Point], wish: Wish, lot: Random) -> list[Point]:
         """The copy opens on one of the best facts, above all one in the product's name, or on what it is for."""

@@ -6,13 +6,15 @@ from functools import cache
 from itertools import combinations
 
 from kgcopy.phrasing import forms
-from kgcopy.phrasing.points import FIGURE, GOODS, MATERIAL, USE, Point
-from kgcopy.phrasing.product import SHORT_TITLE, Product
+from kgcopy.phrasing.points import FIGURE, GOODS, MATERIAL, USE, Point, selling_points
+from kgcopy.phrasing.product import SHOP_NAME, SHORT_TITLE, Product
 from knowledge.glossary import glossary_entities
+from knowledge.products.names import glossary_segmenter
 from knowledge.products.record import Fact
 from knowledge.text.normalizing import join_words, normalize
 
-LONGEST_NAME = 11  # characters, without the brand
+LONGEST_NAME, LONGEST_DETAILED = 11, 9  # characters, without the brand
+BEST_POINTS = 4
 LONGEST_BRAND = 10
 SHORT_TITLE_WORDS, LONGEST_SHORT_TITLE = 3, 16
 
@@ -28,7 +30,8 @@ def names(product: Product) -> Iterator[str]:
     brand, end = brand_of(product) if _is_brand_plain(product, title) else "", title.find(sold) + len(sold)
     own = title[:end].removeprefix(brand.lower()).strip()
     described = [own] if sold in title and len(title) <= SHORT_TITLE + len(brand) and _is_a_name(own) else []
-    described += [_with_qualifiers(product, title, sold), sold]
+    qualified = _with_qualifiers(product, title, sold)
+    described += [_with_details(product, qualified), qualified, sold]
     spelt = [product.spelt(name, "title") for name in described]
     branded = [join_words([brand, spelt[0]])] if brand.lower() not in described[0] and sold not in brand else []
     yield from dict.fromkeys([*branded, *spelt])
@@ -82,27 +85,65 @@ def _is_a_name(words: str) -> bool:
 
 
 def _with_qualifiers(product: Product, title: str, sold: str) -> str:
-    """Take the run of known words that ends at the type, as in 修身小西装, wherever that run is longest."""
-    starts = {
-        fact.end: fact.start
-        for fact in product.reading.facts
-        if fact.field == "title" and fact.value not in sold and _may_qualify(fact)
-    }
+    """Take the run of known words that ends at the type, as in 78英寸曲面电视, wherever that run is longest."""
+    starts = {fact.end: fact.start for fact in product.own_facts() if fact.field == "title" and _may_qualify(fact)}
+    barred = {at for fact in product.reading.facts if fact.field == "title" for at in range(fact.start, fact.end)}
+    segmenter, end = glossary_segmenter(), 0
+    for word in segmenter.cut(title):
+        start = title.find(word, end)
+        end = start + len(word)
+        if (
+            (start > SHOP_NAME or word in forms.words("qualifiers"))
+            and barred.isdisjoint(range(start, end))
+            and _is_plain_word(word, product)
+        ):
+            starts.setdefault(end, start)
     runs = []
     for found in re.finditer(re.escape(sold), title):
-        start, words = found.start(), 0
-        while start in starts and words < 2 and found.end() - starts[start] <= LONGEST_NAME:
-            start, words = starts[start], words + 1
+        start = found.start()
+        while start in starts and found.end() - starts[start] <= LONGEST_NAME:
+            if title[starts[start] : start] in title[start : found.end()]:  # 羊毛羊毛衫
+                break
+            start = starts[start]
         runs.append(title[start : found.end()])
     return max(runs, key=len, default=sold)
 
 
+def _with_details(product: Product, name: str) -> str:
+    """Lead a short name with cuts and patterns that are not among the best points, and so would go unsaid."""
+    best = {point.fact.lower() for point in selling_points(product)[:BEST_POINTS]}
+    details = (it for it in product.own_facts() if it.field == "title" and it.entity and it.value not in best)
+    for fact in details:
+        word = fact.value
+        is_telling = fact.attribute in ("版型", "款式", "图案", "工艺", "部件") and word not in forms.words("weak")
+        is_new = word not in name and word not in forms.words("vague") and len(word + name) <= LONGEST_DETAILED
+        if is_telling and is_new and fact.entity and fact.entity.points_for(product.type, product.kind):
+            name = word + name
+    return name
+
+
 def _may_qualify(fact: Fact) -> bool:
     word, entity = fact.value, fact.entity
-    if (
-        not entity
-        or entity.parent in ("图案", "季节")
-        or (entity.kind == "scene" and word not in forms.words("qualifiers"))
-    ):
+    if entity and (entity.parent == "季节" or (entity.kind == "scene" and word not in forms.words("qualifiers"))):
         return False
-    return not (word[0].isdigit() or word in forms.words("no_qualifiers") or forms.pattern("not_in_names").search(word))
+    return not (
+        fact.attribute == "数量" or word in forms.words("no_qualifiers") or forms.pattern("not_in_names").search(word)
+    )
+
+
+def _is_plain_word(word: str, product: Product) -> bool:
+    """Whether a word that is no fact may stand in a name: one of the dictionary's that names no goods or brand."""
+    if word in forms.words("qualifiers"):
+        return True
+    is_other = word in _known_goods() or word in _known_brands() or word in (product.reading.brand or "")
+    is_barred = word in forms.words("no_qualifiers") or forms.pattern("not_in_names").search(word)
+    return (
+        bool(re.fullmatch("[一-鿿]{2,4}", word))
+        and glossary_segmenter().is_everyday(word)
+        and not (is_other or is_barred)
+    )
+
+
+@cache
+def _known_goods() -> frozenset[str]:
+    return frozenset(entity.name.lower() for entity in glossary_entities("product").values())

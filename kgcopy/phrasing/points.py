@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.figures import figure_points
-from kgcopy.phrasing.product import Product
+from kgcopy.phrasing.product import SHORT_TITLE, Product
 from kgcopy.phrasing.stated import is_page_text, stated_clauses
 from knowledge.entity import Entity
 from knowledge.products.reader import prose
@@ -20,7 +20,7 @@ GOODS, DESIGN, MATERIAL, FUNCTION, FIGURE, USE = "goods", "design", "material", 
 WEIGHTS = {FIGURE: 1.3, FUNCTION: 1.0, MATERIAL: 1.05, DESIGN: 0.95, GOODS: 0.8, USE: 0.55}
 STATED = 0.6  # the seller took the trouble to state it outside the title
 UNEXPLAINED, WEAK, WELL_WORDED, OWN_KNOWLEDGE, PER_CHARACTER = -0.5, -0.35, 0.25, 0.5, 0.04
-ON_A_PAGE = -0.9
+COMMON, ON_A_PAGE = -0.2, -0.95
 LONGEST_VALUE = 12  # characters of an attribute that still read as one phrase
 SELF_EXPLAINING = 13  # characters of a seller's own words, which then need no reason added
 
@@ -61,7 +61,9 @@ def selling_points(product: Product) -> list[Point]:
 def _of_goods(product: Product) -> Iterator[Point]:
     if not product.type:
         return
-    for entity in filter(None, [product.goods, forms.by_ending(product.type, product.kind)]):
+    for entity in filter(
+        None, [product.goods, forms.by_ending(product.type, product.kind) if product.is_ordinary else None]
+    ):
         is_same = entity.name.lower() in (product.type, product.reading.canonical)
         if reasons := [
             it for it in _reasons(product, entity) if is_same or "？" not in it
@@ -158,7 +160,16 @@ def _reasons(product: Product, entity: Entity) -> list[str]:
     for scope in (entity.points_for(product.type), entity.points_for(None, product.kind)):
         if scoped := [point for point in scope if point not in general]:
             return list(filter(product.may_say, scoped))
-    return list(filter(product.may_say, general))
+    return list(filter(product.may_say, general)) if _holds_of_any_goods(product, entity) else []
+
+
+def _holds_of_any_goods(product: Product, entity: Entity) -> bool:
+    """Unscoped functions are those of devices, not of clothes, and a long title's parts are often its host's."""
+    if not entity.builtin or entity.kind == "product":
+        return True
+    is_hosts = entity.kind == "part" and len(entity.name) <= 2 and len(product.reading.title) > SHORT_TITLE
+    is_of_a_device = entity.kind == "function" and product.kind in ("服装", "内衣", "鞋靴")
+    return not (is_hosts or is_of_a_device or entity.name in forms.words("weak"))
 
 
 def _of_figure(product: Product, attribute: str, value: str) -> list[str]:
@@ -212,7 +223,11 @@ def _weighed(point: Point) -> Point:
     entity = point.entity
     weight = point.weight + WEIGHTS[point.role] + STATED * (point.field != "title") + UNEXPLAINED * (not point.reasons)
     if point.role != GOODS:
-        weight += WEAK * _is_weak(point) + PER_CHARACTER * min(len(point.fact), 5)
+        weight += (
+            COMMON * (point.fact in forms.words("common"))
+            + WEAK * _is_weak(point)
+            + PER_CHARACTER * min(len(point.fact), 5)
+        )
         weight += WELL_WORDED * any(map(point.is_whole, point.reasons))
     return replace(point, weight=weight + OWN_KNOWLEDGE * bool(entity and not entity.builtin))
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from kgcopy.phrasing import forms
 from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities
+from knowledge.products.facts import MAJOR_SHARE
 from knowledge.products.record import SURE, Fact, Reading, Record
 from knowledge.text.normalizing import normalize, spelling
 
@@ -34,11 +35,17 @@ class Product:
         parent, worn = reading.entity.parent if reading.entity else None, forms.table("worn")
         if parent and reading.broader_kind == "服装" and not forms.is_of(parent, worn):  # 篮球, in 篮球背心
             return None
+        if any(
+            fact.share and fact.share < MAJOR_SHARE and fact.attribute in reading.product_type for fact in reading.facts
+        ):
+            return None  # 蚕丝被, a tenth of it silk
         if forms.pattern("sets").search(reading.product_type) and not self._has_fitting_facts():
             return None
         if len(title) > SHORT_TITLE or reading.product_type not in title:
             return reading.product_type
         tail = forms.pattern("after_goods").sub(" ", title.rpartition(reading.product_type)[2])
+        if any(it.value == tail and it.entity and it.entity.parent == "口味" for it in reading.facts):  # 牛奶草莓
+            return None
         for words in sorted([it.value for it in reading.facts] + [it.value for it in reading.denied], key=len)[::-1]:
             tail = tail.replace(words, " ")
         return None if forms.pattern("other_goods").match(tail) else reading.product_type
@@ -72,23 +79,32 @@ class Product:
         )
         return entity if entity.parent in (self.kind, None) and not is_split else None
 
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether unknown goods may be taken for others that end alike. 消毒灯 is no lamp to read by."""
+        return len(self.reading.title) > SHORT_TITLE and not any(it.is_warning for it in self.reading.denied)
+
     def own_facts(self) -> list[Fact]:
         """Return the facts that surely hold of this very product."""
         reading = self.reading
         options_start = len(normalize(reading.title))  # a title's tail describes one SKU, or a gift
-        lesser = " ".join(re.findall("[、+][^;]*", normalize(self.record.attributes or "")))  # 乳胶 in 填充:海绵、乳胶
-
-        def is_doubtful(fact: Fact) -> bool:
-            if fact.value in (reading.brand or "") or (
-                fact.entity and fact.entity.parent == "材质" and fact.value in lesser
-            ):
-                return True
-            return fact.field == "title" and (
-                _is_aside(fact, self) or _is_one_size_of_several(fact.value, self.record.title)
-            )
-
         named = [_as_print(fact) for fact in reading.facts if fact.field != "title" or fact.end <= options_start]
-        return [fact for fact in _without_variants(named) if not is_doubtful(fact)]
+        stated = _without_variants([fact for fact in named if fact.field != "details"])
+        detailed = [fact for fact in _without_variants(named) if fact.field == "details"]
+        return [fact for fact in (*stated, *detailed) if not self._is_doubtful(fact)]
+
+    def _is_doubtful(self, fact: Fact) -> bool:
+        if fact.value in (self.reading.brand or ""):
+            return True
+        if fact.entity and fact.entity.parent == "材质" and (attributes := normalize(self.record.attributes or "")):
+            is_lesser = any(fact.value in rest for rest in re.findall("[、+][^;]*", attributes))  # 填充:海绵、乳胶
+            others = (it.entity for it in self.reading.facts if it.field == "attributes" and it.entity)
+            is_unconfirmed = fact.value[-1] not in attributes and any(it.parent == "材质" for it in others)
+            if is_lesser or (is_unconfirmed and len(self.reading.title) <= SHORT_TITLE):  # 水晶吊灯, of acrylic
+                return True
+        return fact.field == "title" and (
+            _is_aside(fact, self) or _is_one_size_of_several(fact.value, self.record.title)
+        )
 
     def spelt(self, words: str, field: str) -> str:
         """Return normalised words as the record spells them."""
@@ -101,7 +117,7 @@ class Product:
 
     @cached_property
     def _clashes(self) -> re.Pattern[str] | None:
-        return forms.clashes(f"{self.reading.title} {self.record.category or ''}")
+        return forms.clashes(f"{self.reading.title} {self.record.category or ''} {_buyers(self.record)}")
 
     def may_say(self, reason: str) -> bool:
         """Only sure food is eaten or drunk, and only sure cosmetics go on the body."""
@@ -135,6 +151,12 @@ def _is_aside(fact: Fact, product: Product) -> bool:
         and fact.value not in forms.words("patterns")
     ):
         return True
+    if (
+        fact.entity
+        and fact.entity.kind in ("function", "benefit")
+        and fact.value in (product.reading.product_type or "")
+    ):
+        return not product.goods  # a stove's 防风圈 keeps no one warm
     if fact.attribute == "材质" and forms.pattern("tools").match(title, fact.end):  # 麂皮刷 is for suede
         return True
     if fact.attribute in ("图案", "风格") and not forms.is_of(product.kind, forms.table("decorated")):
@@ -169,3 +191,8 @@ def _choices(fact: Fact) -> list[str]:
     """Return the choices, such as a size or a sleeve's length, that the fact is one answer to."""
     is_variant = fact.value[0].isdigit() or fact.attribute in ("口味", "香型")
     return [fact.attribute] if is_variant else forms.lines_with("exclusive", fact.value)
+
+
+def _buyers(record: Record) -> str:
+    """Return whom the attributes say that the product is for."""
+    return " ".join(re.findall(r"适用(?:对象|人群|性别)?[:：#]\s*(\w{1,12})", record.attributes or ""))

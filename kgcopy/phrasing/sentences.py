@@ -67,7 +67,8 @@ def _two_joined(parts: Sequence[Part], lot: Random) -> list[Part]:
     gists = [(part.subject, gist) for part in parts if part.worded and (gist := _joinable(part.worded))]
     for (subject, first), (_, second) in combinations(gists, 2):
         if first.is_noun and second.is_noun and FUNCTION not in (first.point.role, second.point.role):
-            other = second.point.fact if first.phrase[-2:] == second.phrase[-2:] else second.phrase
+            is_repeated = first.phrase[-2:] == second.phrase[-2:] and forms.pattern("things").search(second.point.fact)
+            other = second.point.fact if is_repeated else second.phrase
             link = lot.choice(forms.table("joins"))
             return [
                 Part(f"{subject}采用{first.phrase}，{first.reason}", first),
