@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.points import FIGURE, GOODS, MATERIAL, USE, Point, selling_points
@@ -16,6 +16,7 @@ from knowledge.text.normalizing import join_words, normalize
 LONGEST_NAME, LONGEST_DETAILED = 11, 9  # characters, without the brand
 BEST_POINTS = 4
 LONGEST_BRAND = 10
+STRAY = re.compile("(?![男女的款装潮])[一-鿿]")  # the next word may be cut from it, as 西北 from 湘西北
 SHORT_TITLE_WORDS, LONGEST_SHORT_TITLE = 3, 16
 
 
@@ -66,7 +67,7 @@ def brand_of(product: Product) -> str:
 def _is_brand_plain(product: Product, title: str) -> bool:
     """A brand that was guessed from a title's first characters may be half a word, or a host's."""
     brand, record = product.reading.brand or "", product.record
-    if not brand or len(brand) > LONGEST_BRAND:
+    if not brand or len(brand) > LONGEST_BRAND or re.search(rf"{re.escape(brand)}\w{{0,4}}(?:同[款质品]|平替)", title):
         return False
     is_stated = brand in normalize(f"{record.brand or ''} {record.attributes or ''}")
     is_known = brand in _known_brands() and re.search(rf"(?:^|[^一-鿿]|正品|新款){re.escape(brand)}", title)
@@ -88,12 +89,12 @@ def _with_qualifiers(product: Product, title: str, sold: str) -> str:
     """Take the run of known words that ends at the type, as in 78英寸曲面电视, wherever that run is longest."""
     starts = {fact.end: fact.start for fact in product.own_facts() if fact.field == "title" and _may_qualify(fact)}
     barred = {at for fact in product.reading.facts if fact.field == "title" for at in range(fact.start, fact.end)}
-    segmenter, end = glossary_segmenter(), 0
-    for word in segmenter.cut(title):
+    end = 0
+    for before, word in pairwise(["", *glossary_segmenter().cut(title)]):
         start = title.find(word, end)
         end = start + len(word)
         if (
-            (start > SHOP_NAME or word in forms.words("qualifiers"))
+            ((start > SHOP_NAME and not STRAY.fullmatch(before)) or word in forms.words("qualifiers"))
             and barred.isdisjoint(range(start, end))
             and _is_plain_word(word, product)
         ):
@@ -115,7 +116,8 @@ def _with_details(product: Product, name: str) -> str:
     details = (it for it in product.own_facts() if it.field == "title" and it.entity and it.value not in best)
     for fact in details:
         word = fact.value
-        is_telling = fact.attribute in ("版型", "款式", "图案", "工艺", "部件") and word not in forms.words("weak")
+        is_detail = fact.attribute in ("版型", "款式", "工艺", "部件") or word in forms.words("patterns")
+        is_telling = is_detail and word not in forms.words("weak")
         is_new = word not in name and word not in forms.words("vague") and len(word + name) <= LONGEST_DETAILED
         if is_telling and is_new and fact.entity and fact.entity.points_for(product.type, product.kind):
             name = word + name
