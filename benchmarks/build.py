@@ -6,11 +6,13 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import psutil
 
-from benchmarks.arguments import WORK, parser
+from benchmarks.arguments import WORK, parser, scratch_copy
+from kgcopy import Workspace
 
 TITLE = "法式复古碎花雪纺连衣裙女夏收腰显瘦"
 COLD_COMMANDS = [
@@ -49,6 +51,19 @@ def build_inputs(data: Path) -> list[object]:
     ]
 
 
+def time_smaller_jobs(data: Path, built: Path) -> None:
+    """A week's copy and a shop's demand, each added to the whole build, and catalogs alone."""
+    week, thousand, catalog = WORK / "week.jsonl", WORK / "thousand.jsonl", data / "catalog/products.jsonl"
+    WORK.mkdir(exist_ok=True)
+    week.write_bytes(b"\n".join((data / "pairs/test.jsonl").read_bytes().splitlines()[::3]))
+    thousand.write_bytes(b"\n".join(catalog.read_bytes().splitlines()[::136]))
+    for flag, path in (("--pairs", week), ("--demand", data / "demand/reviews.csv")):
+        print(f"refresh {flag}: {run(scratch_copy(built, 'refreshed').folder, 'refresh', flag, path)[0]:.0f} s")
+    for path in (thousand, catalog):
+        shutil.rmtree(WORK / "alone", ignore_errors=True)
+        print(f"build from {path.name} alone: {run(WORK / 'alone', 'build', '--catalog', path)[0]:.0f} s")
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--cold-only", action="store_true", help="keep the workspace and skip the build")
@@ -60,9 +75,11 @@ def main() -> None:
             if not workspace.resolve().is_relative_to(WORK.resolve()):
                 raise SystemExit(f"A build from nothing would delete {workspace}. Remove it, or give --cold-only.")
             shutil.rmtree(workspace)
-        epochs = ["--epochs", arguments.epochs] if arguments.epochs else []
+        epochs, started = ["--epochs", arguments.epochs] if arguments.epochs else [], datetime.now(UTC)
         seconds, peak = run(workspace, "build", *build_inputs(data), *epochs)
-        print(f"build: {seconds:.0f} s, {peak:.2f} GB")
+        first = datetime.fromisoformat(Workspace(workspace).history()[0].published) - started
+        print(f"build: {seconds:.0f} s, {peak:.2f} GB; first shelves after {first.total_seconds():.0f} s")
+        time_smaller_jobs(data, workspace)
     for command in COLD_COMMANDS:
         seconds = statistics.median(run(workspace, "--quiet", *command)[0] for _ in range(5))
         print(f"cold {command[0]}: {seconds:.2f} s")

@@ -21,9 +21,10 @@ from tagging.cleaning import clean_pairs
 from tagging.mining.mentions import find_mentions
 from tagging.mining.new_words import discover_words, segmentation_words
 from tagging.mining.shelf_names import shipped_labels
-from tagging.mining.tags import mine_tags
+from tagging.mining.tags import MinedTag, mine_tags
 from tagging.trends import find_trends
 from warehouse.reading.pairs import read_pairs
+from warehouse.reading.sifting import with_columns
 
 VECTORS = WORK / "tag_word_vectors"
 TRIALS = 20
@@ -45,7 +46,7 @@ def prepare(data: Path, entities: pa.Table) -> tuple[pa.Table, pa.Table, WordVec
         sentences = [dice.sample(words, len(words)) for words in both] + segmenter.cut_all(titles).to_pylist()
         VECTORS.parent.mkdir(exist_ok=True)
         train_word2vec(sentences).save(VECTORS)
-    pairs = pairs.append_column("copy_words", copy_words).append_column("product_type", types)
+    pairs = with_columns(pairs, words=copy_words, product_type=types, batch=pa.repeat(1, len(pairs)))
     return pairs, new_words, WordVectors.load(VECTORS)
 
 
@@ -54,8 +55,8 @@ def read_judged(path: Path) -> dict[str, bool]:
     return {row["phrase"]: "usable" in row.values() for row in rows}
 
 
-def score(title: str, tags: pa.Table, judged: dict[str, bool]) -> None:
-    verdicts = [judged[tag] for tag in tags["tag"].to_pylist() if tag in judged]
+def score(title: str, tags: list[MinedTag], judged: dict[str, bool]) -> None:
+    verdicts = [judged[it.tag] for it in tags if it.tag in judged]
     precision, recall = np.mean(verdicts), sum(verdicts) / sum(judged.values())
     print(f"{title}: {len(tags)} tags, precision {precision:.3f} of {len(verdicts)} judged, recall {recall:.3f}")
 
@@ -72,14 +73,14 @@ def trial(pairs: pa.Table, mentions: pa.Table, planted: list[str], seed: int) ->
     return set(find_trends(dated, thinned).filter(pc.field("rising"))["tag"].to_pylist())
 
 
-def score_trends(pairs: pa.Table, tags: pa.Table) -> None:
-    mentions = find_mentions(pairs["copy_words"], tags["tag"].to_pylist())
+def score_trends(pairs: pa.Table, tags: list[MinedTag]) -> None:
+    mentions = find_mentions(pairs["words"], [it.tag for it in tags])
     real = find_trends(pairs, mentions)
     print(f"Real dates: {len(real)} tags tested, {len(real.filter(pc.field('rising')))} rising")
     alarms = sum(bool(trial(pairs, mentions, [], seed)) for seed in range(TRIALS))
     print(f"Shuffled dates: some tag rises in {alarms} of {TRIALS} trials")
     for least, most in ((30, 100), (100, 300), (300, len(pairs))):
-        pool = tags.filter((pc.field("copies") >= least) & (pc.field("copies") < most))["tag"].to_pylist()
+        pool = [it.tag for it in tags if least <= len(it.rows) < most]
         found = false = 0
         for seed in range(TRIALS):
             planted = random.Random(seed).sample(pool, RISERS)
@@ -95,7 +96,7 @@ def main() -> None:
     pairs, new_words, vectors = prepare(data, entities)
     start = time.process_time()
     tags = mine_tags(pairs, new_words, entities, vectors)
-    print(f"Mined in {time.process_time() - start:.1f} CPU seconds. The top 100:", *tags["tag"].to_pylist()[:100])
+    print(f"Mined in {time.process_time() - start:.1f} CPU seconds.")
 
     judged = read_judged(data / "judged" / "phrases.tsv")
     score("As shipped", tags, judged)

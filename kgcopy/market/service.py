@@ -45,7 +45,7 @@ class Shelves:
         return [tag.name for tag in self.decision_file.curation().tags() if tag.status != REJECTED]
 
     def tags(self, top: int | None = None, status: str | None = None) -> list[MarketTag]:
-        """Return the tags: any that are surely rising, then the rest by strength, then the typed ones."""
+        """Return the tags: the new and rising, then the rest by their shelves, then the typed ones."""
         from recall.curation.curation import STATUSES
 
         if top is not None and top < 1:
