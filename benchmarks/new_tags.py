@@ -27,6 +27,7 @@ from recall.search.concept_files import save_concepts
 from recall.search.concepts import Concepts, Taught
 from recall.search.recaller import Recaller
 from tagging.vectors.contexts import context_vectors
+from warehouse.store.stages import load_table
 
 COUNTS = (5, 10, 30, 100)
 FEWEST_HELD, FEWEST_PRODUCTS = 30, 8
@@ -120,10 +121,14 @@ def compare(workspace: Workspace, words: list[Word], real: dict[str, float]) -> 
     reader, (tags, contexts) = recaller.reader, tag_sources(stages)[0]
     names, entities = tags["tag"].to_pylist(), load_entities(stages["knowledge"])
     known = reader.tags.matrix[[reader.tags.rows[name] for name in names]] * ~tags["coined"].to_numpy()[:, None]
-    kinds = dict(zip(names, tags["kind"].to_pylist(), strict=True))
+    kinds = {it["tag"]: it["kind"] for it in load_table(stages["tag_vectors"], "coined").to_pylist()}
     for way, weights in title_weights(stages, names, contexts).items():
         found = WordVectors(names, context_vectors(replace(contexts, titles=weights), reader.encoder, known))
-        taught = [Taught(it.coined, kinds[it.coined], found.matrix[found.rows[it.coined]]) for it in words]
+        taught = [
+            Taught(it.coined, kinds[it.coined], found.matrix[found.rows[it.coined]])
+            for it in words
+            if it.coined in kinds
+        ]
         with tempfile.TemporaryDirectory() as folder:
             save_concepts(entities, reader.encoder, reader.segmenter, Path(folder), taught)
             other = Recaller(replace(reader, tags=found, concepts=Concepts(Path(folder))), recaller.index)
@@ -135,7 +140,7 @@ def compare(workspace: Workspace, words: list[Word], real: dict[str, float]) -> 
 
 def main() -> None:
     options = data_parser(__doc__)
-    options.add_argument("--pairs", type=int, default=10_000, help="how many of the other pairs to build from")
+    options.add_argument("--pairs", type=int, default=8_000, help="how many of the other pairs to build from")
     options.add_argument("--counts", type=int, nargs="+", default=COUNTS)
     options.add_argument("--keep", action="store_true", help="use the last run's build")
     arguments = options.parse_args()
@@ -148,7 +153,7 @@ def main() -> None:
         titles = sets[0].titles | sets[1].titles
         catalog = save(WORK / "new_tags.jsonl", [{"id": id, "title": title} for id, title in titles.items()])
         pairs = save(WORK / "new_tags_pairs.jsonl", others[: arguments.pairs])
-        base.build(pairs, catalog, config=BuildConfig(writer=WriterConfig(epochs=1), sample=500))
+        base.build(pairs, catalog, config=BuildConfig(writer=WriterConfig(epochs=1), sample=500, shelved_tags=10))
     real = {word.name: word.score(base.current.recaller, word.name) for word in words}
     for count in arguments.counts:
         enough = [word for word in words if len(word.held) >= count]

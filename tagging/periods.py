@@ -30,14 +30,12 @@ def find_timeline(pairs: pa.Table) -> Timeline:
 
 
 def demand_periods(rows: pa.Table) -> tuple[list[str], Ids]:
-    """Return the names of the latest periods, and each row's or -1. Batches stand in for dates that tell less."""
-    choices = []
-    for times, name in ((_calendar(rows["date"], UNITS), "{}"), (rows["batch"], "batch {}")):
-        order = pc.unique(times).drop_null().sort()
-        dated, order = pc.count(times).as_py() * (len(order) > 1), order[-MOST_PERIODS:]
-        names = [name.format(time) for time in order.to_pylist()]
-        choices.append((dated, names, pc.index_in(times, order).fill_null(-1).to_numpy()))
-    return max(choices, key=lambda choice: choice[0])[1:]
+    """Return the names of the latest periods, and each row's or -1. Batches stand in where most rows lack a date."""
+    times, name = _calendar(rows["date"], UNITS), "{}"
+    if pc.count_distinct(times).as_py() < 2 or (2 * times.null_count > len(rows) and len(pc.unique(rows["batch"])) > 1):
+        times, name = rows["batch"], "batch {}"
+    order = pc.unique(times).drop_null().sort()[-MOST_PERIODS:]
+    return [name.format(time) for time in order.to_pylist()], pc.index_in(times, order).fill_null(-1).to_numpy()
 
 
 def membership(groups: Ids, count: int | None = None) -> sparse.csr_array:

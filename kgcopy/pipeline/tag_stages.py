@@ -106,7 +106,8 @@ def tag_list(folder: Path, stages: dict[str, Path], seed: int) -> None:
     matrix = np.array([vector(name) for name in tags["tag"].to_pylist()])
     settled_first = pc.sort_indices(pc.or_(tags["rising"], tags["new"]).fill_null(False)).to_numpy()
     merges = propose_merges(tags.take(settled_first), matrix[settled_first], keywords, entities)
-    coined = load_table(stages["tag_vectors"], "coined").filter(pc.field("synonym_of").is_valid())
+    coined = load_table(stages["tag_vectors"], "coined")
+    tags = with_columns(tags, kind=pc.coalesce(_joined(tags, coined)["kind"], tags["kind"]))
     synonyms = [merges.select(["tag", "into"]).rename_columns(["tag", "synonym_of"]), coined.drop_columns("kind")]
     tags = with_columns(_joined(tags, pa.concat_tables(synonyms)), reach=_reach(recaller.index, matrix))
     tags = order_tags(tags, matrix, fill)

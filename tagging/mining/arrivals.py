@@ -20,11 +20,14 @@ def find_arrivals(texts: pa.Table, discovered: Sequence[str], ordinary: Sequence
     clocks = [texts["batch"].to_numpy(), texts["date"].cast(pa.int32()).cast(pa.float64()).to_numpy()]
     clocks = [(times, np.sort(times[~np.isnan(times)])) for times in clocks]
     limits = dict.fromkeys(ordinary, CHANCE_IF_ORDINARY) | dict.fromkeys(discovered, CHANCE)
-    arrived = {
-        word: rows
+    late = [
+        word
         for word, rows in rows_by_tag(texts["words"], list(limits)).items()
         if len(rows) >= FEWEST_TEXTS and min(_chance(times[rows], known) for times, known in clocks) < limits[word]
-    }
+    ]
+    # The segmenter does not know these words and may cut across an edge, so they are counted by their characters.
+    spelt = pc.binary_join(texts["words"], "")
+    arrived = {word: np.flatnonzero(pc.match_substring(spelt, word)).tolist() for word in late}
     whole = {word for word in arrived if not _is_piece(word, arrived)}
     return {word: arrived[word] for word in sorted(whole) if not any(other in word for other in whole - {word})}
 

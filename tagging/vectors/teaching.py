@@ -1,6 +1,7 @@
 """Giving coined words their vectors from the copy and the demand that use them."""
 
 from collections.abc import Sequence
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from tagging.vectors.contexts import Contexts, context_vectors
 SPELLING_SHARE = 0.15  # beside its context, for a new word that the vectors know only by its characters
 LEAST_LIKENESS = 0.75  # of a coined word and the tag that is proposed as its synonym
 FEWEST_USES = 5  # of that tag
+VOTERS = 5  # the nearest tags, which give a new word its kind
 
 
 class Source(NamedTuple):
@@ -37,5 +39,10 @@ def teach(vectors: WordVectors, sources: Sequence[Source], encoder: Encoder) -> 
     matrix[rows] = unit(unit(taught[rows]) + np.array(shares)[:, None] * matrix[rows])
     likeness = matrix[rows] @ known.T * (uses >= FEWEST_USES)
     synonyms = [vectors.words[row.argmax()] if row.max() >= LEAST_LIKENESS else None for row in likeness]
-    columns = {"tag": list(coined), "kind": [it["kind"] for it in coined.values()], "synonym_of": synonyms}
+    kind_of = {name_key(it["tag"]): it["kind"] for source in sources for it in source.tags.to_pylist()}
+    kinds = []
+    for it, row in zip(coined.values(), likeness, strict=True):
+        votes = [kind_of[vectors.words[at]] for at in np.argsort(-row, kind="stable")[:VOTERS] if row[at] > 0]
+        kinds.append(mode(votes) if it["arrived"] and votes else it["kind"])
+    columns = {"tag": list(coined), "kind": kinds, "synonym_of": synonyms}
     return WordVectors(vectors.words, matrix), pa.table(columns, pa.schema(dict.fromkeys(columns, pa.string())))
