@@ -68,7 +68,7 @@ def test_tags_come_with_their_evidence(mined):
 def test_a_new_word_is_found_whole_though_the_segmenter_cuts_across_its_end():
     frames = ["尽显{}，很好看。", "满满{}，出门就穿。", "带点{}又不夸张。", "{}才是重点。", "喜欢{}就选它。"]
     late = [frame.format(word) for word in ("嘟咪啵风", "嘟咪啵风格") for frame in frames]
-    earlier = [f"{copy}{number}" for number in range(20) for copy in COPIES]
+    earlier = [f"{copy}{number}" for number in range(40) for copy in COPIES]
     found = mine(earlier + late, batches=[1] * len(earlier) + [2] * len(late))
     assert [tag for tag in found if "咪" in tag] == ["嘟咪啵风"]
 
