@@ -88,12 +88,13 @@ def shelf_names(labels: Mapping[str, str]) -> dict[str, str]:
 
 
 def unbarred(tags: Sequence[str], labels: Mapping[str, str]) -> list[str]:
-    """Leave out promotions, risky claims and padded forms: 少女感十足 says no more than 少女感."""
-    claims, padding = [phrase for phrase, label in labels.items() if label == "claim"], function_words()["padding"]
+    """Leave out promotions, talk of the purchase, risky claims and padded forms: 少女感十足 says no more than 少女感."""
+    barred, padding = [phrase for phrase, label in labels.items() if label == "claim"], function_words()["padding"]
+    barred += function_words()["trade"]
     return [
         tag
         for tag in tags
-        if not ((len(tag) > 3 and tag[-2:] in padding) or clause_fault(tag) or any(claim in tag for claim in claims))
+        if not ((len(tag) > 3 and tag[-2:] in padding) or clause_fault(tag) or any(word in tag for word in barred))
     ]
 
 
