@@ -51,13 +51,8 @@ def log_attention(store: Store, stages: dict[str, Path], writer: Path, config: W
         del stages[name]
     products = (stages["catalog"], stages["titles"], stages["lexicon"], stages["knowledge"], sample)
     with Workers.one_a_core(most=2) as workers:
-        pending = {
-            "expert": workers.make(
-                store.runs, "expert", writer_stages.expert_run, writer, stages["corpus"], config.device, []
-            ),
-            "generated": workers.make(store.runs, "generated", writer_stages.generated_run, writer, *products, config),
-        }
-        _wait_for(pending, stages)
+        generated = workers.make(store.runs, "generated", writer_stages.generated_run, writer, *products, config)
+        _wait_for({"generated": generated} | _read_copy(store, workers, stages, writer, config.device), stages)
     stages["order"] = make_stage(store.stages, "order", passage_stages.order, stages["generated"])
 
 
@@ -72,16 +67,26 @@ def read_texts(store: Store, stages: dict[str, Path], config: BuildConfig) -> No
         pending = _mine(store, workers, stages, config.seed)
         if corpus != before:
             pending |= _find_passages(store, workers, stages, config.seed)
-        runs = [run for name, run in tag_stages.attention_runs(stages).items() if name != "generated"]
-        if "writer" in stages and len(writer_stages.unread_rows(corpus, runs)):
-            reading = (stages["writer"], corpus, config.writer.device, runs)
-            pending[f"expert:{len(runs)}"] = workers.make(store.runs, "expert", writer_stages.expert_run, *reading)
+        if "writer" in stages:
+            pending |= _read_copy(store, workers, stages, stages["writer"], config.writer.device)
         _wait_for(pending, stages)
 
 
 def mine_texts(store: Store, stages: dict[str, Path], seed: int) -> None:
     with Workers() as workers:
         _wait_for(_mine(store, workers, stages, seed), stages)
+
+
+def _read_copy(store: Store, workers: Workers, stages: dict[str, Path], writer: Path, device: str) -> Pending:
+    """Log the attention of the copy that no run has yet."""
+    runs = [run for name, run in tag_stages.attention_runs(stages).items() if name != "generated"]
+    reading = (writer, stages["corpus"], device, runs)
+    return {
+        f"expert:{len(runs) + part}".removesuffix(":0"): workers.make(
+            store.runs, "expert", writer_stages.expert_run, *reading, part
+        )
+        for part in range(len(writer_stages.unread_parts(stages["corpus"], runs)))
+    }
 
 
 def _mine(store: Store, workers: Workers, stages: dict[str, Path], seed: int) -> Pending:

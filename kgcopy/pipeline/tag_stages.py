@@ -31,7 +31,7 @@ LIST_INPUTS = (*VECTOR_INPUTS, "titles", "tag_vectors", "index")
 
 
 def attention_runs(stages: Mapping[str, Path]) -> dict[str, Path]:
-    """Each refresh of the pairs adds a run of its own, such as `expert:1`."""
+    """The experts' copy is read in parts, `expert`, `expert:1`…, to which each refresh of the pairs adds."""
     return {name: run for name, run in sorted(stages.items()) if name.partition(":")[0] in ("expert", "generated")}
 
 

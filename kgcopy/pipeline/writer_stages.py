@@ -15,6 +15,8 @@ from knowledge.text.segmenter import open_segmenter
 from knowledge.vectors.word_vectors import WordVectors
 from warehouse.store.stages import load_table, sample_rows, save_tables
 
+PAIRS_A_RUN = 5_000  # runs are read side by side, a core each
+
 
 def writer(
     folder: Path,
@@ -68,20 +70,21 @@ def generated_run(
     log_writing(folder, writer, products, Decoding(), config.device)
 
 
-def expert_run(folder: Path, writer: Path, corpus: Path, device: str, earlier: list[Path]) -> None:
-    """Read the copy that none of the `earlier` runs has."""
+def expert_run(folder: Path, writer: Path, corpus: Path, device: str, earlier: list[Path], part: int) -> None:
+    """Read a part of the copy that none of the `earlier` runs has."""
     from kgcopy.writer.logged import log_reading
 
-    rows = unread_rows(corpus, earlier)
+    rows = unread_parts(corpus, earlier)[part]
     titles = LinkedTitles.load(corpus, rows)
     pairs = load_table(corpus, "pairs").take(rows).append_column("title_types", word_types(titles.words, titles.links))
     log_reading(folder, writer, pairs, device)
 
 
-def unread_rows(corpus: Path, runs: list[Path]) -> np.ndarray:
+def unread_parts(corpus: Path, runs: list[Path]) -> list[np.ndarray]:
     columns = ["id", "title", "copy"]
     pairs = load_table(corpus, "pairs", columns)
     pairs = pairs.append_column("row", pa.array(np.arange(len(pairs))))
     for run in runs:
         pairs = pairs.join(load_table(run, "copies", columns), columns, join_type="left anti")
-    return np.sort(pairs["row"].to_numpy())
+    rows = np.sort(pairs["row"].to_numpy())
+    return [rows[first : first + PAIRS_A_RUN] for first in range(0, len(rows), PAIRS_A_RUN)]

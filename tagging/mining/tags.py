@@ -88,7 +88,7 @@ def shelf_names(labels: Mapping[str, str]) -> dict[str, str]:
 
 
 def unbarred(tags: Sequence[str], labels: Mapping[str, str]) -> list[str]:
-    """Leave out promotions, talk of the purchase, risky claims and padded forms: 少女感十足 says no more than 少女感."""
+    """Leave out promotions, talk of the purchase, risky claims and padded forms such as 少女感十足."""
     barred, padding = [phrase for phrase, label in labels.items() if label == "claim"], function_words()["padding"]
     barred += function_words()["trade"]
     return [
