@@ -56,13 +56,15 @@ def weigh_demand(texts: pa.Table, mined: Sequence[MinedTag], mentions: pa.Table)
         *tables["seasons"].filter(pc.field("upcoming"))["tag"].to_pylist(),
     }
     searches = sorted(moving - set(names.to_pylist()), key=lambda phrase: (-demand[phrase], phrase))[:MOST_PHRASES]
-    written = [[] if skip else words for skip, words in zip(is_search, texts["words"].to_pylist(), strict=True)]
-    rows = [
+    written: list[list[str]] = [
+        [] if skip else words for skip, words in zip(is_search, texts["words"].to_pylist(), strict=True)
+    ]
+    wanted = [
         vars(it) | {"demand": demand[it.tag], "quotes": quotes}
         for it, quotes in zip(mined, buyers_clauses(mined, written), strict=True)
     ]
-    rows += [{"tag": it, "kind": SEARCH, "chance": 1.0, "demand": demand[it], "quotes": []} for it in searches]
-    tags = pa.Table.from_pylist(rows, WANTED)
+    wanted += [{"tag": it, "kind": SEARCH, "chance": 1.0, "demand": demand[it], "quotes": []} for it in searches]
+    tags = pa.Table.from_pylist(wanted, WANTED)
     return {name: table.filter(pc.is_in(table["tag"], tags["tag"])) for name, table in tables.items()} | {"tags": tags}
 
 

@@ -53,7 +53,9 @@ def order_tags(tags: pa.Table, vectors: Matrix, fill: Callable[[list[str]], list
     rivals = np.flatnonzero(is_filled & ~is_synonym)
     worth = tags["appeal"].to_numpy()[rivals] * sureness[rivals] ** 3 * np.cbrt(products[rivals] / SHELF)
     scores, likest = np.zeros(len(names)), np.ones(len(names))
-    scores[rivals], likest[rivals] = _pick(worth, _likeness([shelves[at].ids for at in rivals], vectors[rivals]))
+    scores[rivals], likest[rivals] = _pick(
+        worth, _likeness([shelves[at].ids for at in rivals.tolist()], vectors[rivals])
+    )
 
     is_gap = is_moving & (products == 0)
     is_spoken = (tags["copies"].to_numpy() + tags["demand"].to_numpy() > 0) & ~is_echo
