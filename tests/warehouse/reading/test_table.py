@@ -195,7 +195,7 @@ def test_a_named_encoding_spares_utf8_files(save, encoding):
         ("a.csv", "行,词,说明\n1,棉,软\n", "--column name=词"),
         ("a.csv", "棉,软\n麻,凉\n", "--column terms.name=1"),
         ("a.json", '[\n{"name": "棉"},\n{"name": "麻"}', "not valid JSON at line 3"),
-        ("a.csv.gz", gzip.compress(PLAIN.encode())[:-12], "cut short"),
+        ("a.csv.gz", gzip.compress(PLAIN.encode(), mtime=0)[:-12], "cut short"),
         ("a.parquet", b"PAR1 and nothing more", "cut short"),
         ("a.xlsx", b"PK\x03\x04 and nothing more", "does not open as a workbook"),
         ("a.xls", "<html><table></table></html>", "web page"),
