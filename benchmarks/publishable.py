@@ -3,7 +3,8 @@
     python -m benchmarks.publishable [--workspace DIR]
 
 The 900 titles are drawn evenly from the catalog's categories and sources. Goods are unlike if their types are, and
-again if their broader kinds are.
+again if their broader kinds are. The last table counts a model's blind labels of past copy, which is not written anew:
+labels/copy.jsonl by line of the test pairs, and labels/copy_traps.jsonl by the ids of labels/traps.jsonl.
 """
 
 import time
@@ -17,7 +18,7 @@ from statistics import mean, median
 from tabulate import tabulate
 
 from benchmarks import arguments as shared
-from benchmarks.labelled import read_lines
+from benchmarks.labelled import LABELS, read_lines
 from kgcopy import Workspace
 from kgcopy.copywriting.request import Written
 from knowledge.products.reader import read_product
@@ -105,6 +106,20 @@ def control_rates(workspace: Workspace, titles: list[str]) -> Iterator[dict[str,
         }
 
 
+def blind_readings() -> Iterator[dict[str, object]]:
+    pairs, traps = read_lines(LABELS / "copy.jsonl"), read_lines(LABELS / "copy_traps.jsonl")
+    for reading in sorted({row["reading"] for row in pairs}):
+        rows = [row for row in pairs if row["reading"] == reading]
+        oks = [row["ok"] for row in traps if row["reading"] == reading]
+        labels = ("publishable", "expert_publishable", "false", "expert_false")
+        yield {
+            "reading": reading,
+            **{label: sum(row[label] for row in rows) for label in labels},
+            "preferred or tied": sum(row["better"] != "expert" for row in rows),
+            "traps without a fault": f"{sum(oks)} of {len(oks)}",
+        }
+
+
 def main() -> None:
     parser = shared.parser(__doc__)
     parser.add_argument("--titles", type=int, default=900)
@@ -118,6 +133,7 @@ def main() -> None:
     )
     print(tabulate(Counter(row.reason[:50] for row in rows if row.reason).most_common(5)))
     print(tabulate(control_rates(workspace, [row.title for row in rows if row.copy][::4]), "keys"))
+    print(tabulate(blind_readings(), "keys"))
 
 
 if __name__ == "__main__":
