@@ -23,7 +23,6 @@ VERDICT_REACH = 8  # sentences after a rumour
 UNMARKED_REACH = 3  # after an opening that does not say it is one
 SHORTEST_THING = 6  # characters; 裙摆设计 is a heading
 CLAUSE_CHARACTERS = range(8, 19)  # of one that says what a part or a material does
-FEATURE_KINDS = {"part", "material", "benefit"}
 LONGEST_PASSAGE = 600  # characters
 
 _STOP = re.compile(
@@ -210,7 +209,7 @@ def _is_fragment(piece: str) -> bool:
 
 
 def _reads_well(fragment: str) -> bool:
-    """A fragment names or praises a feature. Text read off pictures is often cut short or misread."""
+    """Tell whether a fragment is whole, and names or praises a feature."""
     if not is_chinese(fragment):
         return True
     names, text = glossary_reader().names, normalize(bare(fragment))
@@ -219,32 +218,30 @@ def _reads_well(fragment: str) -> bool:
         for word in names.segmenter.cut(text)
         for each in ([(word, "n")] if len(word) > 1 and word in names.senses else rjieba.tag(word, False))
     ]
-    strays = "".join("x" if len(word) == 1 and part[0] not in "ucpdx" else "-" for word, part in tagged)
-    strays = strays[:-1] + "-" if text[-2:-1] == "不" else strays  # 透气不闷
-    is_misread = "xx" in strays or any(len(word) == 1 and _is_rare(word) for word, _ in tagged)
-    ends = (tagged[0][1], tagged[-1][1])
-    is_cut = ends[0][0] in "cufkp" or any(
-        stray == "x" and end != "a" for stray, end in zip((strays[0], strays[-1]), ends, strict=True)
-    )
-    if is_misread or is_cut or pattern("aside_words").search(text) or len(pattern("attribute").findall(text)) > 1:
+    kinds = [{sense.kind for sense in names.senses.get(word, ()) if len(word) > 1} for word, _ in tagged]
+    if _is_damaged(tagged) or pattern("aside_words").search(text) or len(pattern("attribute").findall(text)) > 1:
         return False
-    kinds = [{sense.kind for sense in names.senses.get(word, ())} for word, _ in tagged if len(word) > 1]
     if {"product"} in kinds:  # it repeats the title, or shows what else the model wears
         return False
     if pattern("thing").fullmatch(text) or pattern("made_with").fullmatch(text):
         return len(text) >= SHORTEST_THING
-    if (
-        len(text) in CLAUSE_CHARACTERS
-        and pattern("benefit").search(text)
-        and any(some & {"part", "material"} for some in kinds)
-    ):
+    has_part = any(some & {"part", "material"} for some in kinds)
+    if has_part and len(text) in CLAUSE_CHARACTERS and pattern("benefit").search(text):
         return True
-    is_praise = (
-        tagged[-1][1][0] == "a"
-        or text[-2:-1] == "不"
-        or (len(tagged[-1][0]) > 1 and kinds[-1] & {"benefit", "function"})
-    )
-    return bool(is_praise and any(some & FEATURE_KINDS for some in kinds) and tagged[-2:][0][0] != "的")
+    merits = [bool(some & {"benefit", "function"}) for some in kinds]
+    is_praise = (tagged[-1][1][0] == "a" or text[-2:-1] == "不" or merits[-1]) and tagged[-2:][0][0] != "的"
+    return is_praise and (has_part or sum(merits) > 1 or any("benefit" in some for some in kinds))
+
+
+def _is_damaged(tagged: list[tuple[str, str]]) -> bool:
+    """Text read off pictures is often cut short or misread, which leaves lone characters. The tags are jieba's."""
+    lone = [(word, part) if len(word) == 1 else None for word, part in tagged]
+    if tagged[-2:][0][0] == "不":  # 透气不闷
+        lone[-1] = None
+    is_stray = [bool(it and it[1][0] not in "ucpdx") for it in lone]
+    is_cut = tagged[0][1][0] in "cufkp" or any(it and it[1][0] not in "ad" for it in lone[:1])
+    is_cut = is_cut or any(it and it[1] != "a" for it in lone[-1:])
+    return is_cut or any(map(all, pairwise(is_stray))) or any(it and _is_rare(it[0]) for it in lone)
 
 
 def _is_rare(character: str) -> bool:

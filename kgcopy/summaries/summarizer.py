@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from kgcopy.guard.law import Law
-from kgcopy.summaries.extraction import Length, Task, extract, lead
+from kgcopy.summaries.extraction import LONGEST, Length, Task, extract, lead
 from kgcopy.summaries.facts import introduce
 from kgcopy.summaries.passages import has_words
 from kgcopy.summaries.request import MOST_CHARACTERS, READ_CHARACTERS
@@ -92,13 +92,13 @@ class Summarizer:
             reading = Reading.of(text, title, self.segmenter)
             is_familiar = self.lessons.salience.familiarity(reading) >= self.lessons.least_familiarity
             lessons = self.lessons if is_familiar else Lessons()
-            wanted = Length.of(text, length, lessons.length)
+            is_described = reading.outline.is_page and is_chinese(text)
+            wanted = Length.of(text, length, lessons.length or (LONGEST if is_described else None))
             if method == "lead":
                 outcomes.append(Outcome(lead(reading, wanted)))
                 continue
             unfit = UNFAMILIAR if not is_familiar else REFUTED if pattern("verdict").search(text) else None
             reason = unfit or UNSUPPORTED if method == "pointer" else None
-            is_described = reading.outline.is_page and is_chinese(text)
             opening = introduce(title, text[:READ_CHARACTERS], wanted.most) if is_described else ""
             outcomes.append(Outcome(extract(reading, lessons.salience.chances(reading), wanted, opening), reason))
             if method == "pointer" and not unfit:
