@@ -14,6 +14,7 @@ from benchmarks.arguments import WORK, parser
 from benchmarks.relevance import DEPTH, Relevance
 from kgcopy import BuildConfig, Workspace
 from kgcopy.pipeline.inputs import load_entities
+from kgcopy.pipeline.text_stages import tuning_steps
 from kgcopy.runtime.models import Folders
 from kgcopy.runtime.workers import Workers
 from knowledge.linking.linker import Linker
@@ -67,7 +68,7 @@ def train(stages: Folders, training: Training) -> Encoder:
     titles = LinkedTitles.link(words, Linker(entities, segmenter))
     lessons = Lessons(titles, copies, entities, segmenter, config.seed + training.other_seed)
     start = WordVectors.load(stages["word_vectors"] / "words")
-    return tune(lessons, start, TuningConfig(config.tuning_steps * training.tuned))
+    return tune(lessons, start, TuningConfig(tuning_steps(config.tuning_steps, len(titles)) * training.tuned))
 
 
 def keyword_tables(stages: Folders, tags: list[str]) -> dict[str, pa.Table]:

@@ -21,7 +21,9 @@ FEWEST_PRODUCTS = 5
 MOST_TRIED = 500  # proposals, beside those that are rising or coming into season
 SHELVES_AT_ONCE = 100
 FIRST_SCREEN = 10  # products
-LEAST_SURENESS = 0.75  # their mean chance of fitting, for a tag to be offered
+LEAST_SURENESS = 0.8  # their mean chance of fitting, for a tag to be offered
+# The few best of many products may only look like a fit, so a short shelf from so small a share must be surer.
+SLIVER, LEAST_SURENESS_OF_A_SLIVER = 0.0075, 0.93
 SAME_SHELF = 0.6  # a likeness from which a shelf adds nothing to the market
 ALIKE_VECTORS = (0.5, 1.0)  # cosines between which two tags go from unrelated to the same
 
@@ -31,11 +33,14 @@ class TriedShelf(NamedTuple):
     scores: Sequence[float]
 
 
-def order_tags(tags: pa.Table, vectors: Matrix, fill: Callable[[list[str]], list[TriedShelf]]) -> pa.Table:
+def order_tags(
+    tags: pa.Table, vectors: Matrix, fill: Callable[[list[str]], list[TriedShelf]], catalog: int
+) -> pa.Table:
     """Return the tags worth listing in the order to offer them, with their `score`, `products`, `gap` and first `row`.
 
-    `tags` are the proposals, with their trends, `reach` and `synonym_of`. The order is: the new and rising that
-    have products, the rest that fill one of their own, gaps, and what else the copy or demand speaks of.
+    `tags` are the proposals, with their trends, `reach` and `synonym_of`, and `catalog` counts the products.
+    The order is: the new and rising that have products, the rest that fill a shelf of their own, gaps, and what else
+    the copy or demand speaks of.
     """
     names, is_search = tags["tag"].to_pylist(), _true(pc.equal(tags["kind"], SEARCH))
     is_rising = _true(tags["rising"]) | _true(tags["new"])
@@ -49,7 +54,8 @@ def order_tags(tags: pa.Table, vectors: Matrix, fill: Callable[[list[str]], list
 
     moving = {names[at] for at in np.flatnonzero(is_moving & ~is_search)}
     is_echo = is_search & np.array([not moving.isdisjoint(parts(name)) for name in names], bool)
-    is_filled = (products >= FEWEST_PRODUCTS) & (sureness >= LEAST_SURENESS) & ~is_echo
+    needed = np.where(products < min(SHELF, SLIVER * catalog), LEAST_SURENESS_OF_A_SLIVER, LEAST_SURENESS)
+    is_filled = (products >= FEWEST_PRODUCTS) & (sureness >= needed) & ~is_echo
     rivals = np.flatnonzero(is_filled & ~is_synonym)
     worth = tags["appeal"].to_numpy()[rivals] * sureness[rivals] ** 3 * np.cbrt(products[rivals] / SHELF)
     scores, likest = np.zeros(len(names)), np.ones(len(names))
@@ -63,7 +69,7 @@ def order_tags(tags: pa.Table, vectors: Matrix, fill: Callable[[list[str]], list
     groups = [is_rising & (products > 0) & ~is_echo, is_offered, is_gap, is_spoken]
     group = np.select(groups, range(len(groups)), len(groups))
     doubt = np.where(group == 0, tags["p_value"].fill_null(1).to_numpy(), 1)
-    order = np.lexsort((-scores, doubt, group))
+    order = np.lexsort((products < FEWEST_PRODUCTS, -scores, doubt, group))
     found = {"score": scores, "products": pa.array(products, mask=products < 0), "gap": is_gap}
     return with_columns(tags, **found, row=np.arange(len(tags))).take(order[group[order] < len(groups)])
 

@@ -110,7 +110,7 @@ def tag_list(folder: Path, stages: dict[str, Path], seed: int) -> None:
     tags = with_columns(tags, kind=pc.coalesce(_joined(tags, coined)["kind"], tags["kind"]))
     synonyms = [merges.select(["tag", "into"]).rename_columns(["tag", "synonym_of"]), coined.drop_columns("kind")]
     tags = with_columns(_joined(tags, pa.concat_tables(synonyms)), reach=_reach(recaller.index, matrix))
-    tags = order_tags(tags, matrix, fill)
+    tags = order_tags(tags, matrix, fill, len(recaller.index))
     tags = with_columns(
         _joined(tags, find_themes(tags, matrix[tags["row"].to_numpy()], keywords, seed)),
         keywords=strongest_keywords(keywords, tags["tag"].combine_chunks()),

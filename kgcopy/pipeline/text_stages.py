@@ -121,7 +121,10 @@ def encoder(
     linked = LinkedTitles.join([LinkedTitles.load(corpus), learning_titles(titles, seed)])
     copies, entities = load_table(corpus, "pairs", ["copy_words"])["copy_words"], load_entities(knowledge)
     lessons = Lessons(linked, copies.combine_chunks(), entities, open_segmenter(lexicon), seed)
-    steps = int(np.interp(len(linked), *STEPS_BY_TITLES)) if steps is None else steps
-    tuned = tune(lessons, WordVectors.load(word_vectors / "words"), TuningConfig(steps))
+    tuned = tune(lessons, WordVectors.load(word_vectors / "words"), TuningConfig(tuning_steps(steps, len(linked))))
     tuned.save(folder)
     save_arrays(folder, literalness=word_literalness(pa.array(tuned.words.words), linked.words, copies, entities))
+
+
+def tuning_steps(asked: int | None, titles: int) -> int:
+    return int(np.interp(titles, *STEPS_BY_TITLES)) if asked is None else asked

@@ -37,7 +37,7 @@ async def tags(
     top: Annotated[int | None, Query(ge=1)] = None,
     status: Literal["pending", "approved", "rejected"] | None = None,
 ) -> list[MarketTag]:
-    """Any tags that are surely rising, then the rest by strength, then the typed ones."""
+    """New and rising tags, then the rest by their shelves, then the typed ones."""
     return await service.desk.run(service.workspace.tags, top, status)
 
 
