@@ -42,6 +42,7 @@ class Concepts:
         for lesson in load_columns(folder, "concept_lessons").to_pylist():
             self.buyers[name_key(lesson["tag"])][lesson["id"]] = lesson["buyers"]
         self._columns = [one_chunk(concepts[name]) for name in Concept._fields]
+        self._read: dict[int, Concept] = {}
         self._vectors, self._item_vectors = to_matrix(concepts["vector"]), to_matrix(items["vector"])
         self._lists = np.flatnonzero(concepts["lists"].to_numpy())
         self.rows = dict(zip(keys["key"].to_pylist(), keys["row"].to_pylist(), strict=True))
@@ -50,7 +51,9 @@ class Concepts:
         self.kind_names, self._item_kinds = kinds.dictionary.to_pylist(), kinds.indices.fill_null(-1).to_numpy()
 
     def __getitem__(self, row: int) -> Concept:
-        return Concept._make(column[row].as_py() for column in self._columns)
+        if row not in self._read:
+            self._read[row] = Concept._make(column[row].as_py() for column in self._columns)
+        return self._read[row]
 
     def find(self, key: str) -> Concept | None:
         return self[self.rows[key]] if key in self.rows else None
@@ -75,7 +78,9 @@ class Concepts:
         similarities = self._need_vectors @ vector
         count = min(count, len(similarities))
         nearest = np.argpartition(-similarities, count - 1)[:count]
-        return [(self[self._lists[at]], float(similarities[at])) for at in nearest[np.argsort(-similarities[nearest])]]
+        return [
+            (self[int(self._lists[at])], float(similarities[at])) for at in nearest[np.argsort(-similarities[nearest])]
+        ]
 
     def items(self, numbers: Sequence[int]) -> tuple[Matrix, Matrix, Rows]:
         """Return the vectors of some items, those of their heads, and their kinds as places in `kind_names` or -1."""

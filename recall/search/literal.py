@@ -12,7 +12,7 @@ from recall.index.postings import is_among
 
 SATURATION, LENGTH_EFFECT = 1.2, 0.4  # BM25's k1 and b
 USUAL_GRAMS = 50  # in a title
-MOST_POSTINGS = 40_000  # that are read to find candidates, those of the rarest grams first
+POSTINGS_A_CANDIDATE = 50  # that are read to find candidates, those of the rarest grams first
 
 
 class LiteralMatch:
@@ -38,8 +38,9 @@ class LiteralMatch:
     def best(self, count: int, allowed: Mask) -> Rows:
         """Return about `count` allowed rows that hold the most of the query, in no order."""
         grams, holders, read = [], [], 0
+        share = np.count_nonzero(allowed) / max(len(allowed), 1)
         for gram in np.argsort(self._counts, kind="stable").tolist():
-            if read > count and read + self._counts[gram] * np.count_nonzero(allowed) / len(allowed) > MOST_POSTINGS:
+            if read > count and read + self._counts[gram] * share > POSTINGS_A_CANDIDATE * count:
                 break
             grams.append(gram)
             holders.append(self._holders[gram][allowed.take(self._holders[gram])])
