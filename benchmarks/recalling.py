@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from http.client import HTTPConnection
+from itertools import cycle, islice
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -29,9 +30,12 @@ from benchmarks.arguments import WORK, data_parser
 from benchmarks.ranking import bm25_tokens
 from benchmarks.serving import command, serving
 from kgcopy import Workspace
+from recall.shelves.reverse import tag_products
 from recall.shelves.shelves import Filters
 
-TOP, ROUNDS, SEARCHES, CHECKED, COLD_RUNS = 100, 3, 750, 150, 7
+TOP, ROUNDS, SEARCHES, CHECKED, COLD_RUNS = 100, 1, 400, 25, 4
+BATCH, MOST_TAGGED = 3_000, 200_000
+PARTS = ("batch", "peers", "recall", "latency")
 
 Tokenizer = Callable[[str], list[str]]
 Queries = dict[str, list[str]]
@@ -79,7 +83,7 @@ def open_documents(workspace: Workspace) -> dict[str, np.ndarray | JsonlCorpus]:
     return {"in memory": np.array(products), "on disk": JsonlCorpus(str(file), show_progress=False)}
 
 
-def report_speed(workspace: Workspace, queries: Queries, with_peers: bool) -> None:
+def report_speed(workspace: Workspace, queries: Queries) -> None:
     """Every contender starts from the text, and they take turns."""
 
     def ours(texts: list[str]) -> object:
@@ -93,18 +97,31 @@ def report_speed(workspace: Workspace, queries: Queries, with_peers: bool) -> No
         "kgcopy, ids and scores": ours,
         "kgcopy, products and reasons": lambda texts: list(map(list, workspace.recall_all(texts, TOP, raw=True))),
     }
-    if with_peers:
-        stores = open_documents(workspace)
-        for name, tokenize in TOKENIZERS.items():
-            peer = open_peer(workspace, tokenize)
-            for where, documents in stores.items():
-                contenders[f"bm25s on {name}, products {where}"] = partial(theirs, peer, tokenize, documents)
+    stores = open_documents(workspace)
+    for name, tokenize in TOKENIZERS.items():
+        peer = open_peer(workspace, tokenize)
+        for where, documents in stores.items():
+            contenders[f"bm25s on {name}, products {where}"] = partial(theirs, peer, tokenize, documents)
     columns = {}
     for kind, texts in queries.items():
         for way, calls in {"one at a time": [[text] for text in texts], "in a batch": [texts]}.items():
             rounds = [[timed(ask, calls).sum() for ask in contenders.values()] for _ in range(1 + ROUNDS)]
             columns[f"{kind}, {way}"] = len(texts) / np.median(rounds[1:], axis=0)
     print(tabulate({"top 100, queries a second": list(contenders), **columns}, "keys", floatfmt=",.0f"), flush=True)
+
+
+def report_batch(workspace: Workspace) -> None:
+    """Time the raw top 100 for 3,000 tags, and giving every product its tags."""
+    tags = [tag.tag for tag in workspace.tags()]
+    batch = list(islice(cycle(tags), BATCH))
+    for label, ask in {
+        "ids and scores": lambda: [(it.ids, it.scores) for it in workspace.recall_all(batch, TOP, raw=True, lazy=True)],
+        "products and reasons": lambda: workspace.recall_all(batch, TOP, raw=True),
+    }.items():
+        print(f"The raw top {TOP} for {BATCH:,} tags, {label}: {timed(lambda run: run(), [ask])[0]:.1f} s", flush=True)
+    if len(workspace.current.recaller.index) <= MOST_TAGGED:
+        seconds = timed(partial(tag_products, workspace.current.bare_curator), [tags])[0]
+        print(f"Giving every product its tags, of {len(tags):,}: {seconds:.1f} s", flush=True)
 
 
 def timed(ask: Callable, questions: Sequence) -> np.ndarray:
@@ -149,7 +166,7 @@ def report_recall(workspace: Workspace, queries: Queries, filters: dict[str, dic
             ranker = recaller.request(text).ranker
             if not ranker.query.vector.any():  # no product has a meaningful score
                 continue
-            exact = ranker.score(every)
+            exact = np.concatenate([ranker.score(rows) for rows in np.array_split(every, len(every) // 2000 + 1)])
             for name, given in filters.items():
                 best = np.sort(exact[passing[name]])[-TOP:]
                 found = np.array(workspace.recall(text, TOP, raw=True, **given).scores)
@@ -161,7 +178,9 @@ def report_recall(workspace: Workspace, queries: Queries, filters: dict[str, dic
 def curate(workspace: Workspace, tags: list[str]) -> None:
     """Ban words, a category and products everywhere, and give some tags a pin and a ban of their own."""
     shelves = [shelf for shelf in workspace.recall_all(tags[:40]) if len(shelf) > 2]
-    workspace.ban(words=["二手", "清仓"], categories=choose_filters(workspace)["the largest category"]["categories"])
+    workspace.ban(
+        words=["二手", "清仓"], force=True, categories=choose_filters(workspace)["the largest category"]["categories"]
+    )
     workspace.ban(products=[shelf.ids[0] for shelf in shelves])
     for shelf in workspace.recall_all(tags[:5]):
         if len(shelf) > 2:
@@ -208,7 +227,7 @@ def report_cold(label: str, workspace: Workspace, queries: Queries) -> None:
 def main() -> None:
     options = data_parser(__doc__)
     options.add_argument("--workspace", type=Path, default=WORK / "million", help="as left by benchmarks.refreshing")
-    options.add_argument("--no-peers", action="store_true")
+    options.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     arguments = options.parse_args()
     shutil.rmtree(WORK / "recalling", ignore_errors=True)
     workspace = Workspace(shutil.copytree(arguments.workspace, WORK / "recalling", True, copy_function=os.link))
@@ -220,14 +239,18 @@ def main() -> None:
     )
     print(f"{len(workspace.current.recaller.index):,} products, {len(queries['tags'])} tags, {SEARCHES} searches")
 
-    report_speed(workspace, queries, not arguments.no_peers)
-    if not arguments.no_peers:
+    if "batch" in arguments.parts:
+        report_batch(workspace)
+    if "peers" in arguments.parts:
+        report_speed(workspace, queries)
         report_peer_quality(arguments.data)
-    report_recall(workspace, queries, filters)
-    report_cold("no decisions", workspace, queries)
-    curate(workspace, queries["tags"])
-    report_cold("with bans", workspace, queries)
-    report_latency(workspace, queries, filters)
+    if "recall" in arguments.parts:
+        report_recall(workspace, queries, filters)
+    if "latency" in arguments.parts:
+        report_cold("no decisions", workspace, queries)
+        curate(workspace, queries["tags"])
+        report_cold("with bans", workspace, queries)
+        report_latency(workspace, queries, filters)
 
 
 if __name__ == "__main__":

@@ -15,15 +15,13 @@ from recall.search.reranker import logit
 from recall.shelves.variants import first_variants
 from warehouse.errors import InputError
 
-# Where good fits abound, a fair one has no place. The measure is the second best, since the very best may be a title
-# stuffed with the tag.
-BENCHMARK, LEAST_SHARE = 2, 0.58
+LEAST_SHARE = 0.54  # of the best score: where good fits abound, a fair one has no place
 LIKELY = 0.5  # unless some product is likelier to fit than not, the catalog has nothing for the tag
 FIRST_ASKED, FIRST_SHOWN = 60, 50  # products in the first round; each later one has twice as many
 SWAMPING = 100  # products of one type that fit, from which other types are looked for
 FEW_CODES = 30  # comparing with each is quicker than `np.isin`
 # What a product's log-odds lose, in the order of a shelf, for each better one like it.
-TYPE_CROWDING, SELLER_CROWDING = {"types": 0.35, "families": 0.15}, {"brands": 0.25, "shops": 0.15}
+TYPE_CROWDING, SELLER_CROWDING = {"types": 0.5, "families": 0.15}, {"brands": 0.25, "shops": 0.15}
 SURE = 0.99  # no chance counts for more
 OUTDATED = 4.0  # and what they lose for naming another year of the zodiac
 
@@ -89,10 +87,8 @@ def first_round(ranker: Ranker, allowed: Mask) -> tuple[Ranking, float]:
     """Return a shelf's first candidates, best first, and the score that a product needs to stand on it."""
     index = ranker.index
     found = ranker.search(FIRST_ASKED, allowed)
-    best = found[:FIRST_SHOWN]
-    distinct = best.scores[_first_of_each(index.variants[best.rows])]
-    is_stocked = len(distinct) and distinct[0] >= LIKELY
-    least = max(CUT_OFF, LEAST_SHARE * distinct[:BENCHMARK][-1]) if is_stocked else LIKELY
+    best = found.scores.max(initial=0)
+    least = max(CUT_OFF, LEAST_SHARE * best) if best >= LIKELY else LIKELY
     types, counts = np.unique(index.types[found.rows[found.scores >= least]], return_counts=True)
     swamping = types[(counts >= SWAMPING) & (types >= 0)].tolist()
     if swamping and counts.max() > counts.sum() / 2 and not ranker.query.is_specific:

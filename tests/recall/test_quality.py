@@ -38,7 +38,7 @@ def test_shelves_hold_what_fits_and_little_else(tuned):
 
 def test_a_tag_that_nothing_fits_has_an_empty_shelf(tuned):
     shelves = tuned.recall_all([tag for tag, (fits, _) in LABELS.items() if not fits])
-    assert sum(not hits(shelf) for shelf in shelves) >= len(shelves) - 1
+    assert sum(map(bool, shelves)) <= 1
 
 
 @pytest.mark.parametrize("tag", ["寒冬", "铲屎官", "送女友", "靴子"])
