@@ -7,6 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
+from knowledge.vectors.encoder import Encoder
+from knowledge.vectors.word_vectors import Matrix, unit
+
 WordLists: TypeAlias = pa.ListArray | pa.ChunkedArray
 
 
@@ -36,3 +39,9 @@ def singletons(words: pa.Array) -> pa.ListArray:
 def scale_rows(matrix: csr_array, factors: np.ndarray) -> csr_array:
     weights = matrix.data * np.repeat(factors, np.diff(matrix.indptr)).astype(np.float32)
     return csr_array((weights, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def encode_bags(texts: WordLists, encoder: Encoder) -> Matrix:
+    """Return a unit vector for each text, or zeros if none of its words is known."""
+    vocabulary = vocabulary_of(texts)
+    return unit(bags(texts, vocabulary) @ encoder.encode(vocabulary.to_pylist()))

@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from knowledge.ragged import ranges
+
 Rows = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 
@@ -25,9 +27,7 @@ class Lists(NamedTuple):
     def take(self, rows: Rows) -> "Lists":
         starts = self.edges[rows]
         counts = self.edges[rows + 1] - starts
-        edges = np.zeros(len(rows) + 1, np.int64)
-        np.cumsum(counts, out=edges[1:])
-        return Lists(edges, self.items.take(np.arange(edges[-1]) + np.repeat(starts - edges[:-1], counts)))
+        return Lists(np.append(0, np.cumsum(counts)), self.items.take(ranges(starts, counts)))
 
     def owners(self) -> Rows:
         """Return the row of each item."""

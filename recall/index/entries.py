@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knowledge.text.segmenter import Segmenter
-from knowledge.vectors.bags import bags, incidence, vocabulary_of
+from knowledge.vectors.bags import encode_bags, incidence, vocabulary_of
 from knowledge.vectors.encoder import Encoder
 from knowledge.vectors.terms import find_terms
-from knowledge.vectors.word_vectors import Matrix, unit
+from knowledge.vectors.word_vectors import unit
 from recall.index.arrays import Lists, save_columns, to_column
 from recall.index.grams import spanning_pairs, word_grams
 from recall.index.neighbours import to_bytes
@@ -44,7 +44,7 @@ def save_entries(
     terms.of_title.sort_indices()
     types = pc.unique(titles.types).drop_null().sort()
     usual_names = pc.coalesce(titles.products["canonical"].take(pc.index_in(types, titles.types)), types)
-    type_vectors = to_column(to_bytes(encode_texts(usual_names.to_pylist(), encoder, segmenter)))
+    type_vectors = to_column(to_bytes(encode_bags(segmenter.cut_all(usual_names.to_pylist()), encoder)))
     entries = {
         "vector": to_column(to_bytes(unit(terms.of_title @ term_vectors))),
         "terms": Lists(terms.of_title.indptr, terms.of_title.indices.astype(np.int32)).to_arrow(),
@@ -62,13 +62,6 @@ def save_entries(
     save_columns(folder, "terms", pa.table(of_terms))
     save_columns(folder, "types", pa.table({"name": types, "vector": type_vectors}))
     save_columns(folder, "entries", pa.table(entries))
-
-
-def encode_texts(texts: list[str], encoder: Encoder, segmenter: Segmenter) -> Matrix:
-    """Return a unit vector for each short text, or zeros if none of its words is known."""
-    words = segmenter.cut_all(texts)
-    vocabulary = vocabulary_of(words)
-    return unit(bags(words, vocabulary) @ encoder.encode(vocabulary.to_pylist()))
 
 
 def _brands(titles: LinkedTitles) -> pa.Array:

@@ -12,10 +12,10 @@ from knowledge.entity import Entity
 from knowledge.linking.kinds import NEED_KINDS, SHOPPING_KINDS
 from knowledge.linking.names import name_key
 from knowledge.text.segmenter import Segmenter
+from knowledge.vectors.bags import encode_bags
 from knowledge.vectors.encoder import Encoder
 from knowledge.vectors.word_vectors import Matrix, unit
 from recall.index.arrays import save_columns, to_column
-from recall.index.entries import encode_texts
 from recall.index.neighbours import to_bytes
 from recall.search.concepts import GOODS, NEED, Concept, Taught
 from recall.search.items import LONGEST_TEACHING, Items
@@ -44,7 +44,8 @@ def save_concepts(
     heads = [items.number(items.usual_name(items.head(text) or text)) for text in list(items.numbers)]
     texts = list(items.numbers)
     heads += range(len(heads), len(texts))
-    item_vectors, vectors = (encode_texts(each, encoder, segmenter) for each in (texts, [it.name for it in concepts]))
+    names = [concept.name for concept in concepts]
+    item_vectors, vectors = (encode_bags(segmenter.cut_all(each), encoder) for each in (texts, names))
     for concept, vector in zip(concepts, vectors, strict=True):
         if concept.role == NEED:
             nearest = _nearest_first(item_vectors[concept.related], vector)[:MOST_RELATED]

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from knowledge.linking.kinds import NEED_KINDS
 from knowledge.linking.names import entity_keys, name_key
 from knowledge.text.segmenter import Segmenter
-from knowledge.vectors.bags import bags, vocabulary_of
+from knowledge.vectors.bags import encode_bags
 from knowledge.vectors.encoder import Encoder
 from knowledge.vectors.terms import description_words
-from knowledge.vectors.word_vectors import Matrix, WordVectors, unit
+from knowledge.vectors.word_vectors import WordVectors, unit
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,10 @@ def tag_vectors(
     keys = entity_keys(needs)
     phrases = list(dict.fromkeys([*map(name_key, tags), *sorted(keys.flatten().to_pylist())]))
 
-    own = _encode(segmenter.cut_all(phrases), encoder)
+    own = encode_bags(segmenter.cut_all(phrases), encoder)
     # The first entity to bear a name describes it, and users' entities come first.
     bearer = pc.list_parent_indices(keys).take(pc.index_in(pa.array(phrases, pa.string()), keys.flatten()))
-    described = _encode(description_words(needs, segmenter).take(bearer), encoder)
+    described = encode_bags(description_words(needs, segmenter).take(bearer), encoder)
 
     rows = {phrase: row for row, phrase in enumerate(phrases)}
     tag = np.array([rows[name_key(name)] for name in tag2tag["tag"].to_pylist()], np.int64)
@@ -49,8 +49,3 @@ def tag_vectors(
     return WordVectors(
         phrases, unit(own + blend.description * described + blend.keywords * trust[:, None] * unit(keywords))
     )
-
-
-def _encode(texts: pa.ListArray, encoder: Encoder) -> Matrix:
-    vocabulary = vocabulary_of(texts)
-    return unit(bags(texts, vocabulary) @ encoder.encode(vocabulary.to_pylist()))
