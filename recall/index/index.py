@@ -88,6 +88,10 @@ class Index:
         return np.pad(to_matrix(self._types["vector"]), ((0, 1), (0, 0)))
 
     @cached_property
+    def log_sales(self) -> np.ndarray:
+        return np.log1p(self.products["sales"].fill_null(0).to_numpy().clip(0))
+
+    @cached_property
     def has_prices(self) -> bool:
         return self.products["price"].null_count < len(self)
 

@@ -20,7 +20,7 @@ from recall.search.wording import Wording
 from warehouse.errors import InputError
 from warehouse.inputs import LONGEST_TAG
 
-KIND, WORD, WHOLE, EXAMPLES = "kind", "word", "whole", "examples"
+KIND, WORD, WHOLE, EXAMPLES, ANYTHING = "kind", "word", "whole", "examples", "anything"
 ROLES = (NEED, GOODS, KIND, ATTRIBUTE, WORD, WHOLE)
 MOST_PARTS = 6
 NEARBY_NEEDS, NEARBY_ITEMS = 5, 10  # needs like a part, and the items that each lends
@@ -111,7 +111,10 @@ class QueryReader:
             senses, ruled_out = self._described(own), own.excluded
         else:
             own, (text, ruled_out) = None, self._wording.take_exclusions(text)
-            senses = [self._sense(pieces) for pieces in self._wording.alternatives(self._wording.cut(text))]
+            pieces = self._wording.cut(text)
+            senses = list(map(self._sense, self._wording.alternatives(pieces)))
+            if (low, high) != (None, None) and not self._wording.telling(pieces):  # 百元好物
+                senses = [[Part("", ANYTHING, [], self.vector(""))]]
         return Query(self.concepts, senses, list(map(self._part, ruled_out)), low, high, animal, own)
 
     def vector(self, text: str) -> Matrix:
@@ -151,7 +154,8 @@ class QueryReader:
         for part in sold[:-1]:  # in 手机支架 a phone is not what is sold, and in 穿的新衣 the first word adds nothing
             at = next(at for at, each in enumerate(parts) if each is part)
             parts[at : at + 1] = [replace(part, role=ATTRIBUTE)] if part.role == GOODS else []
-        if _is_search("".join(telling), parts):  # fillers such as 家用 stand in titles too
+        if whole not in self.tags.rows and _is_search("".join(telling), parts):
+            # Fillers such as 家用 stand in titles too.
             return [replace(self._part(whole), role=WHOLE, is_search=True), *parts[-MOST_PARTS:]]
         parts = [part for part in parts if part.role != WORD]  # an unknown word has its say through the whole
         return [replace(self._part("".join(telling), self.tags.rows.get(whole)), role=WHOLE), *parts[-MOST_PARTS:]]

@@ -21,7 +21,7 @@ from recall.search.exclusions import Exclusions
 from recall.search.features import Candidates, Evidence
 from recall.search.feedback import Feedback, resemblance
 from recall.search.limits import ANIMALS, selling_year
-from recall.search.query import EXAMPLES, Query
+from recall.search.query import ANYTHING, EXAMPLES, Query
 from recall.search.reranker import chance, logit, shifted
 
 Scores = NDArray[np.floating]
@@ -32,6 +32,7 @@ NEAR, OF_A_KIND, LITERAL = 8, 1, 6  # candidates from each source, for each prod
 DOUBTING_BUYERS = 2  # so many who use a tag of a product give it even odds
 LETTER_WEIGHT, EVEN_MATCH, SEARCH_SLOPE, RERANKER_SAY = 3.0, 1.9, 2.0, 0.12  # for a search
 SOME_LETTER, SPELT_OUT = 0.5, 8.0  # the log-odds that goods gain for spelling out more of a compound than this
+SALES_SAY = 0.2  # where a tag is only a price, all within it fit, and best sellers lead
 MOST_KINDS = 4  # of goods, each with a vector of its own
 SCORED_OUTRIGHT = 1000  # so few allowed products are all scored, which is as quick as choosing among them
 
@@ -82,7 +83,7 @@ class Ranker:
         products = Candidates(self.index, rows)
         scores = self._chances(products)
         if self.query.liked or self.query.unliked:
-            scores = shifted(scores, self._feedback.change(products))
+            scores = self._feedback.applied(scores, products)
         return self._exclusions.applied(scores, products)
 
     def is_outdated(self, rows: Rows) -> Mask:
@@ -115,7 +116,9 @@ class Ranker:
     def _chances(self, products: Candidates) -> np.ndarray:
         best = np.zeros(len(products.rows))
         for sense in self.senses:
-            if sense[0].part.role == EXAMPLES:
+            if sense[0].part.role == ANYTHING:
+                fits = chance(1 + SALES_SAY * self.index.log_sales[products.rows])
+            elif sense[0].part.role == EXAMPLES:
                 fits = resemblance(products, sense[0].part.vector)
             else:
                 chances = np.array([part.chances(products) for part in sense])
@@ -159,6 +162,9 @@ class Ranker:
     def _candidates(self, asked: int, allowed: Mask) -> Rows:
         if _are_few(allowed, asked):
             return np.flatnonzero(allowed)
+        if self.query.senses[0][0].role == ANYTHING:
+            rows = np.flatnonzero(allowed & ~np.isnan(self.index.prices) if self.index.has_prices else allowed)
+            return np.sort(rows[np.argsort(-self.index.log_sales[rows], kind="stable")[: NEAR * asked]])
         found, self.nearest = self.nearest or _find_nearest([self], asked, allowed)[0], None
         for whole, *parts in self.senses:
             literalness = (
@@ -169,6 +175,7 @@ class Ranker:
             found.append(whole.literal.best(int(LITERAL * asked * max(literalness, 1 / 3)), allowed))
         found.append(self._exclusions.denying(asked, allowed))
         found += [np.array([row for row in rows if allowed[row]], np.int64) for rows in self._vouched.values()]
+        found.append(np.array([it.row for it in self.query.liked if it.row >= 0 and allowed[it.row]], np.int64))
         rows = np.sort(np.concatenate(found, dtype=np.int32))
         return rows[np.diff(rows, prepend=-1) > 0]
 

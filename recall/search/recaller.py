@@ -16,7 +16,7 @@ from recall.curation.pins import place_pins
 from recall.index.arrays import Mask
 from recall.index.index import Index
 from recall.search.matches import RankedShelf, Shelf
-from recall.search.query import Example, Query, QueryReader
+from recall.search.query import ANYTHING, Example, Query, QueryReader
 from recall.search.ranking import Ranker, search_together
 from recall.search.reading import TagReading
 from recall.shelves.restrictions import NEVER_SHELVED, barred_traits
@@ -116,7 +116,7 @@ class Recaller:
             ranking = arrange(self.index, ranking, request.per_type, request.order)
             ranking = place_pins(self.index, ranker.score, ranking, pins)[:top]
         if not len(ranking):
-            known = ranker.query.vector.any()
+            known = ranker.query.vector.any() or ranker.query.senses[0][0].role == ANYTHING
             reason = "no product fits it well enough" if known else "none of its words is known"
             return Shelf(request.tag, [], reason, TagReading.of(ranker.query))
         return RankedShelf(request.tag, ranker, ranking, pins)

@@ -22,8 +22,8 @@ SWAMPING = 100  # products of one type that fit, from which other types are look
 FEW_CODES = 30  # comparing with each is quicker than `np.isin`
 # What a product's log-odds lose, in the order of a shelf, for each better one like it.
 TYPE_CROWDING, SELLER_CROWDING = {"types": 0.5, "families": 0.15}, {"brands": 0.25, "shops": 0.15}
-SURE = 0.99  # no chance counts for more
 OUTDATED = 4.0  # and what they lose for naming another year of the zodiac
+SURE = 0.99  # no chance counts for more
 
 
 @dataclass(frozen=True)

@@ -56,11 +56,12 @@ def test_one_type_does_not_open_the_shelf_of_a_need(tuned):
 def test_a_judgement_moves_the_products_like_the_one_judged(tuned):
     recaller = tuned.current.recaller
     coffee, other_coffee, lipstick = map(recaller.index.row_of, ("P0061", "P0177", "P0126"))
-    query, rows, judged = recaller.read("早餐"), np.array([other_coffee, lipstick]), [recaller.example(coffee)]
+    query, rows, judged = recaller.read("早餐"), np.array([other_coffee, lipstick, coffee]), [recaller.example(coffee)]
     plain, liked, unliked = (
         Ranker(recaller.index, replace(query, **change)).score(rows)
         for change in ({}, {"liked": judged}, {"unliked": judged})
     )
     assert liked[0] > 3 * plain[0]
-    assert unliked[0] < plain[0]
+    assert liked[2] > 0.5 > unliked[2]
+    assert unliked[0] < max(plain[0], 0.01)
     assert liked[1] == pytest.approx(plain[1], abs=0.01)

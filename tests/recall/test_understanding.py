@@ -55,6 +55,7 @@ def stocked(tuned, tmp_path_factory):
         ("200元以内送女友", {"lipstick", "perfume"}),
         ("送女友不要口红", {"necklace", "perfume"}),
         ("送女友的香水", {"perfume"}),
+        ("16元以内好物", {"bowl", "couplets"}),
         ("钢琴", set()),
     ],
 )
