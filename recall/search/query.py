@@ -113,7 +113,7 @@ class QueryReader:
             own, (text, ruled_out) = None, self._wording.take_exclusions(text)
             pieces = self._wording.cut(text)
             senses = list(map(self._sense, self._wording.alternatives(pieces)))
-            if (low, high) != (None, None) and not self._wording.telling(pieces):  # 百元好物
+            if (ruled_out or (low, high) != (None, None)) and not self._wording.telling(pieces):  # 百元好物
                 senses = [[Part("", ANYTHING, [], self.vector(""))]]
         return Query(self.concepts, senses, list(map(self._part, ruled_out)), low, high, animal, own)
 

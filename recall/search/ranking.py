@@ -32,7 +32,7 @@ NEAR, OF_A_KIND, LITERAL = 8, 1, 6  # candidates from each source, for each prod
 DOUBTING_BUYERS = 2  # so many who use a tag of a product give it even odds
 LETTER_WEIGHT, EVEN_MATCH, SEARCH_SLOPE, RERANKER_SAY = 3.0, 1.9, 2.0, 0.12  # for a search
 SOME_LETTER, SPELT_OUT = 0.5, 8.0  # the log-odds that goods gain for spelling out more of a compound than this
-SALES_SAY = 0.2  # where a tag is only a price, all within it fit, and best sellers lead
+SALES_SAY = 0.2  # where a tag only sets limits, all within them fit, and best sellers lead
 MOST_KINDS = 4  # of goods, each with a vector of its own
 SCORED_OUTRIGHT = 1000  # so few allowed products are all scored, which is as quick as choosing among them
 

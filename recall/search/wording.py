@@ -108,11 +108,10 @@ class Wording:
                 things, after = self._governed(text, cue)
             ruled_out += things
             is_stated = cue[0] in ABSENT  # titles say 无糖, where they keep silent on 不加绒
-            if (
-                not is_stated
-                and self.telling(self.cut(f"{before} {after}"))
-                and (things or cue.lastgroup == "excepting")
-            ):
+            is_all = cue.lastgroup == "negating" and not self.telling(
+                self.cut(f"{before} {after}")
+            )  # 不掉色 says it all
+            if not (is_stated or is_all) and (things or cue.lastgroup == "excepting"):
                 text, start = f"{before} {after}", len(before)
         return text, list(dict.fromkeys(ruled_out))
 
