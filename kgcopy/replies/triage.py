@@ -75,8 +75,8 @@ class Triage:
                 fits[row, self._topics[topic]] += 1
         alarms = np.flatnonzero(risks >= [RISKY, *[SURELY_RISKY] * (len(parts) - 1)])
         if len(alarms):
-            topic, risk = np.where(self._is_sensitive, fits[alarms[0]], -np.inf).argmax(), float(risks[alarms[0]])
-            return Triaged([(self._intents[int(topic)], risk)], risk)
+            best, risk = np.where(self._is_sensitive, fits[alarms[0]], -np.inf).argmax(), float(risks[alarms[0]])
+            return Triaged([(self._intents[int(best)], risk)], risk)
         everyday = np.where(self._is_sensitive, 0, fits[0]).clip(max=1)
         likely = [
             place
