@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from kgcopy.guard.claims import Claims
@@ -85,7 +85,7 @@ class Guard:
         warnings = [denial for denial in denials if denial.is_warning]
         is_medical = evidence.reading.broader_kind in words("usage.kinds.medical")
         for fault in self.law.faults(text, evidence.text):
-            is_stated = is_medical and text[fault.start : fault.end] in evidence.text
+            is_stated = is_medical and _is_mostly_in(text[fault.start : fault.end], evidence.text)
             if fault.rule != "medical" or not (is_stated or is_denied(warnings, fault.start)):
                 yield fault
 
@@ -101,6 +101,11 @@ def reader_of(knowledge: Path) -> ProductReader:
     from knowledge.linking.entity_file import open_reader
 
     return open_reader(knowledge / "entities.parquet")
+
+
+def _is_mostly_in(said: str, record: str) -> bool:
+    """Tell whether the record has half of the pairs of characters, as 用于缓解头痛 has of 能缓解头痛."""
+    return 2 * sum(first + second in record for first, second in pairwise(said)) >= max(1, len(said) - 1)
 
 
 def _joined(words: Sequence[str]) -> str:

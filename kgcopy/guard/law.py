@@ -7,6 +7,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
+from kgcopy.guard.classifier import unlawful_clauses
 from kgcopy.guard.findings import Fault, without_overlaps
 from kgcopy.guard.phrases import Phrases, is_within
 from knowledge.text.normalizing import normalize
@@ -15,11 +16,9 @@ from warehouse.resources import shipped_toml
 
 LIST_FILE = "forbidden.txt"
 OWN_RULE = "forbidden"
-NEAR = 9  # characters between a topic and the far end of what is said of it
 
 # What people put inside a word to get it past a filter. A clause's end, and 1.5 or a space in English, are not that.
 _PADDING = r"(?<=\d)[^\w%](?=\d)|(?<=[a-z]) (?=[a-z]{2})|((?:[^\w%,。!?;:、\n]|[_丨丶])+)"
-_SENTENCE_END = re.compile("[。!?;]")
 _LATIN = re.compile(r"[a-z]")
 
 
@@ -57,10 +56,11 @@ class Law:
     def faults(self, text: str, stated: str = "") -> list[Fault]:
         """Return what is forbidden in a normalised text. `stated` is its product's record, which allows 招财猫."""
         plain, places = _undisguised(text)
-        found = [*self._own_faults(plain), *self._shipped_faults(plain, stated)]
+        listed = [*self._own_faults(plain), *self._listed_faults(plain, stated)]
+        listed.sort(key=lambda fault: fault.start - fault.end)  # the longest phrase stays
         return without_overlaps(
             fault._replace(start=places[fault.start], end=places[fault.end - 1] + 1)
-            for fault in sorted(found, key=lambda fault: fault.start - fault.end)
+            for fault in [*listed, *self._learned_faults(plain)]
         )
 
     def _own_faults(self, text: str) -> Iterator[Fault]:
@@ -70,16 +70,20 @@ class Law:
                 if not is_within(spans["allowed"], *span):
                     yield Fault(*span, OWN_RULE, f"is forbidden by the workspace's {LIST_FILE}")
 
-    def _shipped_faults(self, text: str, stated: str) -> Iterator[Fault]:
+    def _listed_faults(self, text: str, stated: str) -> Iterator[Fault]:
         found = [*_shipped("forbidden").find(text)]
         found += (match for match in _shipped("unless_stated").find(text) if text[match[1] : match[2]] not in stated)
-        found += _said_together(text)
         if found:
             harmless = [span for spans in _shipped("harmless").spans(text).values() for span in spans]
             allowed = self._own.spans(text)["allowed"] if self.allowed else ()
             for rule, start, end in found:
                 if not (is_within(harmless, start, end) or is_within(allowed, start, start + 1)):
                     yield Fault(start, end, rule, _rules()[rule]["reason"])
+
+    def _learned_faults(self, text: str) -> Iterator[Fault]:
+        for rule, start, end in unlawful_clauses(text):
+            if not any(phrase in text[start:end] for phrase in self.allowed):
+                yield Fault(start, end, rule, _rules()[rule]["reason"])
 
     @cached_property
     def _own(self) -> Phrases:
@@ -88,15 +92,6 @@ class Law:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.forbidden, self.allowed)  # an automaton cannot be pickled
-
-
-def _said_together(text: str) -> Iterator[tuple[str, int, int]]:
-    """Yield each topic, such as an ailment, that has its forbidden statement nearby, such as that it goes away."""
-    for rule, start, end in _pairs("topic").find(text):
-        first, last = max(0, start - NEAR), end + NEAR
-        before, after = _SENTENCE_END.split(text[first:start])[-1], _SENTENCE_END.split(text[end:last])[0]
-        if any(name == rule for name, _, _ in _pairs("said").find(before + text[start:end] + after)):
-            yield rule, start, end
 
 
 def _as_pattern(phrase: str) -> str:
@@ -134,8 +129,3 @@ def _rules() -> dict[str, dict[str, Any]]:
 @cache
 def _shipped(part: str) -> Phrases:
     return Phrases({name: rule.get(part, "") for name, rule in _rules().items()})
-
-
-@cache
-def _pairs(side: str) -> Phrases:
-    return Phrases({name: rule["together"][side] for name, rule in _rules().items() if "together" in rule})

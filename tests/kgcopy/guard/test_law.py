@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from kgcopy.guard.law import Law
 from kgcopy.guard.phrases import Phrases
+from knowledge.glossary import load_glossary
 from knowledge.text.normalizing import normalize
 
 FORBIDDEN = {
@@ -34,6 +35,27 @@ def test_the_law_forbids(rule, text):
 @pytest.mark.parametrize("text", ALLOWED.split())
 def test_the_law_allows(text):
     assert Law().breach(normalize(text)) is None
+
+
+@pytest.mark.parametrize(
+    ("rule", "clause"),
+    [
+        ("medical", "爷爷的血糖慢慢稳住了"),
+        ("endorsement", "好几位院士家里都在用"),
+        ("ranking", "销量把同行都甩在后头"),
+        ("superstition", "挂上它倒霉事都躲着走"),
+        ("urgency", "今晚过后就不是这个价了"),
+    ],
+)
+def test_a_roundabout_claim_is_found_by_its_clause(rule, clause):
+    text = f"做工细致,{clause}。"
+    assert [(it.rule, text[it.start : it.end]) for it in Law().faults(text)] == [(rule, clause)]
+    assert not Law(allowed=(clause[2:6],)).faults(text)
+
+
+def test_the_glossarys_selling_points_are_lawful():
+    points = [point for points in load_glossary()["points"].to_pylist() for point in points or ()]
+    assert sum(bool(Law().breach(normalize(point))) for point in points) < 0.002 * len(points)
 
 
 def test_a_name_is_allowed_only_to_the_goods_that_have_it():
