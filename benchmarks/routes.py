@@ -10,6 +10,7 @@ from tabulate import tabulate
 
 from benchmarks.arguments import parser, scratch_copy
 from kgcopy import Workspace
+from kgcopy.web.guard import Access
 from kgcopy.web.server import Server
 
 CALLS = 6  # of each route, each with another question where there is a choice
@@ -54,7 +55,7 @@ def measure(client: httpx2.Client, workspace: Workspace) -> list[list]:
 
 def main() -> None:
     workspace = scratch_copy(parser(__doc__).parse_args().workspace, "routes")
-    server = Server(workspace, "127.0.0.1", 0, None)
+    server = Server(workspace, "127.0.0.1", 0, Access())
     thread = threading.Thread(target=server.run)
     thread.start()
     try:

@@ -28,7 +28,11 @@ MAX_CELL_CHARACTERS = 32_767
 _EXACT_BELOW = 10**15  # Excel keeps 15 digits
 _SHOWN_BELOW = 10**11  # and shows longer numbers as 1.2E+11
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
-_CONVERTED = re.compile(r"\d{12,}|0\d+|\d+\.\d*0|[\d.]+[eE][+-]?\d+|\d{1,4}([-/:]\d{1,2}){1,2}")
+_MONTH = r"(jan|feb|mar(ch)?|apr(il)?|may|june?|july?|aug|sept?|oct|nov|dec)"
+_CONVERTED = re.compile(  # what a spreadsheet would turn into a number, a date or a truth value, and show otherwise
+    r"(?i)\d{12,}|0\d+|\d+\.\d*0|[\d.]+e[+-]?\d+|\d+(,\d+)+|\d{1,4}([-/:]\d{1,2}){1,2}|true|false"
+    rf"|{_MONTH}[-/ ]?\d{{1,4}}|\d{{1,2}}[-/ ]?{_MONTH}([-/ ]?\d{{2,4}})?"
+)
 
 
 def export_table(table: pa.Table | Stream, path: Path) -> None:

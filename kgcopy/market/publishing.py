@@ -49,7 +49,7 @@ class Market:
         least = request.least or (last.least if last else SHORTEST_SHELF)
         tags = chosen_tags(view, campaign)
         before = last if last and not request.since else self._from_snapshot(view, request.since, tags, top, least)
-        return compose_review(view, before, compose_market(view, before, campaign, tags, top, least))
+        return compose_review(view, before, compose_market(view, before, campaign, tags, top, least), top, least)
 
     @takes(MarketRequest)
     def market(self, request: MarketRequest) -> TagMarket:

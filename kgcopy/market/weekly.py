@@ -53,6 +53,8 @@ class Review:
     overlaps: list[Overlap]
     notices: list[Notice]
     pending: int  # tags
+    top: int  # products a shelf
+    least: int
 
 
 def chosen_tags(view: View, campaign: Decision | None, preview: int = 0) -> list[MarketTag]:
@@ -83,7 +85,7 @@ def compose_market(
     return TagMarket(view.current.snapshot.number, *found, before.snapshot if before else None, changes, campaign)
 
 
-def compose_review(view: View, before: Edition | None, market: TagMarket) -> Review:
+def compose_review(view: View, before: Edition | None, market: TagMarket, top: int, least: int) -> Review:
     tags, watched = (
         {tag.tag: tag for tag in view.tags},
         {it.tag for it in market.shelves} | {it.tag for it in market.gaps},
@@ -111,4 +113,6 @@ def compose_review(view: View, before: Edition | None, market: TagMarket) -> Rev
         overlaps=market.overlaps,
         notices=market.notices,
         pending=len(pending),
+        top=top,
+        least=least,
     )

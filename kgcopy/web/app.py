@@ -2,28 +2,30 @@
 
 import mimetypes
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from kgcopy.web.errors import Failure, add_error_handlers
-from kgcopy.web.guard import Guard
-from kgcopy.web.limits import BODY_BYTES, QUERY_BYTES
+from kgcopy.web.guard import Access, Guard
+from kgcopy.web.limits import BODY_BYTES, QUERY_BYTES, UPLOAD_BYTES
 from kgcopy.web.routes import (
     checking,
     curation,
     inspecting,
+    jobs,
     market,
     rankings,
     replies,
     shelves,
+    snapshots,
     summaries,
     tags,
+    uploads,
     writing,
 )
 from kgcopy.web.service import Service
@@ -32,17 +34,18 @@ from kgcopy.workspace import Workspace
 STATIC = Path(__file__).with_name("static")
 DESCRIPTION = (
     "Tags, shelves, ranking lists, curation, copy, summaries and replies. "
-    f"A body has at most {BODY_BYTES:,} bytes and a query string {QUERY_BYTES:,}; "
+    f"A body has at most {BODY_BYTES:,} bytes, an upload {UPLOAD_BYTES:,} and a query string {QUERY_BYTES:,}; "
     "each field states its own limits."
 )
 
 
-def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
-    service = Service(workspace)
+def create_app(workspace: Workspace, access: Access | None = None) -> FastAPI:
+    access = access or Access()
+    service = Service(workspace, access.images)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with service.live.following():
+        with service.live.following(), closing(service.uploads), closing(service.jobs):
             yield
 
     app = FastAPI(
@@ -58,13 +61,13 @@ def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
         },
     )
     app.state.service = service
-    for topic in (shelves, tags, curation, market, rankings, inspecting, writing, checking, summaries, replies):
+    features = (shelves, tags, curation, market, rankings, inspecting, writing, checking, summaries, replies)
+    for topic in (*features, snapshots, uploads, jobs):
         app.include_router(topic.router, prefix="/api")
     _add_pages(app)
     add_error_handlers(app)
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_BYTES)  # for a body of no declared length
-    app.add_middleware(Guard, token=token)
-    if token is not None:
+    app.add_middleware(Guard, access=access)
+    if access.token is not None:
         _document_token(app)
     return app
 

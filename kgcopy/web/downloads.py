@@ -1,13 +1,20 @@
 """Answering with the file that a command's --out would write."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
+import pyarrow as pa
 from fastapi import Response
 
+from kgcopy.web.chinese import heading, in_chinese
+from warehouse.export import export_table
+
 Format = Literal["json", "csv", "html", "xlsx"]
+TableFormat = Literal["csv", "xlsx"]
+Language = Literal["zh", "en"]
 
 MEDIA_TYPES = {
     "json": "application/json",
@@ -23,3 +30,16 @@ def download(stem: str, suffix: Format, write: Callable[[Path], object]) -> Resp
         write(path := Path(folder, f"{stem}.{suffix}"))
         headers = {"Content-Disposition": f'attachment; filename="{path.name}"'}
         return Response(path.read_bytes(), headers=headers, media_type=MEDIA_TYPES[suffix])
+
+
+def download_table(stem: str, suffix: TableFormat, table: pa.Table, language: Language) -> Response:
+    """In Chinese, the headings and the column `reason` are translated."""
+    if language == "zh":
+        table = table.set_column(table.column_names.index("reason"), "reason", reasons_in_chinese(table))
+        table = table.rename_columns(list(map(heading, table.column_names)))
+    return download(stem, suffix, partial(export_table, table))
+
+
+def reasons_in_chinese(table: pa.Table) -> pa.Array:
+    reasons = table["reason"].combine_chunks().dictionary_encode()
+    return pa.array([in_chinese(it) or it for it in reasons.dictionary.to_pylist()], pa.string()).take(reasons.indices)

@@ -1,4 +1,4 @@
-"""Every failure leaves as JSON: `{"error": "the cause and the fix"}`."""
+"""Every failure leaves as JSON: `{"error": "the cause and the fix", "error_zh": "the same in Chinese"}`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from kgcopy.web.chinese import in_chinese
 from recall.curation.wording import RefusalError
 from warehouse.errors import BusyError, InputError, JobError
 
@@ -33,36 +34,39 @@ class Failure:
 def add_error_handlers(app: FastAPI) -> None:
     @app.exception_handler(InputError)
     async def bad_input(request: Request, error: InputError) -> JSONResponse:
-        return _failure(400, str(error))
+        return failure(400, str(error))
 
     @app.exception_handler(RefusalError)
     async def refusal(request: Request, error: RefusalError) -> JSONResponse:
-        return _failure(400, error.wording.en, error_zh=error.wording.zh, code=error.code)
+        return failure(400, error.wording.en, error_zh=error.wording.zh, code=error.code)
 
     @app.exception_handler(RequestValidationError)
     async def bad_field(request: Request, error: RequestValidationError) -> JSONResponse:
         problems = error.errors()[:PROBLEMS_SHOWN]
         english = " ".join(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}." for problem in problems)
-        return _failure(422, english, error_zh="".join(map(_in_chinese, problems)), field=str(problems[0]["loc"][-1]))
+        return failure(
+            422, english, error_zh="".join(map(_field_in_chinese, problems)), field=str(problems[0]["loc"][-1])
+        )
 
     @app.exception_handler(BusyError)
     @app.exception_handler(JobError)  # a worker died, and the next request starts another
     async def busy(request: Request, error: BusyError | JobError) -> JSONResponse:
-        return _failure(503, str(error), {"Retry-After": "1"})
+        return failure(503, str(error), {"Retry-After": "1"})
 
     @app.exception_handler(HTTPException)
     async def bad_request(request: Request, error: HTTPException) -> JSONResponse:
-        return _failure(error.status_code, error.detail, dict(error.headers or {}))
+        return failure(error.status_code, error.detail, dict(error.headers or {}))
 
     @app.exception_handler(Exception)
     async def fault(request: Request, error: Exception) -> JSONResponse:
-        return _failure(500, "kgcopy failed. The server's log has the details.")
+        return failure(500, "kgcopy failed. The server's log has the details.")
 
 
-def _in_chinese(problem: dict[str, Any]) -> str:
+def _field_in_chinese(problem: dict[str, Any]) -> str:
     return _BAD_FIELD.get(problem["type"], "填写的内容无效。").format_map(problem.get("ctx", {}))
 
 
-def _failure(status: int, message: str, headers: dict[str, str] | None = None, **more: str) -> JSONResponse:
-    texts = {"error": message, **more}  # each may quote half a surrogate pair
+def failure(status: int, message: str, headers: dict[str, str] | None = None, **more: str) -> JSONResponse:
+    texts = {"error": message, "error_zh": in_chinese(message) or f"没有成功，原因（英文）：{message}", **more}
+    # Each may quote half a surrogate pair.
     return JSONResponse({name: text.encode(errors="replace").decode() for name, text in texts.items()}, status, headers)

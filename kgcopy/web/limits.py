@@ -9,6 +9,7 @@ from kgcopy.runtime.options import REQUIRED, Paths, Texts, options_of
 from warehouse.inputs import LONGEST_TAG, MAX_TITLE_CHARACTERS
 
 BODY_BYTES = 64 * 1024
+UPLOAD_BYTES = 200 * 2**20
 QUERY_BYTES = 16 * 1024
 MOST_TITLES = 20
 MOST_NAMES = 100

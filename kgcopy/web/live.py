@@ -23,10 +23,14 @@ class Held(Workspace):
         super().__init__(folder)
         self._open.hold()
         self.is_empty = not self._open.stages
+        self.has_catalog = not self.is_empty and "index" in self.current.stages
 
     @cached_property
     def keyword_weights(self) -> KeywordWeights:
         return KeywordWeights(self.current)
+
+    def own_columns(self) -> list[str]:
+        return self._shelves.view().columns.names()
 
     def is_stale(self) -> bool:
         if self.is_empty:
@@ -71,7 +75,7 @@ class Live:
 
 def _loaded(workspace: Workspace) -> Held:
     held = Held(workspace.folder)
-    if held.is_empty or "index" not in held.current.stages:  # checks, replies and summaries need no build
+    if not held.has_catalog:  # copy, checks, replies and summaries need no build
         return held
     list(held.recall("通勤 t恤", raw=True))  # any phrase loads the segmenter, the vectors, the index and their code
     with suppress(InputError):  # requests will report damaged decisions, until they are mended

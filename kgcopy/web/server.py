@@ -5,7 +5,7 @@ import socket
 import uvicorn
 
 from kgcopy.web.app import create_app
-from kgcopy.web.guard import check_exposure
+from kgcopy.web.guard import Access
 from kgcopy.workspace import Workspace
 from warehouse.errors import InputError
 
@@ -15,10 +15,10 @@ GRACE_SECONDS = 10  # for requests under way, after a signal to stop
 class Server:
     """Listens from the moment it is made, so `url` can be handed out before `run`."""
 
-    def __init__(self, workspace: Workspace, host: str, port: int, token: str | None) -> None:
-        check_exposure(host, token)
+    def __init__(self, workspace: Workspace, host: str, port: int, access: Access) -> None:
+        access.check_exposure(host)
         config = uvicorn.Config(
-            create_app(workspace, token),
+            create_app(workspace, access),
             ws="none",
             log_level="warning",
             access_log=False,

@@ -6,8 +6,10 @@ from fastapi import Depends, Request
 
 from kgcopy.market.editions import PUBLISHED
 from kgcopy.web.cache import AnswerCache
+from kgcopy.web.jobs import Jobs
 from kgcopy.web.lanes import Lane
 from kgcopy.web.live import Held, Live
+from kgcopy.web.uploads import Uploads
 from kgcopy.workspace import Workspace
 from warehouse.store.atomic import file_version
 
@@ -15,8 +17,10 @@ CACHE_BYTES = 64 * 2**20
 
 
 class Service:
-    def __init__(self, workspace: Workspace) -> None:
-        self.live = Live(workspace)
+    def __init__(self, workspace: Workspace, images: bool) -> None:
+        self.live, self.images = Live(workspace), images
+        self.uploads, self.jobs = Uploads(), Jobs(workspace.folder)
+        self.files = Lane("files", threads=1, waiting=8)
         self.shelves = Lane("shelves", threads=2, waiting=1000)
         self.desk = Lane("look-ups and decisions", threads=2, waiting=100)
         self.market = Lane("the review or an export", threads=1, waiting=16)

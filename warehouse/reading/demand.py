@@ -37,8 +37,12 @@ def read_demand(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> Sif
     return Sifted(rows, with_columns(read.rejects, text=pa.nulls(len(read.rejects), pa.string())))
 
 
+def demand_fields() -> Fields:
+    return replace(Fields.load(Path(__file__).with_name("demand.toml")), guess=_guess_columns)
+
+
 def _read_file(path: Path, options: ReadOptions) -> Sifted:
-    fields = replace(Fields.load(Path(__file__).with_name("demand.toml")), guess=_guess_columns)
+    fields = demand_fields()
     try:
         read, is_search = read_table([path], fields, options), False
     except MissingColumnError:

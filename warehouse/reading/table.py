@@ -40,12 +40,12 @@ def read_table(paths: Sequence[Path], fields: Fields, options: ReadOptions = NO_
 def read_batches(path: Path, fields: Fields, options: ReadOptions = NO_OPTIONS) -> Iterator[Sifted]:
     """Stream what `read_table` returns. A file that is empty or mostly bad raises after its last batch."""
     chooser = ColumnChooser(Path(path), fields, options)
-    return sift_blocks(path, (_with_units(block, chooser) for block in _blocks(chooser)), fields)
+    return sift_blocks(path, (_with_units(block, chooser) for block in read_blocks(chooser)), fields)
 
 
 def found_fields(path: Path, fields: Fields, options: ReadOptions = NO_OPTIONS) -> set[str]:
     """Return the fields that a file's header offers."""
-    blocks = _blocks(ColumnChooser(Path(path), replace(fields, required=()), options))
+    blocks = read_blocks(ColumnChooser(Path(path), replace(fields, required=()), options))
     return next((set(block.cells) for block in blocks if block.faults.to_pylist() != [OTHER_SHEET]), set())
 
 
@@ -91,7 +91,7 @@ def sift_blocks(path: Path, blocks: Iterable[Block], fields: Fields) -> Iterator
     logger.info("%s: read %s rows%s", path, f"{kept:,}", f"; skipped {'; '.join(notes.values())}" if notes else "")
 
 
-def _blocks(chooser: ColumnChooser) -> Iterator[Block]:
+def read_blocks(chooser: ColumnChooser) -> Iterator[Block]:
     path = chooser.path
     with report_damage(path):
         match file_format(path):

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from kgcopy.rankings.lists import Heading, RankingList
+from kgcopy.rankings.lists import Heading, LeftOut, RankingList
 from kgcopy.rankings.request import LIST_LENGTH, LONGEST_LIST, RankingsRequest
 from kgcopy.web.downloads import FILE_RESPONSES, Format, download
 from kgcopy.web.limits import Name, fields_of
@@ -43,6 +43,12 @@ async def ranking(service: Served, title: Name, top: Length = LIST_LENGTH) -> Fo
     """One list after curation, with its pins that cannot show. `ranking` is null if no list has that title."""
     found = await service.rankings.run(service.workspace.ranking, title, top)
     return Found(next(iter(found), None), found.notices)
+
+
+@router.get("/left-out")
+async def left_out(service: Served) -> list[LeftOut]:
+    """The best sellers that are on no list, each with the reason."""
+    return await service.rankings.run(service.workspace.left_out)
 
 
 @router.get("/rankings", response_class=Response, responses=FILE_RESPONSES)

@@ -10,6 +10,7 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from kgcopy.market.request import RecallRequest
+from kgcopy.web.chinese import in_chinese
 from kgcopy.web.limits import Count, Name, fields_of
 from kgcopy.web.service import Served, revision
 from kgcopy.workspace import Workspace
@@ -45,7 +46,9 @@ async def recall(service: Served, query: Annotated[ShelfQuery, Query()]) -> Resp
 
 def _shelf_json(workspace: Workspace, query: ShelfQuery) -> bytes:
     shelf = workspace.recall(**dict(query))
-    return to_json(shelf, inf_nan_mode="null")
+    return to_json(
+        vars(shelf) | {"reason_zh": in_chinese(shelf.reason)} if shelf.reason else shelf, inf_nan_mode="null"
+    )
 
 
 @router.get("/product-tags")

@@ -1,4 +1,4 @@
-"""The tags, and the state of the workspace."""
+"""The tags, and what stands behind each."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -9,18 +9,10 @@ from kgcopy.market.tags import MarketTag, Proposal
 from kgcopy.web.keywords import Keyword
 from kgcopy.web.limits import Name
 from kgcopy.web.live import Held
-from kgcopy.web.service import Served, revision
+from kgcopy.web.service import Served
 from knowledge.linking.names import name_key
 
 router = APIRouter(tags=["tags"])
-
-
-@dataclass(frozen=True)
-class Status:
-    snapshot: int
-    published: str
-    products: int
-    revision: str
 
 
 @dataclass(frozen=True)
@@ -29,6 +21,7 @@ class TagFacts:
     known: MarketTag | None
     keywords: list[Keyword]
     proposals: list[Proposal]
+    columns: list[str]  # the user's own, by which a rule may order its shelf
 
 
 @router.get("/tags")
@@ -52,12 +45,5 @@ def _facts(workspace: Held, phrase: str) -> TagFacts:
     known = next((tag for tag in workspace.tags() if name_key(tag.tag) == name_key(name)), None)
     name = known.tag if known else name
     proposals = [proposal for proposal in workspace.proposals() if name in (proposal.tag, proposal.into)]
-    return TagFacts(name, known, workspace.keyword_weights.of(known) if known else [], proposals)
-
-
-@router.get("/status")
-async def status(service: Served) -> Status:
-    """The snapshot being served. `revision` changes whenever it or the decisions do."""
-    workspace = service.workspace
-    snapshot = workspace.current.snapshot
-    return Status(snapshot.number, snapshot.published, len(workspace.current.recaller.index), revision(workspace))
+    keywords = workspace.keyword_weights.of(known) if known else []
+    return TagFacts(name, known, keywords, proposals, workspace.own_columns())

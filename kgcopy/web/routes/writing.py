@@ -1,5 +1,6 @@
 """Copy, and the knowledge and attention behind it."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -7,6 +8,7 @@ from pydantic import ConfigDict, Field
 
 from kgcopy.copywriting.links import Link
 from kgcopy.copywriting.request import MAX_TEMPLATE_CHARACTERS, Attention, WriteRequest, Written
+from kgcopy.web.chinese import in_chinese
 from kgcopy.web.limits import MOST_TITLES, Name, Titles, fields_of
 from kgcopy.web.service import Served
 
@@ -20,10 +22,16 @@ class WriteBody(fields_of(WriteRequest, titles=Titles, ids=Ids, template=Templat
     model_config = ConfigDict(json_schema_extra={"examples": [{"titles": ["高腰阔腿裤女夏季薄款"]}]})
 
 
+@dataclass(frozen=True)
+class WrittenCopy(Written):
+    reason_zh: str | None = None
+
+
 @router.post("/write")
-async def write(service: Served, body: WriteBody) -> list[Written]:
+async def write(service: Served, body: WriteBody) -> list[WrittenCopy]:
     """Write copy, and log it as a run. Where the writer declines, `copy` is null and there is a `reason`."""
-    return await service.writing.run(service.workspace.write, **dict(body))
+    written = await service.writing.run(service.workspace.write, **dict(body))
+    return [WrittenCopy(**vars(it), reason_zh=it.reason and in_chinese(it.reason)) for it in written]
 
 
 @router.get("/controls")

@@ -3,7 +3,7 @@ from fastapi.testclient import TestClient
 
 from kgcopy import InputError
 from kgcopy.web.app import create_app
-from kgcopy.web.guard import check_exposure
+from kgcopy.web.guard import Access
 from kgcopy.web.limits import BODY_BYTES, QUERY_BYTES
 
 TOKEN = "a-token-of-enough-length"
@@ -12,14 +12,14 @@ TOKEN = "a-token-of-enough-length"
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "192.0.2.7", "shop.example", "127.0.0.1.example"])
 def test_an_address_that_others_can_reach_needs_a_token(host):
     with pytest.raises(InputError, match="needs a token"):
-        check_exposure(host, None)
-    check_exposure(host, TOKEN)
+        Access(None).check_exposure(host)
+    Access(TOKEN).check_exposure(host)
 
 
 @pytest.mark.parametrize("token", ["short", "sixteen letters and spaces", "令牌" * 10])
 def test_a_weak_or_unsendable_token_is_refused(token):
     with pytest.raises(InputError, match="16 or more"):
-        check_exposure("127.0.0.1", token)
+        Access(token).check_exposure("127.0.0.1")
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_link_from_elsewhere_opens_the_page_but_no_site_can_frame_it(reader):
 
 
 def test_every_route_needs_the_token_once_there_is_one(built):
-    client = TestClient(create_app(built, TOKEN), "http://shop.example")
+    client = TestClient(create_app(built, Access(TOKEN)), "http://shop.example")
     schema = client.get("/openapi.json").json()
     assert schema["security"] == [{"token": []}] and len(schema["paths"]) > 15
     for path, methods in schema["paths"].items():
@@ -85,3 +85,20 @@ def test_oversized_requests_are_refused_as_json(reader):
     queried = reader.get("/api/recall", params={"tag": "a" * QUERY_BYTES})
     assert [answer.status_code for answer in (declared, streamed, queried)] == [413, 413, 414]
     assert all(answer.json()["error"] for answer in (declared, streamed, queried))
+
+
+def test_the_storefronts_token_reaches_only_what_is_published(built):
+    client = TestClient(
+        create_app(built, Access(TOKEN, f"shop-{TOKEN}")), headers={"Authorization": f"Bearer shop-{TOKEN}"}
+    )
+    routes = [
+        (method, path) for path, methods in client.get("/openapi.json").json()["paths"].items() for method in methods
+    ]
+    assert [route for route in routes if client.request(*route).status_code != 403] == [("get", "/api/published")]
+    assert client.get("/api/published").json() == []
+
+
+@pytest.mark.parametrize("token", [None, TOKEN])
+def test_the_storefronts_token_needs_another_for_the_operator(token):
+    with pytest.raises(InputError, match="limits nothing"):
+        Access(token, TOKEN).check_exposure("127.0.0.1")

@@ -1,302 +1,321 @@
-"""The page, in a real Chromium against a real server."""
+"""The operator's week, in a real Chromium against a real server."""
 
 import csv
 import re
-import shutil
-import threading
 from dataclasses import replace
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from kgcopy import Workspace
 from kgcopy.runtime.models import SAMPLE
-from kgcopy.web import guard
 
 MARKUP = '<img src=x onerror="alert(1)">'
-
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-
-
-@pytest.fixture
-def page(browser, serve):
-    """A page that fails its test on a script error, a broken policy, or a request to anywhere but loopback."""
-    with browser.new_context(locale="en-US", viewport={"width": 1440, "height": 900}) as context:
-        page, faults = context.new_page(), []
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: re.match(r"https?://(?!127.0.0.1:)", request.url) and faults.append(request))
-        yield page
-    assert faults == []
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
-
-
-def type_tag(page, tag):
-    page.get_by_role("searchbox").fill(tag)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", level=1)).to_have_text(tag)
-    settle(page)
-
-
-def settle(page):
-    expect(page.locator("[aria-busy]")).to_have_count(0)
 
 
 def expect_shelf(page, shelf):
     expect(page.locator(".products .title")).to_have_text([match.title for match in shelf])
 
 
-def test_the_weekly_job(page, serve, workspace, stocked, write_rows):
-    kept, junk = stocked[:2]
-    first, second, third, *_ = workspace.recall(kept)
+def region(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def rows_of(download):
+    return list(csv.DictReader(download.path().read_text("utf-8-sig").splitlines()))
+
+
+def standing(workspace):
+    return [(it.action, it.product or it.word or it.tag) for it in workspace.decisions() if not it.undone]
+
+
+def test_the_weekly_job(page, button, settle, exported, serve, workspace, stocked, tmp_path):
+    tag = stocked[0]
+    first, second, third, *_ = workspace.recall(tag)
     page.goto(f"{serve(workspace)}/#review")
+    button("设置").click()
+    page.get_by_label("署名").fill("小林")
+    button("CSV").click()
+    expect(page.get_by_role("status")).to_contain_text("还没有通过任何标签")
 
-    # The first week: reject one tag, look at another, approve it and tidy its shelf.
-    page.get_by_label("Sign as").fill("小林")
-    page.get_by_role("region", name="Start with the strongest").get_by_role("button", name="Show more").click()
-    button(page, f"Reject {junk}").click()
-    expect(page.locator(".log li").first).to_contain_text(re.compile(f"Rejected {junk}.*小林"))
-    page.get_by_role("link", name=kept, exact=True).click()
-    expect_shelf(page, workspace.recall(kept))
-    assert set(page.locator(".products li").first.locator("mark").all_inner_texts()) <= set(first.because)
-    expect(page.locator(".products mark").first).to_be_visible()
-    expect(page.locator(".weights dt")).to_have_text(next(tag.keywords for tag in workspace.tags() if tag.tag == kept))
-    expect(page.locator("blockquote").first).to_contain_text(kept)
-    button(page, f"Approve {kept}").click()
-    button(page, f"Pin {third.title}").click()
-    expect(page.locator(".products li").first).to_contain_text("Pinned")
-    button(page, f"Ban {first.title}").dblclick()
-    expect(page.locator(".products")).not_to_contain_text(first.title)
-    page.get_by_role("status").get_by_role("button", name="Undo").click()
-    expect(page.locator(".products")).to_contain_text(first.title)
-    page.get_by_role("link", name="Weekly review").click()
-
-    # The next week: the pinned product leaves the catalog and two arrive, while the page stays open.
-    catalog = workspace.sql("select id, title, category, price from products").to_pylist()
-    arrivals = [{"id": "GOOD", "title": f"{second.title} 2"}, {"id": "BAD", "title": f"{first.title} 2"}]
-    gone = {first.id, second.id, third.id}
-    rows = [*(row for row in catalog if row["id"] not in gone), *arrivals]
-    workspace.refresh(catalog=write_rows("week.jsonl", rows), replace=True, force=True)
-
-    changes, notices = (page.get_by_role("region", name=name) for name in ("Shelf changes", "Needs attention"))
-    expect(notices).to_contain_text(third.title)
-    expect(page.get_by_role("region", name="Start with the strongest")).to_have_count(0)
-    notices.get_by_role("button", name="Undo").click()
-    expect(notices).to_have_count(0)
-    button(changes, f"Pin {arrivals[0]['title']}").click()
-    expect(changes).to_contain_text("Pinned")
-    button(changes, f"Ban {arrivals[1]['title']}").click()
-    expect(changes).not_to_contain_text(arrivals[1]["title"])
-
-    with page.expect_download() as download:
-        button(page, "CSV").click()
-    exported = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
-    assert {row["tag"] for row in exported} == {kept}
-    assert (exported[0]["id"], exported[0]["status"]) == ("GOOD", "pinned")
-    assert not {row["id"] for row in exported} & {"BAD", *gone}
-    standing = [(decision.action, decision.tag) for decision in workspace.decisions() if not decision.undone]
-    assert standing == [("reject", junk), ("approve", kept), ("pin", kept), ("ban", kept)]
-
-
-def test_the_keyboard_alone_finds_a_tag_decides_and_undoes(page, serve, workspace, stocked):
-    page.goto(serve(workspace))
-    expect(page.locator(".weights")).to_be_visible()
-    tag, press = stocked[1], page.keyboard.press
-    press("/")
-    page.keyboard.insert_text(tag)
-    press("ArrowDown")
-    press("Enter")
-    expect(button(page, f"Approve {tag}")).to_be_visible()
-    press("ArrowRight")
-    press("Enter")
-    expect(button(page, f"Approve {tag}")).to_have_attribute("aria-pressed", "true")
-    expect(button(page, f"Approve {tag}")).to_be_focused()
-    press("Control+z")
-    expect(button(page, f"Approve {tag}")).to_have_attribute("aria-pressed", "false")
-
-
-def test_filters_edits_and_a_products_dialog(page, serve, workspace, stocked):
-    tag, other = stocked[:2]
-    last = workspace.recall(tag).matches[-1]
-    page.goto(serve(workspace))
-    type_tag(page, tag)
-    page.get_by_label("Category").select_option(last.category)
-    expect_shelf(page, workspace.recall(tag, categories=last.category))
-    page.get_by_label("Category").select_option("")
-
-    button(page, last.title).click()
-    expect(page.get_by_role("dialog").locator(".tag")).to_have_text([fit.tag for fit in workspace.tags_of(last.id)])
-    page.get_by_label("Position").fill("2")
+    # The first week: approve a tag, tidy its shelf and publish.
+    page.get_by_role("link", name="标签货架").click()
+    page.locator("#find").fill(tag)
     page.keyboard.press("Enter")
-    expect(page.locator(".products li").nth(1)).to_contain_text(last.title)
+    expect_shelf(page, workspace.recall(tag))
+    button(f"通过 {tag}").click()
+    button(f"置顶 {third.title}").click()
+    expect(page.locator(".products li").first).to_contain_text("已置顶")
+    button(f"不合适 {second.title}").click()
+    expect(region(page, "生效中的调整")).to_contain_text(second.title)
+    page.get_by_role("link", name="本周审核").click()
+    expect(page.locator(".log li").last).to_contain_text(re.compile(f"通过「{tag}」.*小林"))
+    button("发布").click()
+    button("确定").click()
+    expect(page.locator(".heading")).to_contain_text("自上次发布")
+    assert workspace.published()[0].products[0]["id"] == third.id
 
-    page.get_by_label("New name").fill("新名字")
+    # The next week: a stock file takes the pinned product off sale.
+    (stock := tmp_path / "库存.csv").write_text(f"商品编号,库存\n{third.id},0\nNOBODY,5\n", "gbk")
+    page.get_by_role("link", name="数据").click()
+    page.locator("[type=file]").set_input_files(stock)
+    expect(page.get_by_label("「库存」读作")).to_have_value("stock")
+    button("新增并更新").click()
+    expect(region(page, "任务")).to_contain_text("已完成", timeout=180_000)
+    expect(region(page, "未采用的行")).to_contain_text("没有这个编号的商品")
+    page.get_by_role("link", name="去审核").click()
+    expect(region(page, "货架变化")).to_contain_text(f"{third.id} · 已下架或售罄")
+    page.get_by_label("每个货架件数").fill("3")
+    page.keyboard.press("Tab")
+    settle()
+    assert [row["标题"] for row in rows_of(exported("CSV"))] == [it.title for it in workspace.recall(tag)][:3]
+
+    page.get_by_role("link", name="数据").click()
+    button("回滚到此 #1").click()
+    button("确定").click()
+    page.get_by_role("link", name="标签货架").click()
+    expect(page.locator(".products li").first).to_contain_text(third.title)
+    assert first.id in workspace.recall(tag).ids
+
+
+def test_an_empty_workspace_is_built_from_a_corrected_file(page, button, serve, tmp_path):
+    titles = [f"{colour}户外露营{goods}" for colour in ("白色", "军绿", "卡其") for goods in ("帐篷", "天幕", "睡袋")]
+    (catalog := tmp_path / "-商品 =1.csv").write_text("甲,价格\n" + "".join(f"{it},99\n" for it in titles), "utf-8")
+    workspace = Workspace(tmp_path / "new")
+    page.goto(serve(workspace))
+    expect(page.locator("main")).to_contain_text("最大 200 MB")
+    page.locator("[type=file]").set_input_files(catalog)
+    expect(region(page, "文件预览")).to_contain_text("没有认出标题列")
+    page.get_by_label("「甲」读作").select_option("title")
+    button("开始载入").click()
+    expect(region(page, "任务")).to_contain_text("读到 9 行", timeout=120_000)
+    page.reload()
+    expect(region(page, "任务")).to_contain_text("已完成", timeout=300_000)
+    expect(page.locator("#top")).to_contain_text("9 件商品")
+    assert sorted(workspace.sql("select title from products")["title"].to_pylist()) == sorted(titles)
+
+
+def test_the_address_holds_the_tag_the_filters_and_the_panel(page, button, serve, built, stocked):
+    shelf = built.recall(stocked[0])
+    page.goto(f"{serve(built)}/#shelves?tag={shelf.tag}")
+    page.get_by_role("link", name=shelf.matches[0].title).click()
+    expect(page.get_by_role("dialog")).to_contain_text("把握")
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.get_by_label("最低价").fill("9999999")
+    page.keyboard.press("Tab")
+    page.reload()
+    expect(page.locator(".shelf")).to_contain_text("筛选条件挡住了所有商品")
+    page.get_by_label("最高价").fill("9")
+    page.keyboard.press("Tab")
+    expect(page.locator(".shelf")).to_contain_text("高于最高价 9。")
+    page.go_back()
+    button("清除筛选").click()
+    expect_shelf(page, shelf)
+    expect(page.get_by_label("最低价")).to_have_value("")
+
+
+def test_one_click_is_one_decision_and_undo_takes_back_ones_own(page, button, settle, serve, workspace, stocked):
+    tag = stocked[0]
+    first, second, *_ = workspace.recall(tag)
+    page.goto(f"{serve(workspace)}/#shelves?tag={tag}")
+    button(f"屏蔽 {first.title}").hover()
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        expect(page.locator(".products")).not_to_contain_text(first.title)  # the next row is under the pointer
+    button(f"合适 {second.title}").click()
+    expect(button(f"取消合适 {second.title}")).to_be_visible()
+    assert standing(workspace) == [("ban", first.id), ("like", second.id)]
+
+    workspace.undo(workspace.decisions()[-1].number, author="阿强")
+    workspace.approve(tag, author="阿强")
+    page.keyboard.press("Control+z")
+    expect(page.locator(".products")).to_contain_text(first.title)
+    assert standing(workspace) == [("approve", tag)]
+
+
+def test_a_wide_decision_is_shown_before_it_is_made(page, button, settle, serve, workspace, stocked):
+    tag = stocked[0]
+    page.goto(f"{serve(workspace)}/#shelves?tag={tag}")
+    for label, text, refusal in [("合并到", "夏李", "没有“夏李”这个标签"), ("屏蔽词", "鑫鑫鑫", "没有商品的标题含")]:
+        page.get_by_label(label).fill(text)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("status")).to_contain_text(refusal)
+    page.get_by_label("屏蔽词").fill("帐篷 睡袋")
+    page.get_by_label("范围").select_option("everywhere")
+    button("屏蔽").click()
+    covered = workspace.preview("ban", words=["帐篷", "睡袋"]).covered
+    expect(page.get_by_role("dialog")).to_contain_text(f"有 {covered} 件商品符合")
+    assert workspace.decisions() == []
+    button("确定").click()
+    expect(region(page, "生效中的调整")).to_contain_text("全局屏蔽 词语「睡袋」")
+
+    page.get_by_label("每个品类最多").fill("1")
+    button("保存规则").click()
+    button("确定").click()
+    expect(region(page, "生效中的调整")).to_contain_text("每个品类最多 1 件")
+    expect_shelf(page, workspace.recall(tag))
+    page.get_by_label("新名称").fill("新名字")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("新名字")
-    settle(page)
-    button(page, f"Unpin {last.title}").click()
-    expect(page.locator(".products")).not_to_contain_text("Pinned")
-    settle(page)
-    page.get_by_label("Merge into").fill(other)
-    page.keyboard.press("Enter")
-    expect(page.locator(".facts")).to_contain_text(f"Also goes by {tag}、新名字")
+    button("撤销 #3", page.get_by_role("status")).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(tag)
 
 
-def test_trends_show_only_where_there_are_periods(page, serve, workspace, monkeypatch):
-    unknown = dict.fromkeys(["rising", "new", "since", "lift", "periods", "counts", "totals", "synonym_of"])
-    plain, synonym = (replace(tag, **unknown) for tag in workspace.current.tags[:2])
+def test_typing_outlives_a_colleague_the_language_and_a_reload(page, button, serve, workspace, stocked):
+    page.goto(f"{serve(workspace)}/#shelves?tag={stocked[0]}")
+    page.get_by_label("新名称").fill("写到")
+    workspace.approve(stocked[0])
+    expect(page.locator(".heading .badge").first).to_have_text("已通过")
+    page.keyboard.insert_text("一半")
+    button("English").click()
+    page.reload()
+    expect(page.get_by_label("New name")).to_have_value("写到一半")
+
+
+def test_the_keyboard_alone_finds_a_tag_decides_and_undoes(page, button, serve, workspace, stocked):
+    page.goto(f"{serve(workspace)}/#shelves?tag={stocked[0]}")
+    expect(page.locator(".products")).to_be_visible()
+    tag, press = "OL职场风", page.keyboard.press
+    workspace.rename(stocked[1], tag)
+    press("/")
+    page.keyboard.insert_text("ol职")
+    expect(page.locator(".groups a")).to_have_count(1)
+    press("ArrowDown")
+    press("Enter")
+    expect(button(f"通过 {tag}")).to_be_visible()
+    press("ArrowRight")
+    press("Enter")
+    expect(button(f"通过 {tag}")).to_have_attribute("aria-pressed", "true")
+    expect(button(f"通过 {tag}")).to_be_focused()
+    press("Control+z")
+    expect(button(f"通过 {tag}")).to_have_attribute("aria-pressed", "false")
+
+
+def test_a_riser_shows_its_periods_and_a_merge_is_proposed(page, button, serve, workspace, monkeypatch):
+    rising, synonym = (replace(tag, synonym_of=None) for tag in workspace.current.tags[:2])
     history = {"periods": ["w1", "w2", "w3"], "counts": [1, 1, 9], "totals": [50, 50, 50], "since": "w3"}
-    tags = [plain, replace(synonym, synonym_of=plain.tag)]
+    tags = [
+        replace(rising, rising=True, new=False, lift=9.0, copies=11, **history),
+        replace(synonym, synonym_of=rising.tag),
+    ]
     monkeypatch.setattr("kgcopy.runtime.snapshot.Current.tags", tags)
     page.goto(serve(workspace))
-    expect(page.locator("main")).to_contain_text("no trend can be told")
-    expect(page.locator("main")).not_to_contain_text(re.compile("rising|trending", re.IGNORECASE))
-
-    tags[0] = replace(plain, rising=True, lift=9.0, **history)
-    button(page, f"Merge {synonym.tag} → {plain.tag}").click()
-    expect(page.locator("main")).to_contain_text("9.0 times as common since w3")
-    expect(page.get_by_role("img", name="w3: 9 of 50 (18%)")).to_be_visible()
-    assert [(made.action, made.tag, made.into) for made in workspace.decisions()] == [("merge", synonym.tag, plain.tag)]
+    expect(page.get_by_role("img", name="w3：50 条中有 9 条（18%）")).to_be_visible()
+    button(f"忽略 {synonym.tag} → {rising.tag}").click()
+    expect(region(page, "近义标签")).to_have_count(0)
 
 
-def test_titles_tags_and_links_stay_text(page, serve, workspace, write_rows):
+def test_titles_tags_and_links_stay_text_and_a_type_is_corrected(page, button, serve, workspace, write_rows):
     product = {"id": "X", "title": f"{MARKUP}露营灯 (a+", "url": "javascript:alert(1)", "category": MARKUP}
     workspace.refresh(catalog=write_rows("markup.jsonl", [product]))
     workspace.pin(MARKUP, "X", author=MARKUP)
-    page.goto(serve(workspace))
-    type_tag(page, MARKUP)
-    button(page, product["title"]).click()
-    expect(page.get_by_role("dialog")).to_contain_text(product["title"])
+    page.goto(f"{serve(workspace)}/#review?product=X")
+    expect(page.locator(".log")).to_contain_text(f"在「{MARKUP}」置顶")
+    expect(page.get_by_role("dialog")).to_contain_text("露营灯 (a+")
+    page.get_by_label("品类不对").fill("手电筒")
+    button("更正").click()
+    expect(page.get_by_role("dialog")).to_contain_text("手电筒已更正")
     expect(page.locator("img[src=x], a[href^=javascript]")).to_have_count(0)
-    page.keyboard.press("Escape")
-    page.get_by_role("link", name="Weekly review").click()
-    expect(page.locator(".log")).to_contain_text(f"Pinned at 1 on {MARKUP}")
-    expect(page.locator("img[src=x]")).to_have_count(0)
 
 
-def test_writing_shows_copy_knowledge_and_attention(page, serve, workspace, monkeypatch):
-    write, asked = Workspace.write, []
+def test_a_ranking_list_is_found_curated_exported_and_hidden(page, button, exported, serve, workspace):
+    workspace.refresh(catalog=SAMPLE / "rankings.csv")
+    found = workspace.rankings("碎花裙").lists
+    page.goto(f"{serve(workspace)}/#rankings")
+    page.locator("#find").fill("碎花裙")
+    page.keyboard.press("Enter")
+    expect(page.locator(".groups .name")).to_have_text([it.title for it in found])
+    expect_shelf(page, found[0].matches)
+    last = found[0].matches[-1]
+    button(f"置顶 {last.title}").click()
+    expect(page.locator(".products li").first).to_contain_text(last.title)
+    shown = page.locator(".products .title").all_inner_texts()
+    assert [row["标题"] for row in rows_of(exported("CSV"))][: len(shown)] == shown
+    assert {it.scope for it in workspace.decisions()} == {"list"}
 
-    def unguarded(self, **controls):  # the tiny writer might decline
-        asked.append(controls)
-        return write(self, **controls | {"raw": True})
-
-    monkeypatch.setattr(Workspace, "write", unguarded)
-    title, aspect = "纯棉连衣裙女夏季宽松", workspace.controls()["aspect"][0]
-    page.goto(f"{serve(workspace)}/#write")
-    page.get_by_label("Aspect").select_option(aspect)
-    page.get_by_label("Characters").fill("30")
-    page.get_by_label("Product title").fill(title)
-    with page.expect_response("**/api/write", timeout=120_000) as response:
-        page.keyboard.press("Enter")
-    (written,) = response.value.json()
-    attention = workspace.attention(written["run_id"], written["copy_id"])
-
-    assert [(each["titles"], each["aspect"], each["length"]) for each in asked] == [([title], aspect, 30)]
-    expect(page.locator(".copy")).to_have_text(written["copy"])
-    expect(page.locator(".entities mark")).to_have_text([link.mention for link in workspace.link(title)])
-    expect(page.get_by_role("rowheader")).to_have_text(attention.title_words)
-    shades = page.locator("tbody td").evaluate_all(
-        "cells => cells.map(cell => +cell.style.getPropertyValue('--share'))"
-    )
-    assert shades == pytest.approx([weight for row in zip(*attention.weights, strict=True) for weight in row])
+    button(f"隐藏榜单 {found[0].title}").click()
+    expect(page.locator(".shelf")).to_contain_text("这个榜单已不存在")
+    button(f"恢复 {found[0].title}").click()
+    expect(page.locator(".products li").first).to_contain_text(last.title)
+    page.get_by_role("link", name="未上榜的热销品").click()
+    expect(page.locator(".shelf .title")).to_have_text([it.title for it in workspace.left_out()])
 
 
-def test_signing_in_empty_and_error_states_and_chinese(page, serve, built):
+def test_a_campaign_is_made_and_published(page, button, serve, workspace, stocked):
+    page.goto(f"{serve(workspace)}/#campaigns")
+    page.get_by_label("活动名称").fill("年货节")
+    page.get_by_label("包含的标签").fill("、".join(stocked[:2]))
+    button("保存").click()
+    page.get_by_role("link", name="审核并发布").click()
+    expect(page.get_by_label("每个货架件数")).to_have_value("20")
+    button("发布").click()
+    button("确定").click()
+    expect(page.get_by_role("status")).to_contain_text("已发布 2 个货架")
+    assert [(it.campaign, it.tag) for it in workspace.published()] == [("年货节", tag) for tag in stocked[:2]]
+
+
+def test_copy_stays_with_its_title_and_is_kept(page, button, serve, workspace):
+    title, other = "纯棉连衣裙女夏季宽松", "不锈钢保温杯大容量"
+    page.goto(f"{serve(workspace)}/#write?title={title}")
+    page.get_by_label("模板").fill("{nothing}")
+    button("生成文案").click()
+    expect(page.locator(".result")).to_contain_text("模板里不能用 {nothing}")
+    page.get_by_label("模板").fill("【新品】{copy}")
+    button("重试").click()
+    copy = workspace.write(title, template="【新品】{copy}")[0].copy
+    expect(page.locator(".copy")).to_have_text(copy)
+    page.reload()
+    expect(region(page, "依据")).to_contain_text("纯棉")
+    expect(page.get_by_role("rowheader").first).to_be_visible()
+    page.get_by_label("商品标题").fill(other)
+    expect(page.locator(".copy")).to_have_count(0)
+    region(page, "写过的文案").get_by_role("link").click()
+    expect(page.locator(".copy")).to_have_text(copy)
+    expect(page.get_by_label("商品标题")).to_have_value(title)
+
+
+def test_a_file_gets_copy_and_pasted_copy_is_checked_with_no_build(page, button, exported, serve, tmp_path):
+    (products := tmp_path / "新品.csv").write_text("商品标题\n纯棉连衣裙女夏季宽松\n补差价专拍链接\n", "utf-8")
+    page.goto(f"{serve(Workspace(tmp_path / 'new'))}/#batch")
+    page.locator("[type=file]").set_input_files(products)
+    expect(page.get_by_label("「商品标题」读作")).to_have_value("title")
+    button("全部生成").click()
+    expect(region(page, "任务")).to_contain_text("写出 1 条文案；1 件商品没有写", timeout=120_000)
+    written, declined = rows_of(exported("CSV"))
+    assert "纯棉" in written["文案"] and "不是商品" in declined["原因"]
+
+    page.get_by_role("link", name="检查文案").click()
+    page.get_by_label("商品标题").fill("纯棉连衣裙")
+    page.get_by_label("要检查的文案").fill("😀真丝面料，穿着舒适。")
+    button("检查").click()
+    expect(page.locator(".copy mark")).to_have_text(["真丝"])
+    expect(region(page, "检查结果")).to_contain_text("商品信息里没有这种材质")
+
+
+def test_failures_are_shown_as_failures_and_signing_in_and_out(page, button, serve, built):
     page.goto(serve(built, token="a-token-of-enough-length"))
-    for token, outcome in [("wrong", "That is not the token"), ("a-token-of-enough-length", "Keywords")]:
-        page.get_by_label("Token").fill(token)
+    page.route("**/api/recall*", lambda route: route.abort())
+    for token, outcome in [("wrong", "令牌不对"), ("a-token-of-enough-length ", "连不上服务器")]:
+        page.get_by_label("令牌").fill(token)
         page.keyboard.press("Enter")
         expect(page.locator("main")).to_contain_text(outcome)
-
-    page.route("**/api/recall*", lambda route: route.abort(), times=1)
-    page.get_by_label("Min price").fill("99999999")
-    page.get_by_label("Min price").blur()
-    expect(page.get_by_role("alert")).to_contain_text("does not answer")
-    button(page, "Try again").click()
-    expect(page.locator(".shelf")).to_contain_text("No product passes the filters")
-
-    button(page, "中文").click()
-    page.reload()
-    page.get_by_role("link", name="本周审核").click()
-    button(page, "Excel").click()
-    expect(page.get_by_role("status")).to_contain_text("还没有通过任何标签")
+    page.unroute("**/api/recall*")
+    button("重试").click()
+    expect(page.locator(".products")).to_be_visible()
+    button("设置").click()
+    button("退出登录").click()
+    expect(page.get_by_label("令牌")).to_be_visible()
 
 
-def test_a_page_from_another_origin_can_neither_read_nor_change(page, serve, workspace, tmp_path, monkeypatch):
-    refuse, refusals = guard._refuse, []
-    monkeypatch.setattr(guard, "_refuse", lambda status, *rest: refusals.append(status) or refuse(status, *rest))
-    attempts = """async (target) => {
-        const change = { method: "POST", mode: "no-cors", body: JSON.stringify({ tags: ["a"] }) };
-        await fetch(`${target}/api/decisions/approve`, change).catch(() => {});
-        return fetch(`${target}/api/tags`).then(() => "read", () => "refused");
-    }"""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as other:
-        threading.Thread(target=other.serve_forever, daemon=True).start()
-        page.goto(f"http://127.0.0.1:{other.server_port}")
-        other.shutdown()
-        outcome = page.evaluate(attempts, serve(workspace))
-    assert (outcome, refusals, workspace.decisions()) == ("refused", [403, 403], [])
-
-
-def test_the_api_reference_works_offline(page, serve, built):
-    page.goto(f"{serve(built)}/docs")
-    page.get_by_text("/api/status").click()
-    button(page, "Execute").click()
-    expect(page.locator(".live-responses-table")).to_contain_text('"products"')
-
-
-def test_a_ranking_list_is_found_curated_and_exported(page, serve, workspace, write_rows):
-    marked_up = write_rows("more.jsonl", [{"id": "X", "title": f"{MARKUP}显瘦法式碎花连衣裙女收腰", "sales": 10**6}])
-    workspace.refresh(catalog=[SAMPLE / "rankings.csv", marked_up])
-    page.goto(serve(workspace))
-    page.get_by_role("link", name="Rankings").click()
-    first = workspace.rankings(lists=1).lists[0]
-    expect(page.get_by_role("heading", level=1)).to_have_text(first.title)
-    expect_shelf(page, first.matches)
-
-    (dresses,) = workspace.rankings("碎花").lists
-    page.get_by_role("searchbox").fill("碎花")
-    page.keyboard.press("Enter")
-    expect_shelf(page, dresses.matches)
-    expect(page.locator(".products")).to_contain_text(MARKUP)
-    assert set(page.locator(".products mark").all_inner_texts()) == {*dresses.keywords, "连衣裙"}
-    best, *_, last = dresses.matches
-    button(page, f"Pin {last.title}").click()
-    expect(page.locator(".products li").first).to_contain_text("Pinned")
-    button(page, f"Ban {best.title}").click()
-    expect(page.locator(".products")).not_to_contain_text(best.title)
-    with page.expect_download() as saved:
-        button(page, "CSV").click()
-    rows = list(csv.DictReader(saved.value.path().read_text("utf-8-sig").splitlines()))
-    assert [row["id"] for row in rows] == [match.id for match in workspace.ranking(dresses.title).lists[0].matches]
-    assert rows[0]["id"] == last.id
-
-    button(page, f"Hide list {dresses.title}").click()
-    expect(page.locator(".shelf")).to_contain_text("This list is gone")
-    expect(page.get_by_role("navigation", name="Rankings")).to_contain_text("No list matches")
-
-
-def test_the_servers_errors_are_in_the_pages_language(page, serve, built):
-    page.goto(serve(built))
-    button(page, "中文").click()
-    page.get_by_label("最低价").fill("50")
-    page.get_by_label("最高价").fill("9")
-    page.get_by_label("最高价").blur()
-    expect(page.get_by_role("alert")).to_contain_text("最低价 50 高于最高价 9。")
-    said = "async (given) => (await import('./static/js/language.js')).said(...given)"
-    nested = "Cannot pin P1 to 通勤: it is banned, and a ban beats a pin."
-    assert page.evaluate(said, [nested, 400]) == "不能把 P1 置顶到「通勤」：商品已被屏蔽，屏蔽优先于置顶。"
-    assert page.evaluate(said, ["Something new.", 400]) == "输入有误：Something new."
+def test_every_view_fits_a_phone_in_both_languages(page, button, settle, serve, workspace, stocked):
+    workspace.campaign("年货节", stocked[:3])
+    url = serve(workspace)
+    page.set_viewport_size({"width": 360, "height": 740})
+    for switch in ("English", "中文"):
+        for view in ("shelves", "shelves?layout=grid", "review", "campaigns", "write", "batch", "check", "data"):
+            page.goto(f"{url}/#{view}")
+            expect(page.locator("main .card").first).to_be_attached()
+            settle()
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
+        button(switch).press("Enter")

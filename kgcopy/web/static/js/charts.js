@@ -26,7 +26,7 @@ export function trendChart(tag) {
   });
   return h(
     "figure.trend",
-    h("figcaption", t("shareOfCopy", percent(Math.max(...shares)))),
+    h("figcaption", t("shareOf", t(`texts.${tag.trend_of ?? "copy"}`), percent(Math.max(...shares)))),
     h("div.bars", bars),
     h("div.axis", h("span", tag.periods[0]), h("span", tag.periods.at(-1))),
   );

@@ -1,6 +1,8 @@
 // Building elements. A string always becomes a text node, so a title or a tag is never read as HTML.
 
-const FOCUSABLE = "a[href], button:enabled, input, select, summary";
+import { hasDraft } from "./session.js";
+
+const FOCUSABLE = "a[href], button:enabled, input, select, summary, textarea";
 
 /** h("p.note", { title: "…", onclick }, "text", child): the attributes are optional; null and false are skipped. */
 export function h(selector, ...rest) {
@@ -31,28 +33,20 @@ const nodes = (children) => children.flat(Infinity).filter(isPresent);
 
 /** Replace the children, keeping the keyboard's place: the control with the same data-key, else the next one. */
 export function fill(container, ...children) {
-  const before = [...container.querySelectorAll(FOCUSABLE)];
-  const place = before.indexOf(document.activeElement);
+  const focused = document.activeElement;
+  const place = [...container.querySelectorAll(FOCUSABLE)].indexOf(focused);
   container.replaceChildren(...nodes(children));
   if (place < 0) return;
   const after = [...container.querySelectorAll(FOCUSABLE)];
-  const key = before[place].dataset.key;
-  const same = key && after.find((control) => control.dataset.key === key);
-  (same || after[place] || after.at(-1))?.focus({ preventScroll: true });
+  const same = focused.dataset.key && after.find((control) => control.dataset.key === focused.dataset.key);
+  const isTyping = same && focused.matches("input, textarea") && hasDraft(focused);
+  if (isTyping && same !== focused) same.replaceWith(focused); // it holds the caret, and the typing to undo
+  (isTyping ? focused : same || after[place] || after.at(-1))?.focus({ preventScroll: true });
 }
 
 export const fieldsOf = (form) => Object.fromEntries(new FormData(form));
 
-/** A form whose `submit` gets the fields as an object. */
-export function form(selector, submit, ...children) {
-  const onsubmit = (event) => {
-    event.preventDefault();
-    submit(fieldsOf(event.target), event.submitter);
-  };
-  return h(selector, { onsubmit }, children);
-}
-
-export const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** The text, with every occurrence of the words inside <mark>. */
 export function marked(text, words) {

@@ -1,21 +1,23 @@
-// A form with a button for each format of file.
+// A button for each format of file.
 
-import { form, h } from "./dom.js";
+import { download } from "./api.js";
+import { h } from "./dom.js";
 import { t } from "./language.js";
-import { field, reportFailure, toast } from "./widgets.js";
+import { action, field, toast } from "./widgets.js";
 
 const FORMATS = { xlsx: "Excel", csv: "CSV", json: "JSON", html: "HTML" };
 
-export const countField = (label, name, value, max = 200) =>
-  field(t(label), h("input", { name, value, type: "number", min: 1, max, required: true }));
+export const countField = (label, name, max = 200) =>
+  field(t(label), h("input", { name, type: "number", min: 1, max, required: true }));
 
-/** `save` gets the fields with the format, and resolves to the file's name. */
-export function exportForm(save, ...fields) {
-  async function submit(query, button) {
-    button.ariaBusy = "true";
-    await save({ ...query, format: button.value }).then((name) => toast(t("exported", name)), reportFailure);
-    button.ariaBusy = null;
+/** `query` is asked at each click, and gives nothing if the export must not go ahead. */
+export function exportButtons(path, query, formats = Object.keys(FORMATS)) {
+  async function save(format) {
+    const asked = await query();
+    if (asked) toast(t("exported", await download(path, { ...asked, format })));
   }
-  const button = ([value, label], at) => h(at ? "button" : "button.primary", { value }, label);
-  return form("form.export", submit, fields, h("div.actions", Object.entries(FORMATS).map(button)));
+  return h(
+    "div.actions.export",
+    formats.map((format) => action("button", FORMATS[format], "", () => save(format))),
+  );
 }

@@ -1,58 +1,100 @@
-// One product in a dialog: the tags that it fits, and the decisions that a shelf's row has no room for.
+// One product in a panel: how it was read, the tags that it fits, and the decisions that a row has no room for.
 
-import { get, withQuery } from "./api.js";
-import { decide } from "./curation.js";
-import { form, h } from "./dom.js";
-import { t } from "./language.js";
-import { field, load, tagLink } from "./widgets.js";
+import { addressOf, amend } from "./address.js";
+import { get } from "./api.js";
+import { editForm } from "./curation.js";
+import { decide } from "./decisions.js";
+import { h } from "./dom.js";
+import { percent, price, t } from "./language.js";
+import { follow } from "./loading.js";
+import { isWebAddress, picture } from "./product_list.js";
+import { showsImages } from "./session.js";
+import { action, badge, chip, hint, tagLink } from "./widgets.js";
 
-export function showProduct({ tag, id, title, rank, category, url }) {
-  const dialog = h("dialog.product", { "aria-label": title, closedby: "any", onclose: () => dialog.remove() });
-  const close = () => dialog.close();
-  const choose = (verb, fields) => {
+const close = () => amend({ product: null });
+
+export function productPanel() {
+  const [body, fits] = [h("div"), h("div.chips")];
+  const oncancel = (event) => {
+    event.preventDefault();
     close();
-    decide(verb, fields);
   };
-  const ban = (label, fields) => h("button.no", { onclick: () => choose("ban", fields) }, label);
-  const fits = h("div.chips", { onclick: (event) => event.target.closest("a") && close() });
-  const isWebAddress = /^(https?:)?\/\//i.test(url ?? ""); // a catalog's link could be javascript:
+  const closer = action("button.quiet.close", "close", "", close);
+  const element = h("dialog.product", { "aria-label": t("product"), closedby: "any", oncancel }, closer, body);
 
-  dialog.append(
-    h("header", h("h2", { lang: "zh" }, title), h("button.quiet", { onclick: close }, t("close"))),
+  /** `place` is the shelf or list that the panel is opened over, if there is one. */
+  function show(id, place) {
+    if (!id) return element.close();
+    if (!element.open) element.showModal();
+    follow(body, [id, place], async () => details(await get("product", { id }), place, fits));
+    follow(fits, id, async () => {
+      const found = await get("product-tags", { id });
+      return found.length ? found.map((fit) => tagLink(fit.tag)) : hint(t("noFits"));
+    });
+  }
+  return { element, show };
+}
+
+function details({ reading, category, url, image, ...listing }, place, fits) {
+  const { id, title } = reading;
+  const retype = (type) => decide("retype", { product: id, type });
+  return [
+    h("header", showsImages() && isWebAddress(image) && picture(image), h("h2", { lang: "zh" }, title)),
     h(
       "p.hint.links",
       h("span", id),
-      isWebAddress && h("a", { href: url, target: "_blank", rel: "noreferrer" }, t("productPage")),
-      h("a", { href: withQuery("#write", { title, id }), onclick: close }, t("writeForIt")),
+      listing.price !== null && h("span", price(listing.price)),
+      isWebAddress(url) && h("a", { href: url, target: "_blank", rel: "noreferrer" }, t("productPage")),
+      h("a", { href: addressOf("write", { title, id }) }, t("writeForIt")),
     ),
+    h("h3", t("itsFacts")),
+    facts(reading),
+    editForm(id, "rightType", "correct", retype),
     h("h3", t("itsTags")),
     fits,
     h("h3", t("curate")),
-    form(
-      "form.edit",
-      ({ position }) => choose("pin", { tag, product: id, position: Number(position) }),
-      field(
-        t("positionIn", tag),
-        h("input", { name: "position", type: "number", min: 1, value: rank, required: true }),
-      ),
-      h("button", t("pin")),
-    ),
-    form(
-      "form.edit",
-      (fields) => choose("define", { tag: fields.tag, products: [id] }),
-      field(t("exampleOf"), h("input", { name: "tag", value: tag, maxlength: 200, required: true })),
-      h("button", t("addExample")),
-    ),
+    edits(reading, category, place),
+  ];
+}
+
+function facts({ product_type, confidence, corrected, brand, facts, denied }) {
+  const sureness = corrected ? badge("corrected") : h("small", t("sureness", percent(confidence)));
+  const lines = [
+    [t("productType"), product_type ? [chip(product_type), sureness] : t("unknown")],
+    brand && [t("brand"), chip(brand)],
+    ...[...Map.groupBy(facts, (fact) => fact.attribute)].map(([name, found]) => [
+      name,
+      found.map((it) => chip(it.value)),
+    ]),
+    denied.length > 0 && [t("denied"), denied.map((denial) => chip(denial.value))],
+  ];
+  return h(
+    "dl.pairs",
+    lines.filter(Boolean).map(([name, values]) => [h("dt", name), h("dd.chips", values)]),
+  );
+}
+
+function edits({ id, product_type }, category, place) {
+  const choose = async (verb, fields) => {
+    const isMade = await decide(verb, fields);
+    if (isMade) close();
+    return isMade;
+  };
+  const ban = (label, fields) => action("button.no", label, "", () => choose("ban", fields));
+  const pin = (position) => choose("pin", { ...place, product: id, position: Number(position) });
+  const define = (tag) => choose("define", { tag, products: [id] });
+  return [
+    place && editForm(id, t("positionIn", place.tag), "pin", pin, { type: "number", min: 1, max: 200 }),
+    place?.scope === "shelf" && editForm(id, "exampleOf", "addExample", define, { value: place.tag }),
     h(
       "div.actions",
-      ban(t("banEverywhere"), { products: [id] }),
-      category && ban(t("banCategory", category, tag), { tag, categories: [category] }),
+      ban("banEverywhere", { products: [id] }),
+      place &&
+        product_type &&
+        ban(t("banOn", t("the.type", product_type), place.tag), { ...place, types: [product_type] }),
+      place &&
+        category &&
+        ban(t("banOn", t("the.category", category), place.tag), { ...place, categories: [category] }),
     ),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
-  load(fits, async () => {
-    const found = await get("product-tags", { id });
-    return found.length ? found.map((fit) => tagLink(fit.tag)) : h("p.hint", t("noFits"));
-  });
+  ];
 }

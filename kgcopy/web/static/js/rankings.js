@@ -1,92 +1,139 @@
-// The rankings view: the lists on the left, then one list's products and what they have in common.
+// The rankings view: the lists on the left, then one list's products, or the best sellers that are on none.
 
-import { download, get, withQuery } from "./api.js";
-import { hideButton } from "./curation.js";
-import { fieldsOf, fill, form, h } from "./dom.js";
-import { countField, exportForm } from "./export.js";
+import { amend, amended, here, showIn } from "./address.js";
+import { get } from "./api.js";
+import { column } from "./column.js";
+import { banForm, editForm, placeOf, shapingCard } from "./curation.js";
+import { decide, undoButton } from "./decisions.js";
+import { fieldsOf, h } from "./dom.js";
+import { countField, exportButtons } from "./export.js";
 import { number, said, t } from "./language.js";
-import { productList } from "./product_list.js";
-import { badge, card, empty, load, paged } from "./widgets.js";
+import { follow } from "./loading.js";
+import { layoutField, productLink, productList } from "./product_list.js";
+import { showsImages, workspace } from "./session.js";
+import { action, badge, card, chip, confirm, empty, form, hint, paged, row } from "./widgets.js";
 
-const listAddress = (title) => withQuery("#rankings", { title });
+const MOST_EXPORTED = 1000;
+const scope = "list";
+
+const listsFound = () => get("ranking-titles", { word: here().query.find?.trim() });
+const opening = (title) => ({ title, left_out: null, product: null });
 
 export function rankingsView() {
-  let lists = [];
-  let title = null;
-  const shown = {}; // how far the column has been opened
-  const box = h("input", { type: "search", id: "any-tag", maxlength: 200, autocomplete: "off" });
-  box.placeholder = box.ariaLabel = t("findList");
-  const count = h("p.hint");
-  const column = h("nav.groups", { "aria-label": t("rankings") });
-  const heading = h("div.heading");
-  const products = h("div.shelf");
-  const about = h("div.facts");
-  const word = () => box.value.trim();
-  const matching = () => lists.filter((list) => list.title.toLowerCase().includes(word().toLowerCase()));
-  const options = exportForm(
-    (query) => download("rankings", { ...query, word: word() }),
-    countField("perList", "top", 10, 100),
-    countField("howManyLists", "lists", 50, 1000),
-  );
-  const openFirst = () => matching().length && (location.hash = listAddress(matching()[0].title));
-  box.addEventListener("input", () => fill(column, drawColumn()));
-  options.addEventListener("change", () => options.checkValidity() && loadList());
+  const shown = { lists: {}, decisions: {}, leftOut: {} }; // how far each has been opened
+  const [heading, products, about, hidden] = [h("div.heading"), h("div.shelf"), h("div.facts"), h("div")];
+  const [count, leftOutLink] = [h("p.hint"), h("a", t("leftOut"))];
+  const options = form("form.filters", () => {}, countField("perList", "top", 100), layoutField());
+  options.addEventListener("change", () => options.reportValidity() && amend(fieldsOf(options)));
+  const exporting = card(t("export"), hint(t("exportListsHint")), exportButtons("rankings", exportQuery));
+  const pane = h("div.tag-pane", heading, h("section", options, products), h("aside.facts", about, exporting, hidden));
+  const side = column({ label: t("rankings"), prompt: t("findList"), open: openFirst, pane }, count, leftOutLink);
 
-  function drawColumn() {
-    const passing = matching();
-    return passing.length ? paged(passing, row, shown, 100) : empty(t(lists.length ? "noSuchList" : "noLists"));
-  }
-
-  function row(list) {
-    const link = { href: listAddress(list.title), "data-key": list.title, "aria-current": String(list.title === title) };
-    return h("li", h("a", link, h("span.name", { lang: "zh" }, list.title), h("small", number(list.size))));
-  }
-
-  async function loadColumn() {
-    lists = await get("ranking-titles");
+  async function drawColumn() {
+    const lists = await listsFound();
+    const { view, query } = here();
     count.textContent = t("listCount", number(lists.length));
-    return drawColumn();
+    if (!lists.length) return query.find ? empty(t("noSuchList")) : empty(t("noLists"), t("noListsHint"));
+    if (view === "rankings" && !query.title && !query.left_out) amend({ title: lists[0].title }, { replace: true });
+    return paged(lists, listRow, shown.lists, 100);
   }
 
-  function loadList() {
-    for (const link of column.querySelectorAll("a")) link.ariaCurrent = link.dataset.key === title;
-    return load(products, async () => {
-      const { top } = fieldsOf(options);
-      const { ranking: list, notices } = title ? await get("ranking", { title, top }) : {};
-      fill(heading, title && h("h1", { lang: "zh" }, title), list && headline(list));
-      fill(about, list && conditions(list), notices?.length > 0 && card(t("notices"), notices.map(noticeLine)));
-      if (list) return productList(list.matches, top);
-      return title ? empty(t("goneList")) : empty(t("noLists"), t("noListsHint"));
-    });
+  async function exportQuery() {
+    if (!options.reportValidity()) return null;
+    const { length } = await listsFound();
+    if (length > MOST_EXPORTED && !(await confirm(t("tooManyLists", number(length), number(MOST_EXPORTED)))))
+      return null;
+    return { word: here().query.find?.trim(), top: fieldsOf(options).top, lists: MOST_EXPORTED, images: showsImages() };
   }
 
-  const side = h("aside.facts", about, card(t("export"), h("p.hint", t("exportListsHint")), options));
   return {
-    element: h(
-      "div.shelves.rankings",
-      h("aside.tag-list", form("form.search", openFirst, box), h("div.order", count), column),
-      h("div.tag-pane", heading, h("section", products), side),
-    ),
-    async show(query, changes) {
-      if (changes.decisions) await load(column, loadColumn);
-      const stays = lists.some((list) => list.title === title);
-      title = query.get("title") || (stays ? title : lists[0]?.title);
-      loadList();
+    element: h("div.shelves.rankings", side.element, pane),
+    place: ({ title }) => title && { tag: title, scope },
+    show(query) {
+      const { title, top = 10, layout, left_out } = query;
+      let loading;
+      const load = () =>
+        (loading ??= Promise.all([get("ranking", { title, top }), placeOf(title, scope)]).finally(
+          () => (loading = null),
+        ));
+      const part = (draw) => async () => title && draw(...(await load()));
+      side.show(query);
+      showIn(options, { top, layout });
+      options.hidden = !title;
+      leftOutLink.href = amended({ title: null, left_out: 1 });
+      products.classList.toggle("grid", layout === "grid");
+      follow(heading, [title, left_out], left_out ? () => h("h1", t("leftOut")) : part(headline));
+      follow(
+        products,
+        [title, top, left_out],
+        left_out ? () => leftOut(shown.leftOut) : part((found, place) => listed(found, top, place)),
+      );
+      follow(
+        about,
+        title,
+        part((found, place) => aboutList(found, place, shown.decisions)),
+      );
+      follow(hidden, "hidden", hiddenLists);
+      follow(side.list, "lists", drawColumn, workspace.status.revision + location.hash);
     },
   };
 }
 
-function headline({ title, size }) {
+async function openFirst() {
+  const [first] = await listsFound();
+  if (first) amend(opening(first.title));
+}
+
+function listRow({ title, size }) {
+  const link = {
+    href: amended(opening(title)),
+    "data-key": title,
+    "aria-current": String(title === here().query.title),
+  };
+  return h("li", h("a", link, h("span.name", { lang: "zh" }, title), h("small", number(size))));
+}
+
+function headline({ ranking }, { tag }) {
+  const title = ranking?.title ?? tag;
+  const hide = action("button.no", "hideList", title, () => decide("reject", { tags: [title], scope }));
+  const more = ranking && [badge("machineTitle"), hint(t("bestOf", number(ranking.size))), h("div.actions", hide)];
+  return [h("h1", { lang: "zh" }, title), more];
+}
+
+const listed = ({ ranking }, top, place) => (ranking ? productList(ranking.matches, top, place) : empty(t("goneList")));
+
+function aboutList({ ranking, notices }, place, shown) {
+  const noticeRow = (notice) => row([h("p", notice.title), hint(said(notice, "problem"))], undoButton(notice.number));
+  const rename = (name) => decide("rename", { tag: place.tag, name, scope });
+  const conditions = ranking && h("div.chips", [...ranking.keywords, ranking.product_type].map(chip));
   return [
-    badge("typed", t("machineTitle")),
-    h("p.hint", t("bestOf", number(size))),
-    h("div.actions", hideButton(title)),
+    notices.length > 0 && card(t("notices"), h("ul.rows", notices.map(noticeRow))),
+    shapingCard(place, shown),
+    ranking && card(t("aboutList"), conditions, hint(t("aboutListHint"))),
+    ranking && card(t("edit"), editForm(`list ${place.tag}`, "newName", "rename", rename), banForm(place)),
   ];
 }
 
-function conditions({ keywords, product_type }) {
-  const words = [...keywords, product_type].map((word) => h("span.tag", { lang: "zh" }, word));
-  return card(t("aboutList"), h("div.chips", words), h("p.hint", t("aboutListHint")));
+async function hiddenLists() {
+  const isVerdict = (it) => it.scope === scope && !it.undone && ["approve", "reject"].includes(it.action);
+  const verdicts = new Map((await get("decisions")).filter(isVerdict).map(({ tag, action }) => [tag, action]));
+  const titles = [...verdicts.keys()].filter((title) => verdicts.get(title) === "reject");
+  const line = (title) =>
+    row(
+      title,
+      action("button", "showList", title, () => decide("approve", { tags: [title], scope })),
+    );
+  return titles.length > 0 && card(t("hiddenLists"), h("ul.rows", titles.map(line)));
 }
 
-const noticeLine = ({ title, product, problem }) => h("p.hint", `${title ?? product}: ${said(problem)}`);
+async function leftOut(shown) {
+  const products = await get("left-out");
+  const line = (product) => {
+    const sales = product.sales !== null && ` · ${t("sold", number(product.sales))}`;
+    const why = hint(t("salesRank", product.sales_rank), sales, " · ", said(product, "reason"));
+    return row([productLink(product.id, product.title), why]);
+  };
+  return products.length
+    ? h("div.card", hint(t("leftOutHint")), paged(products, line, shown, 100))
+    : empty(t("noneLeftOut"));
+}

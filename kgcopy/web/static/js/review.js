@@ -1,132 +1,140 @@
-// The week's review: only what changed, then the export.
+// The week's review: all that has changed since the last publication and why, then publishing and exports.
 
-import { download, get } from "./api.js";
+import { amend, here, showIn } from "./address.js";
+import { get, post } from "./api.js";
 import { sparkline } from "./charts.js";
-import {
-  author,
-  banButton,
-  describe,
-  pinButton,
-  setAuthor,
-  standingPins,
-  undoButton,
-  verdictButtons,
-} from "./curation.js";
+import { banButton, pinButton, proposalRow, verdictButtons } from "./curation.js";
+import { describeAll } from "./decision_text.js";
+import { announceChange, decide, signed, undoButton } from "./decisions.js";
 import { fieldsOf, h, marked } from "./dom.js";
-import { countField, exportForm } from "./export.js";
+import { countField, exportButtons } from "./export.js";
 import { moment, number, percent, said, t } from "./language.js";
-import { proposalRow } from "./tag_facts.js";
-import { badge, card, empty, field, load, paged, tagLink } from "./widgets.js";
+import { follow } from "./loading.js";
+import { productLink } from "./product_list.js";
+import { showsImages } from "./session.js";
+import { action, badge, card, confirm, empty, form, hint, paged, row, tagLink, toast } from "./widgets.js";
 
-const hasApproved = async () => (await get("tags", { status: "approved", top: 1 })).length > 0;
+const GONE = ["left", "other_goods"]; // the row's id no longer names its product
+const PINNABLE = ["outranked", "unfit", "variant", "retitled", "decided"]; // of the reasons for being dropped
 
 export function reviewView() {
   const shown = {}; // for each list, how far it has been opened
-  let isStarting = null; // whether there is no market yet, so that changes alone would leave nothing to do
-  const changes = h("div.changes");
-  const log = h("div.log");
-  const options = marketForm(); // the review is of the shelves that would be exported
-  const list = (name, items, row) => paged(items, row, (shown[name] ??= {}), 8);
+  const list = (name, items, draw) => paged(items, draw, (shown[name] ??= {}), 8);
+  const [changes, log] = [h("div.changes"), h("div.log")];
+  const sizes = form("form.fields", () => {}, countField("perShelf", "top"), countField("least", "least"));
+  sizes.addEventListener("change", () => sizes.reportValidity() && amend(fieldsOf(sizes)));
+  const chosen = () => sizes.reportValidity() && { ...fieldsOf(sizes), campaign: here().query.campaign };
 
-  async function drawChanges() {
-    const [review, decisions] = await Promise.all([get("review", fieldsOf(options)), get("decisions")]);
-    const isFirst = review.since === null;
-    isStarting ??= isFirst || !(await hasApproved());
-    const strongest = isStarting ? await get("tags", { status: "pending", top: 100 }) : [];
-    const listed = new Set([...review.new_tags, ...review.rising_tags].map(({ tag }) => tag));
-    const sections = [
-      ["notices", review.notices, noticeRow],
-      ["newTags", review.new_tags, tagRow],
-      ["risingTags", review.rising_tags, tagRow],
-      ["firstTags", strongest.filter(({ tag }) => !listed.has(tag)), tagRow],
-      ["shelfChanges", review.products, (change) => changeRow(change, decisions)],
-      ["goneTags", review.gone_tags, (tag) => h("li", h("div", tagLink(tag)))],
-      ["proposals", review.proposals, proposalRow],
-      ["gaps", review.gaps, gapRow],
-      ["overlaps", review.overlaps, overlapRow],
-    ].filter(([, items]) => items.length);
-    const section = ([name, items, row]) => {
-      const heading = h("h2", t(name), h("small", number(items.length)));
-      return h(
-        "section.card",
-        { "aria-label": t(name) },
-        heading,
-        h("p.hint", t(`${name}Hint`)),
-        list(name, items, row),
-      );
+  async function drawChanges(asked) {
+    const review = await get("review", asked);
+    if (!(asked.top && asked.least) && here().view === "review") {
+      amend({ top: review.top, least: review.least }, { replace: true });
+    }
+    const section = ([name, items, draw]) => {
+      const heading = h("h2", t(name), h("small", number(items.length)), name === "proposals" && dismissAll(items));
+      return h("section.card", { "aria-label": t(name) }, heading, hint(t(`${name}Hint`)), list(name, items, draw));
     };
-    const basis = isFirst ? t("firstSnapshot") : t("compared", review.snapshot, review.since);
+    const sections = sectionsOf(review).filter(([, items]) => items.length);
+    const title = asked.campaign ? t("reviewOf", asked.campaign) : t("review");
     return [
-      h("div.heading", h("h1", t("review")), h("p.hint", `${basis} ${t("pendingCount", number(review.pending))}`)),
+      h("div.heading", h("h1", title), hint(basis(review), " ", t("pendingCount", number(review.pending)))),
       sections.length ? sections.map(section) : empty(t("nothingChanged"), t("nothingChangedHint")),
     ];
   }
 
   async function drawLog() {
     const steps = [...Map.groupBy(await get("decisions"), (decision) => decision.number).values()].reverse();
-    return steps.length ? list("log", steps, stepRow) : h("p.hint", t("noDecisions"));
+    return steps.length ? list("log", steps, stepRow) : hint(t("noDecisions"));
   }
 
-  const name = h("input", { value: author(), maxlength: 100, onchange: () => setAuthor(name.value) });
-  const exporting = card(t("export"), h("p.hint", t("exportHint")), options);
-  const side = h("aside", exporting, card(t("decisions"), field(t("author"), name), log));
-  options.addEventListener("change", () => options.checkValidity() && load(changes, drawChanges));
+  const publishing = action("button.primary.wide", "publish", "", () => publish(chosen()));
+  const exports = exportButtons("market", () => chosen() && { ...chosen(), images: showsImages() });
+  const side = h(
+    "aside",
+    card(t("publishing"), hint(t("publishHint")), sizes, publishing, hint(t("exportHint")), exports),
+    card(t("decisions"), log),
+  );
   return {
-    element: h("div.review", changes, side),
-    show(_, changed) {
-      if (changed.snapshot) isStarting = null;
-      load(changes, drawChanges);
-      load(log, drawLog);
+    element: h("div.two-columns.review", changes, side),
+    show({ campaign, top, least }) {
+      showIn(sizes, { top, least });
+      follow(changes, [campaign, top, least], () => drawChanges({ campaign, top, least }));
+      follow(log, "log", drawLog);
     },
   };
 }
 
+async function publish(asked) {
+  if (!asked) return;
+  const { shelves, gaps } = await get("market", asked);
+  const about = h("p", t("willShow", shelves.length, gaps.length));
+  if (!(await confirm(asked.campaign ? t("publishCampaign", asked.campaign) : t("publishMarket"), about))) return;
+  const published = await post("publish", signed(asked));
+  toast(t("published", published.shelves, published.products));
+  announceChange();
+}
+
+function basis({ published, published_by, snapshot, since }) {
+  if (published) return t("sincePublished", moment(published), published_by);
+  return since === null ? t("neverPublished") : t("compared", snapshot, since);
+}
+
+function sectionsOf(review) {
+  const listed = new Set([...review.new_tags, ...review.rising_tags, ...review.upcoming_tags].map(({ tag }) => tag));
+  return [
+    ["notices", review.notices, noticeRow],
+    ["newTags", review.new_tags, tagRow],
+    ["risingTags", review.rising_tags, tagRow],
+    ["upcomingTags", review.upcoming_tags, tagRow],
+    ["firstTags", review.starter_tags.filter(({ tag }) => !listed.has(tag)), tagRow],
+    ["shelfChanges", review.products, changeRow],
+    ["goneTags", review.gone_tags, (tag) => row(tagLink(tag))],
+    ["proposals", review.proposals, proposalRow],
+    ["gaps", review.gaps, gapRow],
+    ["overlaps", review.overlaps, overlapRow],
+  ];
+}
+
+const dismissAll = (proposals) =>
+  action("button.quiet", "dismissAll", "", () =>
+    decide("dismiss", { tags: proposals.slice(0, 100).map(({ tag }) => tag) }),
+  );
+
 function tagRow(tag) {
-  return h(
-    "li",
-    h(
-      "div",
-      h("p.line", tagLink(tag.tag), badge(tag.status), h("small", t("copies", tag.copies)), sparkline(tag)),
-      h("p.hint.clipped", { lang: "zh" }, marked(tag.examples[0] ?? "", [tag.tag])),
-    ),
-    h("div.actions", verdictButtons(tag)),
+  const uses = tag.copies > 0 ? t("copies", tag.copies) : tag.demand > 0 && t("demand", number(tag.demand));
+  const sentence = marked(tag.examples[0] ?? tag.quotes[0] ?? tag.keywords.join("、"), [tag.tag]);
+  const line = h("p.line", tagLink(tag.tag), badge(tag.status), h("small", uses), sparkline(tag));
+  return row([line, h("p.hint.clipped", { lang: "zh" }, sentence)], verdictButtons(tag));
+}
+
+function changeRow(change) {
+  const { tag, id, title, code, decision } = change;
+  const [place, isAdded] = [{ tag, scope: "shelf" }, change.change === "added"];
+  const name = GONE.includes(code) ? h("span", { lang: "zh" }, title) : productLink(id, title);
+  return row(
+    [h("p.line", badge(change.change), tagLink(tag), name), hint(`${id} · ${said(change, "reason")}`)],
+    decision !== null && undoButton(decision),
+    (isAdded ? code !== "pinned" : PINNABLE.includes(code)) && pinButton(place, change),
+    isAdded && banButton(place, change),
   );
 }
 
-function changeRow(change, decisions) {
-  const pin = standingPins(decisions, change.id).findLast(({ tag }) => tag === change.tag);
-  const buttons = [
-    pin ? [badge("pinned"), undoButton(pin.number)] : pinButton(change.tag, change),
-    banButton(change.tag, change),
-  ];
-  const what = h("p.line", badge(change.change), tagLink(change.tag), h("span", { lang: "zh" }, change.title));
-  return h("li", h("div", what), h("div.actions", buttons));
+function noticeRow(notice) {
+  const what = h("p.line", tagLink(notice.tag), h("span", { lang: "zh" }, notice.title ?? notice.product));
+  return row([what, hint(said(notice, "problem"))], undoButton(notice.number));
 }
 
-function noticeRow({ number, tag, title, product, problem }) {
-  const what = h("p.line", tagLink(tag), h("span", title ?? product));
-  return h("li", h("div", what, h("p.hint", said(problem))), undoButton(number));
-}
+const gapRow = (gap) =>
+  row(h("p.line", tagLink(gap.tag), h("span.hint", gap.products ? t("onlyFit", gap.products) : said(gap, "reason"))));
 
-function gapRow({ tag, products, reason }) {
-  return h("li", h("div.line", tagLink(tag), h("span.hint", products ? t("onlyFit", products) : said(reason))));
-}
+const overlapRow = ({ tag, other, shared, share }) =>
+  row(h("p.line", tagLink(tag), tagLink(other), h("span.hint", t("shared", shared, percent(share)))));
 
-function overlapRow({ tag, other, shared, share }) {
-  return h("li", h("div.line", tagLink(tag), tagLink(other), h("span.hint", t("shared", shared, percent(share)))));
-}
-
-function stepRow([first, ...others]) {
-  const text = describe(first) + (others.length ? t("andOthers", others.length) : "");
-  const signature = [first.author, first.date && moment(first.date)].filter(Boolean).join(" · ");
-  const body = h("div", h(first.undone ? "del" : "span", text), h("p.hint", signature));
-  return h("li", body, first.undone ? badge("undone") : undoButton(first.number));
-}
-
-function marketForm() {
-  async function save(query) {
-    if (!(await hasApproved())) throw new Error(t("noneApproved"));
-    return download("market", query);
-  }
-  return exportForm(save, countField("perShelf", "top", 20), countField("least", "least", 5));
+function stepRow(decisions) {
+  const [{ number, author, date, undone, undone_by }] = decisions;
+  const signature = [author, date && moment(date), undone_by && t("undoneBy", undone_by)].filter(Boolean).join(" · ");
+  return row(
+    [h(undone ? "del" : "span", describeAll(decisions)), hint(signature)],
+    undone ? badge("undone") : undoButton(number),
+  );
 }

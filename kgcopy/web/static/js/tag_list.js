@@ -1,36 +1,51 @@
-// The left column: a box for any tag, and the known tags by theme.
+// The known tags by theme, and a box for any other.
 
+import { amend, amended, here } from "./address.js";
 import { get } from "./api.js";
 import { sparkline } from "./charts.js";
-import { fill, form, h } from "./dom.js";
+import { column } from "./column.js";
+import { fill, h } from "./dom.js";
 import { number, t } from "./language.js";
-import { badge, empty, load, option, paged, shelfAddress } from "./widgets.js";
+import { follow } from "./loading.js";
+import { workspace } from "./session.js";
+import { badge, empty, paged, select } from "./widgets.js";
 
 const LEADING_TAGS = 12;
 const STATUS_SIGNS = { approved: "✓", rejected: "✕", pending: "" };
 
-export function tagList(skip) {
+const folded = (name) => name.normalize("NFKC").toLowerCase().replace(/\s/g, "");
+const namesOf = (tag) => [tag.tag, ...tag.aliases].map(folded);
+
+export function tagList(pane) {
   let tags = [];
-  let selected = null;
+  let revision = null; // of `tags`
   const groups = new Map(); // by name: whether it is open, and how many of its tags show
+  const found = {}; // how many of the tags that match a search show
 
-  const box = h("input", { name: "tag", type: "search", id: "any-tag", maxlength: 200, autocomplete: "off" });
-  box.placeholder = box.ariaLabel = t("anyTag");
-  const statuses = ["pending", "approved", "rejected"].map((status) => option(status, t(status)));
-  const status = h("select", { "aria-label": t("status") }, option("", t("allTags")), statuses);
+  const statuses = [["", t("allTags")], ...Object.keys(STATUS_SIGNS).map((status) => [status, t(status)])];
+  const onchange = () => amend({ status: status.value });
+  const status = select({ name: "status", "aria-label": t("status"), onchange }, statuses);
   const order = h("p.hint");
-  const list = h("nav.groups", { "aria-label": t("tags") });
-  const go = ({ tag }) => tag.trim() && (location.hash = shelfAddress(tag.trim()));
-  const search = form("form.search", go, box, h("button.primary", t("show")));
-  const skipper = h("button.skip", { type: "button", onclick: skip }, t("skip"));
-  const element = h("aside.tag-list", { onkeydown: walk }, search, skipper, h("div.order", order, status), list);
-  for (const control of [box, status]) control.addEventListener("input", () => fill(list, draw()));
+  const side = column({ label: t("tags"), prompt: t("anyTag"), open: (tag) => amend({ tag }), pane }, order, status);
 
-  function draw() {
-    const typed = box.value.trim().toLowerCase();
-    const passing = tags.filter((tag) => tag.tag.includes(typed) && [tag.status, ""].includes(status.value));
+  async function produce() {
+    const wanted = workspace.status.revision;
+    if (revision !== wanted) [tags, revision] = [await get("tags"), wanted];
+    const basis = tags.some((tag) => tag.counts) ? "noneRising" : "noPeriods";
+    order.textContent = t(tags.some((tag) => tag.rising) ? "risingFirst" : basis);
+    const { view, query } = here();
+    const first = tags.find((tag) => tag.status !== "rejected");
+    if (view === "shelves" && !query.tag && first) amend({ tag: first.tag }, { replace: true });
+    return draw(query);
+  }
+
+  function draw({ find = "", status }) {
+    const typed = folded(find);
+    const passing = tags.filter(
+      (tag) => (!status || tag.status === status) && namesOf(tag).some((name) => name.includes(typed)),
+    );
     if (!passing.length) return typed ? empty(t("noSuchTag"), t("pressEnter")) : empty(t("noTags"));
-    if (typed || status.value) return paged(passing, row, {}, 100);
+    if (typed || status) return paged(passing, (tag) => row(tag, ""), found, 100);
     const themes = Map.groupBy(passing, (tag) => tag.theme ?? t(tag.kind === "typed" ? "ownTags" : "otherTags"));
     const rising = passing.filter((tag) => tag.rising);
     const lead = rising.length ? [t("rising"), rising] : [t("strongest"), passing.slice(0, LEADING_TAGS)];
@@ -40,48 +55,43 @@ export function tagList(skip) {
   function group(name, members, open) {
     if (!groups.has(name)) groups.set(name, { open });
     const state = groups.get(name);
-    const summary = h("summary", { "data-key": name }, h("span", name), h("small", number(members.length)));
-    const details = h("details", { open: state.open }, summary, paged(members, row, state));
-    details.addEventListener("toggle", () => (state.open = details.open));
-    return details;
-  }
-
-  function row(tag) {
-    const link = h(
-      "a",
-      { href: shelfAddress(tag.tag), "data-key": tag.tag, "aria-current": String(tag.tag === selected) },
-      h("span.sign", { "data-kind": tag.status, role: "img", title: t(tag.status) }, STATUS_SIGNS[tag.status]),
-      h("span.name", { lang: "zh" }, tag.tag),
-      tag.new ? badge("new") : tag.rising && badge("rising", `↑ ${tag.lift.toFixed(1)}×`),
-      sparkline(tag),
-      h("small", { title: t("copies", tag.copies) }, tag.copies ? number(tag.copies) : ""),
-    );
-    return h("li", link);
-  }
-
-  function walk(event) {
-    if (event.isComposing) return; // the arrows then belong to the input method
-    if (event.key === "ArrowRight" && list.contains(event.target)) return skip();
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!step || event.target === status) return;
-    const stops = [box, ...list.querySelectorAll("summary, a, button")].filter((stop) => stop.checkVisibility());
-    stops[stops.indexOf(event.target) + step]?.focus();
-    event.preventDefault();
+    const summary = h("summary", { "data-key": `group ${name}` }, h("span", name), h("small", number(members.length)));
+    const rows = h("div", state.open && paged(members, (tag) => row(tag, name), state));
+    const ontoggle = (event) => {
+      state.open = event.target.open;
+      if (state.open && !rows.firstChild)
+        fill(
+          rows,
+          paged(members, (tag) => row(tag, name), state),
+        );
+    };
+    return h("details", { open: state.open, ontoggle }, summary, rows);
   }
 
   return {
-    element,
-    first: () => tags.find((tag) => tag.status !== "rejected")?.tag,
-    select(tag) {
-      selected = tag;
-      for (const link of list.querySelectorAll("a")) link.ariaCurrent = link.dataset.key === tag;
+    element: side.element,
+    show(query) {
+      side.show(query);
+      follow(side.list, "tags", produce, workspace.status.revision + location.hash);
     },
-    reload: () =>
-      load(list, async () => {
-        tags = await get("tags");
-        const basis = tags.some((tag) => tag.counts) ? "noneRising" : "noPeriods";
-        order.textContent = t(tags.some((tag) => tag.rising) ? "risingFirst" : basis);
-        return draw();
-      }),
   };
+}
+
+function row(tag, group) {
+  const isOpen = namesOf(tag).includes(folded(here().query.tag ?? ""));
+  const uses = tag.copies || tag.demand;
+  const link = h(
+    "a",
+    {
+      href: amended({ tag: tag.tag, product: null }),
+      "data-key": `${group} ${tag.tag}`,
+      "aria-current": String(isOpen),
+    },
+    h("span.sign", { "data-kind": tag.status, role: "img", title: t(tag.status) }, STATUS_SIGNS[tag.status]),
+    h("span.name", { lang: "zh" }, tag.tag),
+    tag.new ? badge("new") : tag.rising && badge("rising", `↑ ${tag.lift.toFixed(1)}×`),
+    sparkline(tag),
+    h("small", { title: t(tag.copies ? "copies" : "demand", uses) }, uses ? number(uses) : ""),
+  );
+  return h("li", link);
 }

@@ -1,120 +1,144 @@
-// The writing view: a title and the controls, then the copy, its linked knowledge and its attention.
+// Copy for one product: what it rests on, its attention, and the copies written before.
 
+import { addressOf, go, here } from "./address.js";
 import { get, post } from "./api.js";
-import { fill, form, h } from "./dom.js";
+import { copyButton } from "./clipboard.js";
+import { controlFields, controlsOf, copyTabs } from "./controls.js";
+import { h } from "./dom.js";
 import { heatMap } from "./heat_map.js";
-import { said, t } from "./language.js";
-import { action, badge, card, empty, field, load, option, toast } from "./widgets.js";
+import { moment, said, t } from "./language.js";
+import { failure, follow, spinner } from "./loading.js";
+import { keepDraft, kept, stored, workspace } from "./session.js";
+import { badge, card, empty, field, form, hint, paged, row } from "./widgets.js";
+
+const RUNS_KEPT = 50;
+
+export const earlierRuns = stored("runs", [], localStorage); // newest first
 
 export function writingView() {
-  let product = null; // from the catalog, whose record may say more than its title
-  const title = h("textarea", { name: "title", rows: 3, maxlength: 1000, required: true, lang: "zh" });
-  const controls = h("div.controls");
-  const result = h("div.result", empty(t("nothingWritten"), t("nothingWrittenHint")));
-  const order = form("form.card", write, field(t("title"), title), controls, h("button.primary", t("writeCopy")));
+  let attempt = null; // the request under way or, with its `error`, the one that has just failed
+  const shown = {}; // how many earlier runs show
+  const title = kept("title", h("textarea", { name: "title", rows: 3, maxlength: 1000, required: true, lang: "zh" }));
+  const controls = controlFields("write");
+  const [result, earlier] = [h("div.result"), h("div")];
+  const order = form(
+    "form.card.stack",
+    write,
+    field(t("title"), title),
+    controls.element,
+    h("button.primary", t("writeCopy")),
+  );
   title.placeholder = t("titleExample");
+  title.addEventListener("input", () => {
+    go(addressOf("write")); // the product and its copy go with its title
+    show({});
+  });
   title.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.isComposing) return; // an input method's Enter only picks a word
     event.preventDefault();
     order.requestSubmit();
   });
 
-  function loadControls(writer) {
-    load(controls, async () => {
-      const known = await get("controls", { writer });
-      const writers = h("select", { name: "writer", onchange: () => loadControls(writers.value) });
-      writers.append(...known.writer.map((name) => new Option(name, name, false, name === writer)));
-      return [known.writer.length > 1 && field(t("writer"), writers), controlFields(known)];
-    });
+  async function write(fields) {
+    const { id } = subjectOf(here().query);
+    const controls = controlsOf(fields);
+    const mine = (attempt = { title: fields.title, from: location.hash });
+    show(here().query);
+    result.scrollIntoView({ block: "nearest" });
+    try {
+      const written = await post("write", { ...controls, ...(id ? { ids: [id] } : { titles: [fields.title] }) });
+      const run = {
+        run: written[0].run_id,
+        id,
+        title: fields.title,
+        asked: Number(controls.n),
+        date: Date.now(),
+        written,
+      };
+      earlierRuns.set([run, ...earlierRuns.get()].slice(0, RUNS_KEPT));
+      attempt = null;
+      if (here().view === "write" && title.value === run.title) go(addressOf("write", { run: run.run }));
+    } catch (error) {
+      mine.error = error;
+    }
+    if (here().view === "write") show(here().query);
   }
 
-  function write({ title, ...fields }) {
-    const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value.trim()));
-    const subject = product?.id && title === product.title ? { ids: [product.id] } : { titles: [title] };
-    const body = { ...given, ...subject, style: given.style ? [given.style] : [] };
-    fill(result);
-    load(result, async () => drawResult(...(await Promise.all([post("write", body), get("link", { title })]))));
+  function show(query) {
+    const subject = subjectOf(query);
+    if (subject.title && title.value !== subject.title) {
+      title.value = subject.title;
+      keepDraft(title);
+    }
+    if (attempt?.title !== title.value || attempt.from !== location.hash) attempt = null;
+    controls.show();
+    follow(result, [query.run, attempt], () => drawOutcome(subject), 0);
+    follow(earlier, "earlier", () => drawEarlier(shown), earlierRuns.get()[0]?.run ?? "");
   }
 
-  return {
-    element: h("div.writing", order, result),
-    show(query, changes) {
-      if (changes.snapshot) loadControls();
-      if (query.has("title") && query.get("title") !== product?.title) {
-        product = Object.fromEntries(query);
-        title.value = product.title;
-      }
-    },
-  };
+  function drawOutcome(subject) {
+    if (attempt) return attempt.error ? failure(attempt.error, () => order.requestSubmit()) : spinner();
+    return subject.written ? drawRun(subject) : empty(t("nothingWritten"), t("nothingWrittenHint"));
+  }
+
+  return { element: h("div.writing", copyTabs(), order, h("div.stack", result, earlier)), show };
 }
 
-function controlFields(known) {
-  const inOrder = new Intl.Collator("zh", { numeric: true }).compare;
-  const choice = (name, values, label = String) => {
-    const options = values.map((value) => option(value, label(value)));
-    return options.length > 0 && field(t(`control.${name}`), h("select", { name }, option("", t("any")), options));
-  };
-  const styles = h(
-    "datalist",
-    { id: "styles" },
-    known.style.map((style) => option(style)),
-  );
-  return [
-    ["aspect", "user", "category"].map((name) => choice(name, known[name].toSorted(inOrder))),
-    choice("kind", known.kind, t),
-    field(t("control.style"), [h("input", { name: "style", list: "styles", maxlength: 200 }), styles]),
-    field(t("control.length"), h("input", { name: "length", type: "number", min: 8, max: 200, placeholder: t("any") })),
-    field(
-      t("control.n"),
-      h(
-        "select",
-        { name: "n" },
-        [1, 2, 3, 5].map((n) => option(n)),
-      ),
-    ),
-    field(t("control.template"), h("input", { name: "template", maxlength: 2000, placeholder: "{copy}" })),
-  ];
-}
+const subjectOf = (query) =>
+  earlierRuns.get().find(({ run }) => run === query.run) ?? { id: query.id, title: query.title };
 
-function drawResult(written, links) {
+function drawRun({ title, asked, written }) {
   const copies = written.filter((each) => each.copy);
-  const attention = h("div");
-  const explain = ({ run_id, copy_id }) =>
-    load(attention, async () => heatMap(await get("attention", { run_id, copy_id })));
-  if (copies.length) explain(copies[0]);
+  const about = h("p.hint", { lang: "zh" }, title);
+  if (!copies.length) return card(t("copy"), about, empty(t("declined"), said(written[0], "reason")));
+  const [grounds, attention] = [h("div"), h("div")];
+  function explain({ run_id, copy_id, sources }) {
+    follow(grounds, copy_id, () => drawGrounds(title, sources));
+    follow(attention, copy_id, async () => heatMap(await get("attention", { run_id, copy_id })));
+  }
+  explain(copies[0]);
 
   const draft = (each, at) => {
     const radio = h("input", { type: "radio", name: "draft", checked: at === 0, onchange: () => explain(each) });
     const text = h("label", copies.length > 1 && radio, h("span.copy", { lang: "zh" }, each.copy));
-    const about = h("p.hint", badge("machineWritten"), `${t("characters", [...each.copy].length)} · ${each.run_id}`);
-    return h(
-      "li",
-      h("div", text, about),
-      action("button", "copyText", String(at + 1), () => toClipboard(each.copy)),
+    return row(
+      [text, hint(badge("machineWritten"), t("characters", [...each.copy].length))],
+      copyButton(each.copy, at + 1),
     );
   };
   return [
-    card(t("copy"), copies.length ? h("ul.rows", copies.map(draft)) : empty(t("declined"), said(written[0].reason))),
-    copies.length > 0 && card(t("attention"), h("p.hint", t("attentionHint")), attention),
-    card(t("knowledge"), links.length ? h("ul.entities", links.map(linkRow)) : h("p.hint", t("noLinks"))),
+    card(
+      t("copy"),
+      about,
+      h("ul.rows", copies.map(draft)),
+      copies.length < asked && hint(t("fewerCopies", copies.length)),
+    ),
+    card(t("grounds"), hint(t("groundsHint")), grounds),
+    card(t("attention"), hint(t("attentionHint")), attention),
   ];
 }
 
-function linkRow({ mention, entity, sense, description }) {
-  const name = sense ? `${entity}（${sense}）` : entity;
-  return h(
-    "li",
-    { lang: "zh" },
-    h("p", h("mark", mention), name !== mention && ` → ${name}`),
-    h("p.hint", description),
+/** Only the knowledge that the copy draws on, each entry once. */
+async function drawGrounds(title, sources) {
+  const links = workspace.status.products ? await get("link", { title }) : [];
+  const facts = Map.groupBy(
+    sources.filter(({ fact }) => fact),
+    ({ fact }) => fact,
   );
+  const entry = ([fact, parts]) => {
+    const link = links.find(({ entity_id }) => entity_id === parts[0].entity_id);
+    const said = parts.map(({ text }) => text).join("，");
+    return h("li", { lang: "zh" }, h("p", h("mark", fact), ` → ${said}`), link && hint(link.description));
+  };
+  return facts.size ? h("ul.entities", [...facts].map(entry)) : hint(t("noGrounds"));
 }
 
-async function toClipboard(text) {
-  try {
-    await navigator.clipboard.writeText(text);
-    toast(t("copied"));
-  } catch {
-    toast(t("notCopied"), { isError: true }); // browsers allow it only on loopback and HTTPS
-  }
+function drawEarlier(shown) {
+  const runs = earlierRuns.get().filter(({ written }) => written[0].copy);
+  const line = ({ run, title, date, written }) =>
+    row([
+      h("a", { href: addressOf("write", { run }), lang: "zh" }, title),
+      h("p.hint.clipped", `${moment(date)} · ${written[0].copy}`),
+    ]);
+  return runs.length > 0 && card(t("earlierCopies"), paged(runs, line, shown, 5));
 }
