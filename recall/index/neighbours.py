@@ -24,6 +24,7 @@ LISTS = 2  # times the root of the catalog's size
 EXAMPLES_A_LIST, ROUNDS = 32, 6  # for k-means
 LEAST_SCANNED = 4_000  # products
 SCANNED_FOR_EACH = 25  # product that is asked for
+ALLOWED_FOR_EACH = 10  # and so many of them should pass a filter
 SCANNED_BY_ROOT = 8  # times the root of the catalog's size
 MOST_ON_GPU = 2048  # FAISS refuses more results from a GPU
 ROWS_AT_ONCE = 2**16
@@ -75,14 +76,18 @@ class Neighbours:
                 found = self._gpu.search(queries, MOST_ON_GPU)[1]
             return [(rows if allowed is None else rows[allowed[rows]])[:count] for rows in found]
 
-        # The narrower the filter, the more lists it takes to see as many allowed products.
+        # Under a filter, the nearest allowed products lie farther out, so more lists are read.
         scanned = max(LEAST_SCANNED, SCANNED_FOR_EACH * count, SCANNED_BY_ROOT * isqrt(total))
-        settings = faiss.SearchParametersIVF(nprobe=self._index.nlist * scanned // passing + 1)
+        share = max(scanned / isqrt(passing * total), ALLOWED_FOR_EACH * count / passing)
+        settings = faiss.SearchParametersIVF(nprobe=int(self._index.nlist * share) + 1)
         if allowed is not None and passing < total:
             bitmap = np.packbits(allowed, bitorder="little")
             settings.sel = selector = faiss.IDSelectorBitmap(bitmap)  # noqa: F841 (the settings only point to it)
         with _one_thread():
             found = self._index.search(queries, count, params=settings)[1]
+            if (is_short := found[:, -1] < 0).any():  # all that the filter allows is far away
+                settings.nprobe = self._index.nlist
+                found[is_short] = self._index.search(queries[is_short], count, params=settings)[1]
         return [rows[rows >= 0] for rows in found]  # FAISS pads a short result with -1
 
     @cached_property
