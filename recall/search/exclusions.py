@@ -19,6 +19,7 @@ from recall.search.reranker import shifted
 
 SURELY_EXCLUDED = 0.5  # the chance from which a product counts as the goods that are ruled out
 DENYING = 3.0  # what a title gains in log-odds by ruling the thing out itself
+IMPLYING = 0.25  # the share of its chance that it loses by surely implying it
 UNPRICED = 0.25  # what is left of a product's chance where the tag has a price and the product has none
 
 
@@ -38,9 +39,10 @@ class Exclusions:
         for evidence in self._parts:
             is_named, is_offered = self._mentions(evidence, products.rows)
             is_denying = is_named & ~is_offered
+            implied = evidence.chances(products) * ~is_denying  # a title may offer it in other words
             if evidence.part.role in (GOODS, KIND):
-                is_offered |= ~is_denying & (evidence.chances(products) >= SURELY_EXCLUDED)
-            scores = ~is_offered * shifted(scores, DENYING * is_denying)
+                is_offered |= implied >= SURELY_EXCLUDED
+            scores = ~is_offered * shifted(scores, DENYING * is_denying) * (1 - IMPLYING * implied)
         for evidence, holders in self._deniable:  # 加绒 is not met by 不加绒
             if len(places := np.flatnonzero(is_among(products.rows, holders))):
                 is_named, is_offered = self._mentions(evidence, products.rows[places])
@@ -73,8 +75,9 @@ class Exclusions:
 
 
 def _denies(title: str, text: str) -> bool:
-    """A denial may start a character before the text, as 0蔗糖 does for 糖. 无印良品 is none, yet offers no 印良品."""
+    """One denial is enough, as 无糖饼干 may go on to 糖尿病. 无印良品 is no denial, yet offers no 印良品."""
     if re.search(f"[不无非]{re.escape(text)}", title):
         return True
-    starts = [found.start() for found in re.finditer(re.escape(text), title)]
-    return any(denial.cue_start < start <= denial.end for denial in find_denials(title) for start in starts)
+    # A denial's span may stop a character short, as that of 0蔗糖 does. 未 is more often part of a name.
+    spans = [range(it.cue_start + 1, it.end + (it.cue != "未")) for it in find_denials(title)]
+    return any(found.start() in span for found in re.finditer(re.escape(text), title) for span in spans)
