@@ -89,7 +89,8 @@ def _save_names(products: pa.Table, entries: pa.Table, parts: Sequence[Path], fo
         "categories": categories,
         "kinds": kinds,
     }
-    known = pa.concat_tables(load_columns(part, "types") for part in parts)
+    # New knowledge may give a type another usual name, so the newest part counts.
+    known = pa.concat_tables(load_columns(part, "types") for part in reversed(parts))
     save_columns(folder, "types", known.take(pc.index_in(type_names, known["name"])))
     save_columns(folder, "kinds", pa.table({"name": kind_names}))
     save_columns(folder, "names", products.select(NAMING))
