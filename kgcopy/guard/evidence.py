@@ -80,10 +80,11 @@ class Evidence:
 
     @cached_property
     def denied_features(self) -> set[str]:
+        excluded = set(phrases("features.excluded").spans(self.text))
         if not self.reading.denied:
-            return set()
+            return excluded
         found = phrases("features.said").find(self.text)
-        denied = {name for name, start, end in found if start in self._denied}
+        denied = excluded | {name for name, start, end in found if start in self._denied}
         values = " ".join(denial.value for denial in self.reading.denied)
         denied |= {*phrases("features.said").spans(values), *phrases("features.deniable").spans(values)}
         return denied - {"加热"} if denied & {"微波", "明火"} else denied  # 不可微波加热 rules out one way to heat
@@ -122,6 +123,10 @@ class Evidence:
         return ";".join(
             [self.points, *(said.partition("，")[0] if kind == "product" else said for kind, said in senses)]
         )
+
+    @cached_property
+    def explained_features(self) -> set[str]:
+        return set(phrases("features.said").spans(self.explanation))
 
     @cached_property
     def _entities(self) -> list[Entity]:

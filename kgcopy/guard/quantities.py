@@ -42,6 +42,9 @@ def find_quantities(text: str) -> list[Quantity]:
 def _quantities(found: re.Match[str]) -> Iterator[Quantity]:
     if found["percent"]:
         yield Quantity(*found.span(), _spelt_value(found["percent"]), "%", is_spelt_out=True)
+    elif found["tenths"]:
+        percent = 10 * _DIGITS[found["tenths"][0]] + _DIGITS.get(found["tenths"][2:], 0)  # 九成五 is 95%
+        yield Quantity(*found.span(), percent, "%", is_spelt_out=True)
     elif found["spelt"]:
         yield Quantity(*found.span(), _spelt_value(found["spelt"]), found["spelt_unit"], is_spelt_out=True)
     elif found["numbers"]:
@@ -150,6 +153,7 @@ def _pattern() -> re.Pattern[str]:
     return re.compile(
         rf"(?=[\da-z百半一二两三四五六七八九十])(?:(?!x\d)[a-z]+[\d.]*"  # a name is passed over
         rf"|百分之(?P<percent>{_CHINESE})"
+        rf"|(?P<tenths>[三四五六七八九]成{_DIGIT}?)(?![熟饱新干满热])"
         rf"|(?P<numbers>{_ARABIC}(?:[-~*x×至到]{_ARABIC}){{0,3}})(?: ?[多余+]?(?P<unit>{unit}|[a-z]+))?"
         rf"|(?<![一二两三四五六七八九几数])(?P<spelt>{_CHINESE})[多余]?(?P<spelt_unit>{chinese_unit}))"
     )

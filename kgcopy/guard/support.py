@@ -9,7 +9,7 @@ from kgcopy.guard.claims import FUNCTIONS, SUBSTANCES, Claim, Claims
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.findings import Fault
 from kgcopy.guard.quantities import describes_product, find_quantities, is_stated
-from kgcopy.guard.wording import clause_at, follows, listed, pattern, phrases, precedes
+from kgcopy.guard.wording import clause_at, follows, listed, pattern, precedes
 from knowledge.products.record import Fact
 from knowledge.text.denial import Denial, is_denied
 from knowledge.text.normalizing import any_of
@@ -108,7 +108,7 @@ def _is_implied(claim: Claim, text: str, evidence: Evidence) -> bool:
         return True
     if claim.kind != "feature":
         return claim.word in evidence.explanation
-    return any(name == claim.word for name, _, _ in phrases("features.said").find(evidence.explanation))
+    return claim.word in evidence.explained_features
 
 
 def _is_excused(claim: Claim, text: str, denials: Sequence[Denial], evidence: Evidence) -> bool:

@@ -24,8 +24,10 @@ _AGE_LIMIT = re.compile(r"(\d+)周?岁以[下内]|未满(\d+)周?岁|个月以[�
 def contradictions(text: str, denials: Sequence[Denial], evidence: Evidence, claims: Claims) -> Iterator[Fault]:
     """Yield what a normalised text affirms though the record, or the kind of goods, rules it out."""
     faults = chain(_barred_audiences(text, evidence), _misuses(text, evidence, claims))
+    if evidence.denied_features:
+        faults = chain(faults, _denied_features(text, evidence))
     if evidence.reading.denied:
-        faults = chain(faults, _denied_features(text, evidence), _denied_words(text, evidence, claims))
+        faults = chain(faults, _denied_words(text, evidence, claims))
     for fault in faults:
         if not (
             is_denied(denials, fault.start) or pattern("usage.caution").search(clause_at(text, fault.start, fault.end))
@@ -70,6 +72,8 @@ def _barred_audiences(text: str, evidence: Evidence) -> Iterator[Fault]:
         yield Fault(*adult.span(), "audience", "is unfit for children's goods")
     kind = evidence.reading.broader_kind
     barred = dict.fromkeys(listed("usage.never_for").get(kind, ()), f"{kind} is never for them")
+    for group, start, end in phrases("usage.excluded").find(evidence.text):
+        barred[group] = f"the record says {evidence.text[start:end]}"
     for denial in evidence.reading.denied:
         barred |= dict.fromkeys(_groups(denial), f"the record says {_quoted(denial)}")
     if (age := pattern("usage.least_age").search(evidence.text)) and (least := int(age[age.lastindex or 0])) >= 3:

@@ -105,10 +105,12 @@ def _people() -> re.Pattern[str]:
 @cache
 def _cues() -> re.Pattern[str]:
     strict, ends = _listed("strict_answers"), r"[ \t]*(?:[，,。；;*|（()）\n]|$)"
+    answer = rf"{strict}(?![\w.])|{_listed('answers')}(?={ends}|\s)"
+    not_heading = rf"(?!(?<={_listed('headings')})[:：#=][ \t]*(?:不[可能带含适]|不支持|未)\w\w)"
     forms = {
         "none": _listed("not_denials"),
         "warning_label": rf"{_listed('warning_labels')}(?=[ \t]*[:：#=])",
-        "answer": rf"[:：#=?？][ \t]*(?:{strict}(?![\w.])|{_listed('answers')}(?={ends}|\s)|(?<![?？])(?=[;；]|\Z))",
+        "answer": rf"{not_heading}[:：#=?？][ \t]*(?:{answer}|(?<![?？])(?=[;；]|\Z))",
         "spaced_answer": rf"[ \t\u3000|]+{strict}(?={ends})",
         "warned": rf"{_listed('warned')}(?!于)",
         "left_out": _listed("left_out"),
