@@ -13,6 +13,7 @@ from warehouse.errors import InputError
 
 if TYPE_CHECKING:
     from kgcopy.runtime.snapshot import Current
+    from recall.curation.decisions import Decision
 
 
 def workspace_reader(workspace: Path, stages: Mapping[str, Path]) -> ProductReader:
@@ -41,18 +42,35 @@ def catalog_records(current: Current, ids: Sequence[str]) -> list[Record]:
     return list(map(Record.of, load_catalog(catalog, Record._fields, rows).take(places).to_pylist()))
 
 
+def corrected_types(current: Current) -> list[tuple[str, str | None, str | None, str, bool]]:
+    """Return the id, type, canonical type, broader kind and `is_goods` of each product that has a correction."""
+    root, stages = current.store.root, current.stages
+    titles = {now["id"]: now["title"] for _, now in _retyped(root, stages["index"]) if now} if "index" in stages else {}
+    readings = workspace_reader(root, stages).read(list(map(Record, titles.values()))) if titles else []
+    return [
+        (product, it.product_type, it.canonical, it.broader_kind, it.is_goods)
+        for product, it in zip(titles, readings, strict=True)
+    ]
+
+
 def _corrections(workspace: Path, index_folder: Path) -> dict[str, str]:
     """Return the corrected types by title: the one that each product had then, and the one that it has now."""
+    retyped = _retyped(workspace, index_folder)
+    return {title: it.type for it, now in retyped for title in (it.title, now.get("title")) if title and it.type}
+
+
+def _retyped(workspace: Path, index_folder: Path) -> list[tuple[Decision, dict[str, str]]]:
+    """Return each correction with the id and title that its product has now, if the catalog still has it."""
     from recall.curation.decision_file import DecisionFile
 
     if not (decisions := DecisionFile(workspace).curation().types.values()):
-        return {}
+        return []
     from recall.curation.listings import Listings
     from recall.index.index import Index
 
-    index, corrections = Index(index_folder), {}
-    for it in decisions:
-        row = Listings(index).row(it.product, it.title, it.product_type)
-        titles = [it.title, None if row is None else index.products["title"][row].as_py()]
-        corrections.update({title: it.type for title in titles if title and it.type})
-    return corrections
+    listings = Listings(index := Index(index_folder))
+    rows = ((it, listings.row(it.product, it.title, it.product_type)) for it in decisions)
+    return [
+        (it, {} if row is None else {name: index.products[name][row].as_py() for name in ("id", "title")})
+        for it, row in rows
+    ]

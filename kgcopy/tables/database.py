@@ -10,6 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from kgcopy.rankings.stored import made_lists, made_places
+from kgcopy.runtime.reading import corrected_types
 from kgcopy.runtime.snapshot import Current
 from kgcopy.tables.stale import KnowledgeDigests
 from recall.curation.decision_file import DecisionFile
@@ -86,6 +87,8 @@ def _connect(store: Store, ledger: Ledger, decisions: pa.Table) -> Connection:
     current = Current(store, ledger.find())
     connection = connect(store, ledger, decisions, KnowledgeDigests(current).digests)
     connection.from_arrow(made_places(current)).insert_into("rankings")
+    if "retype" in decisions["action"].to_pylist() and (rows := corrected_types(current)):
+        connection.executemany("INSERT INTO corrected_types VALUES (?, ?, ?, ?, ?)", rows)
     return connection
 
 

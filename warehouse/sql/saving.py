@@ -8,6 +8,8 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from warehouse.catalog import load_catalog, other_columns, stored_columns
 from warehouse.inputs import DESCRIBING, PRODUCTS
@@ -46,9 +48,9 @@ def save_database(connection: Connection, path: Path, on_table: Callable[[], obj
 def patch_database(connection: Connection, path: Path, held: Path, catalog: Path) -> bool:
     """Update a file with the same `foundation` and the catalog `held`. Return false if too much has changed."""
     found = compare_catalogs(held, catalog)
-    is_fresh = found.is_added | found.differs_in(DESCRIBING)
-    is_outdated = found.is_left_by(~is_fresh)
     _attach(connection, path)
+    is_fresh = found.is_added | found.differs_in(DESCRIBING) | _is_retyped(connection, catalog)
+    is_outdated = found.is_left_by(~is_fresh)
     if max(is_outdated.mean(), is_fresh.mean()) > MOST_PATCHED or not _add_columns(connection):
         connection.execute("DETACH saved")
         return False
@@ -74,6 +76,14 @@ def is_fragmented(connection: Connection, table: str) -> bool:
     """Whether deleted rows and small additions have doubled the row groups that a table needs."""
     ((groups,),) = connection.sql(f"SELECT count(DISTINCT row_group_id) FROM pragma_storage_info('{table}')").fetchall()
     return groups > 2 * (len(connection.sql(f"FROM {table}")) // ROW_GROUP + 1)
+
+
+def _is_retyped(connection: Connection, catalog: Path) -> np.ndarray | bool:
+    """Mark the products whose correction was made, changed or undone since the file was written."""
+    then, now = (set(connection.sql(f"FROM {side}corrected_types").fetchall()) for side in ("saved.", ""))
+    if then == now:
+        return False
+    return pc.is_in(load_catalog(catalog, ["id"])["id"], pa.array([row[0] for row in then ^ now])).to_numpy()
 
 
 def _add_columns(connection: Connection) -> bool:

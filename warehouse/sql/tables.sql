@@ -1,13 +1,23 @@
 -- The tables. `stored.STAGE.TABLE` stands for that Parquet file of the snapshot, and `stored.runs.TABLE` for the file
 -- of every logged run. `other_columns` stands for the user's own. comments.toml describes each column.
 
+-- This follows from the decisions, so whoever connects fills it.
+CREATE TABLE corrected_types (
+    id VARCHAR, product_type VARCHAR, canonical_type VARCHAR, broader_kind VARCHAR, is_goods BOOLEAN
+);
+
 CREATE VIEW products AS
-SELECT id, title, price, sales, stock, on_sale, category, product.brand, shop, url, image, product_type,
-    canonical AS canonical_type, confidence AS type_confidence, broader_kind, is_goods, linked.brand AS brand_as_read,
-    facts, denied, words, attributes, details, file, line stored.catalog.other_columns
+SELECT product.id, title, price, sales, stock, on_sale, category, product.brand, shop, url, image,
+    coalesce(corrected.product_type, linked.product_type) AS product_type,
+    coalesce(corrected.canonical_type, canonical) AS canonical_type,
+    CASE WHEN corrected.id IS NULL THEN confidence ELSE 1 END AS type_confidence,
+    coalesce(corrected.broader_kind, linked.broader_kind) AS broader_kind,
+    coalesce(corrected.is_goods, linked.is_goods) AS is_goods,
+    linked.brand AS brand_as_read, facts, denied, words, attributes, details, file, line stored.catalog.other_columns
 FROM stored.catalog.products AS product
 JOIN stored.titles.places AS place ON place.file_row_number = product.file_row_number
-JOIN stored.titles.titles AS linked ON linked.file_index = place.part AND linked.file_row_number = place."row";
+JOIN stored.titles.titles AS linked ON linked.file_index = place.part AND linked.file_row_number = place."row"
+LEFT JOIN corrected_types AS corrected ON corrected.id = product.id;
 
 CREATE VIEW pairs AS
 SELECT id, title, copy, source, category, aspect, "user", kind, date, batch, short_title, attributes, details,

@@ -1,5 +1,6 @@
 import shutil
 
+import duckdb
 import pytest
 
 from kgcopy import InputError, Workspace
@@ -37,6 +38,23 @@ def test_a_correction_lasts_through_a_refresh_that_edits_the_title(built, tmp_pa
     (found,) = shop.inspect(ids="N1")
     assert (found.product_type, found.broader_kind, found.corrected) == ("香皂", "个人护理", True)
     assert not shop.check("一口咬下去，香甜好吃。", title=found.title)[0].ok
+
+
+def test_sql_and_the_analysts_file_follow_a_correction_and_its_undoing(built, tmp_path, write_rows):
+    shop = Workspace(shutil.copytree(built.folder, tmp_path / "shop"))
+    query = "select product_type, broader_kind from products where id = 'N1'"
+
+    def types_after_a_refresh(price):
+        shop.refresh(catalog=write_rows(f"{price}.jsonl", [{"id": "N1", "title": "青禾奶油蛋糕", "price": price}]))
+        with duckdb.connect((shop.folder / "warehouse.duckdb").resolve(), read_only=True) as file:
+            return {*file.sql(query).fetchall(), *(tuple(row.values()) for row in shop.sql(query).to_pylist())}
+
+    as_read = types_after_a_refresh(1)
+    shop.retype("N1", "香皂")
+    assert shop.sql(query)["product_type"].to_pylist() == ["香皂"]
+    assert types_after_a_refresh(2) == {("香皂", "个人护理")}
+    shop.undo()
+    assert types_after_a_refresh(3) == as_read
 
 
 @pytest.mark.parametrize("arguments", [[], ["--brand", "青禾", "--id", "1"]])
