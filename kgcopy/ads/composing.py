@@ -7,7 +7,7 @@ from kgcopy.ads.limits import units
 from kgcopy.phrasing.composer import Composer, Wish
 from kgcopy.phrasing.naming import names, short_titles
 from kgcopy.phrasing.points import GOODS, USE, Point
-from kgcopy.phrasing.product import Product
+from kgcopy.phrasing.product import SHORT_TITLE, Product
 
 SHORTEST_TITLE, SHORTEST_BODY = 5, 8  # characters
 ENOUGH_FACTS = 3
@@ -15,10 +15,14 @@ ENOUGH_FACTS = 3
 Passes = Callable[[str], bool]
 
 
+def is_grounded(product: Product, points: Sequence[Point]) -> bool:
+    """A long title that yields no fact is a notice, or was misread: 小灯泡 may be a serum. A short one is a name."""
+    is_named = bool(product.type) and len(product.reading.title) <= SHORT_TITLE
+    return is_named or any(point.role not in (GOODS, USE) for point in points)
+
+
 def compose_titles(product: Product, points: Sequence[Point], passes: Passes, limit: int, most: int) -> list[str]:
     """Return titles that name the goods, the fullest first. The page's own will do if it fits whole."""
-    if not (product.type or any(point.role != USE for point in points)):  # it may be no product at all
-        return []
     points = [point for point in points if not point.fact.endswith(("套装", "全套"))]  # these follow a name
     offered = dict.fromkeys([*short_titles(product, points, ()), *names(product), product.record.title.strip()])
     fitting = sorted((title for title in offered if units(title) <= limit), key=lambda it: len(it) < SHORTEST_TITLE)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from kgcopy.ads.composing import compose_bodies, compose_titles
+from kgcopy.ads.composing import compose_bodies, compose_titles, is_grounded
 from kgcopy.ads.config import TITLE_KIND
 from kgcopy.ads.kit import CLICKS_STAGE, Kit
 from kgcopy.ads.limits import BODY_UNITS, TITLE_UNITS
@@ -86,6 +86,8 @@ def _composed(row: Row, product: Product, guard: Guard, task: AdTask) -> tuple[P
         cache(lambda text: not guard.check(text, evidence)),
         max(controls.n, CANDIDATES * (CLICKS_STAGE in task.stages)),
     )
+    if not is_grounded(product, points):
+        return NO_TITLE, NO_BODY
     titles = compose_titles(product, points, passes, controls.title_limit or TITLE_UNITS, most)
     bodies = compose_bodies(product, points, passes, controls.body_limit or BODY_UNITS, most)
     return [row | {"copy": it} for it in titles] or NO_TITLE, [row | {"copy": it} for it in bodies] or NO_BODY

@@ -91,7 +91,7 @@ def _sentence(subject: str, points: list[Point], closing: list[str]) -> str:
             noun = "特点"
         if noun in FRAMES:
             shared[noun].append(point.fact)
-        elif len(phrase) > 2 and noun != "用料":
+        elif noun not in ("", "用料") or point.role == FIGURE:  # a word alone would dangle
             others.append(phrase)
     clauses = [frame.format("、".join(shared[noun])) for noun, frame in FRAMES.items() if noun in shared]
     clauses = [it.replace("采用", "", 1) if "采用" in "".join(clauses[:at]) else it for at, it in enumerate(clauses)]
