@@ -87,6 +87,7 @@ class Evidence:
         denied = excluded | {name for name, start, end in found if start in self._denied}
         values = " ".join(denial.value for denial in self.reading.denied)
         denied |= {*phrases("features.said").spans(values), *phrases("features.deniable").spans(values)}
+        denied -= {part for part in denied for name in denied if part != name and part in name}  # 无线充电, not 充电
         return denied - {"加热"} if denied & {"微波", "明火"} else denied  # 不可微波加热 rules out one way to heat
 
     @cached_property

@@ -61,7 +61,8 @@ def _denied_words(text: str, evidence: Evidence, claims: Claims) -> Iterator[Fau
 
 def _telling_parts(thing: str) -> list[str]:
     """Copy seldom repeats a denied thing whole: of 插卡播放 it may have 插卡, and of 夜光 only 夜."""
-    ends = [thing[:2], thing[-2:]] if len(thing) > 3 else []
+    is_feature = thing in listed("features.said")  # which has its own wordings
+    ends = [thing[:2], thing[-2:]] if len(thing) > 3 and not is_feature else []
     return ends + [character for character in thing if character in listed("usage.telling_characters")]
 
 

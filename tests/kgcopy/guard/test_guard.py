@@ -124,6 +124,7 @@ def test_a_record_does_not_support_what_it_denies(word, denying, affirming):
         ("羽绒被|含绒量:80%", "number", "九成五都是绒朵", "八成含绒量"),
         ("月饼|配料:莲蓉", "ingredient", "切开就是咸蛋黄", "配一杯牛奶"),
         ("茶叶", "certificate", "拿过博览会的头奖", "奖励自己一杯"),
+        ("手机壳|支持无线充电:否", "denied", "能无线充电", "插线充电不挡口"),
         ("面霜孕妇禁用", "audience", "准妈妈放心用", "孕妇请勿使用"),
         ("积木|3岁以下禁用", "audience", "宝宝也能玩", "小学生爱玩"),
         ("白酒", "audience", "孩子也能喝", "陪爸妈喝一杯"),
