@@ -29,10 +29,10 @@ def find_writer(stages: Folders, name: str) -> Path | None:
 
 
 def known_controls(stages: Folders, name: str) -> dict[str, list[str]]:
-    learned = _learned(find_writer(stages, name))
+    learned, known = _learned(find_writer(stages, name)), writers(stages)
     styles = [word for word, entity in _styles().items() if entity.points and word == entity.name]
     return {
-        "writer": list({DEFAULT_WRITER: None} | writers(stages)),
+        "writer": [DEFAULT_WRITER, *(it for it, folder in known.items() if folder != known.get(DEFAULT_WRITER))],
         "aspect": list(learned["aspect"] or ASPECTS),
         "user": list(learned["user"]),
         "category": list(learned["category"]),

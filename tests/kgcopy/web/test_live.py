@@ -15,14 +15,14 @@ def test_a_refresh_and_a_rollback_are_picked_up_with_no_failed_request(client, w
     def keep_asking():
         while not stop.wait(0.02):
             answer = client.get("/api/recall", params=query).raise_for_status()
-            has_new = any(match["id"] == "NEW" for match in answer.json()["matches"])
+            has_new = any(match["id"] == "NEW1" for match in answer.json()["matches"])
             seen.add((int(answer.headers["Kgcopy-Snapshot"]) > first, has_new))
 
     with ThreadPoolExecutor(1) as pool:
         asking = pool.submit(keep_asking)
         try:
             eventually(lambda: seen)
-            workspace.refresh(catalog=write_rows("new.jsonl", [{"id": "NEW", "title": "ZQX900露营灯"}]))
+            workspace.refresh(catalog=write_rows("new.jsonl", [{"id": "NEW1", "title": "ZQX900露营灯"}]))
             eventually(lambda: len(seen) > 1 or asking.done())
             workspace.rollback()
             eventually(lambda: snapshot(client) == first)

@@ -207,10 +207,10 @@ def test_a_riser_shows_its_periods_and_a_merge_is_proposed(page, button, serve, 
 
 
 def test_titles_tags_and_links_stay_text_and_a_type_is_corrected(page, button, serve, workspace, write_rows):
-    product = {"id": "X", "title": f"{MARKUP}露营灯 (a+", "url": "javascript:alert(1)", "category": MARKUP}
+    product = {"id": "X1", "title": f"{MARKUP}露营灯 (a+", "url": "javascript:alert(1)", "category": MARKUP}
     workspace.refresh(catalog=write_rows("markup.jsonl", [product]))
-    workspace.pin(MARKUP, "X", author=MARKUP)
-    page.goto(f"{serve(workspace)}/#review?product=X")
+    workspace.pin(MARKUP, "X1", author=MARKUP)
+    page.goto(f"{serve(workspace)}/#review?product=X1")
     expect(page.locator(".log")).to_contain_text(f"在「{MARKUP}」置顶")
     expect(page.get_by_role("dialog")).to_contain_text("露营灯 (a+")
     page.get_by_label("品类不对").fill("手电筒")

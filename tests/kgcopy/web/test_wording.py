@@ -10,7 +10,7 @@ from kgcopy.web.chinese import in_chinese
 from warehouse.resources import shipped_toml
 
 PLACE = re.compile(r"\{\w*\}|…|%[sd]")
-ASSEMBLED = {"no title", "no copy", "no text", "no id"}  # from "no " and a field
+ASSEMBLED = {"no title", "no copy", "no text", "no id", "There is no template field {}. …"}  # from parts
 
 
 def texts(package):

@@ -12,7 +12,7 @@ export const mustHoldStill = () => isAiming || isComposing || document.querySele
 
 function dropRepeat(event) {
   if (!event.isTrusted) return;
-  const isSoon = lastClick && event.timeStamp - lastClick.timeStamp < DOUBLE_CLICK_MS;
+  const isSoon = lastClick && (event.detail > 1 || event.timeStamp - lastClick.timeStamp < DOUBLE_CLICK_MS);
   if (isSoon && Math.hypot(event.x - lastClick.x, event.y - lastClick.y) < DOUBLE_CLICK_PIXELS) {
     event.preventDefault();
     event.stopPropagation();
