@@ -114,5 +114,5 @@ def _steps(log: list[str]) -> list[Step]:
     for line in log:
         text, percent = bar.groups() if (bar := _PROGRESS_BAR.fullmatch(line)) else (line, None)
         if not text.startswith("error: ") and (chinese := in_chinese(text)):
-            steps[text] = Step(text, chinese, percent and int(percent))
+            steps[text] = Step(text, chinese, int(percent) if percent else None)
     return list(steps.values())

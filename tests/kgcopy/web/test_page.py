@@ -134,6 +134,31 @@ def test_one_click_is_one_decision_and_undo_takes_back_ones_own(page, button, se
     assert standing(workspace) == [("approve", tag)]
 
 
+def test_a_colleagues_decision_moves_no_button_from_under_the_pointer(page, button, settle, serve, workspace, stocked):
+    workspace.reject(stocked[0])
+    page.goto(f"{serve(workspace)}/#review?top=20&least=5")
+    button("撤销 #1").wait_for()
+    settle()
+    button("撤销 #1").hover()
+    workspace.reject(stocked[1], author="阿强")
+    for _ in range(2):
+        page.wait_for_event("response", lambda response: response.url.endswith("/status"))
+    page.mouse.down()
+    page.mouse.up()
+    expect(page.locator(".log li")).to_contain_text(["阿强", "已撤销"])
+    assert standing(workspace) == [("reject", stocked[1])]
+
+
+def test_a_request_that_hangs_can_be_cancelled(page, button, serve, built):
+    page.clock.install()
+    page.route("**/api/write", lambda route: None)
+    page.goto(f"{serve(built)}/#write?title=连衣裙")
+    button("生成文案").click()
+    page.clock.fast_forward(10_000)
+    button("取消").click()
+    expect(page.locator(".result")).to_contain_text("已停止等待")
+
+
 def test_a_wide_decision_is_shown_before_it_is_made(page, button, settle, serve, workspace, stocked):
     tag = stocked[0]
     page.goto(f"{serve(workspace)}/#shelves?tag={tag}")
@@ -276,14 +301,14 @@ def test_copy_stays_with_its_title_and_is_kept(page, button, serve, workspace):
 
 
 def test_a_file_gets_copy_and_pasted_copy_is_checked_with_no_build(page, button, exported, serve, tmp_path):
-    (products := tmp_path / "新品.csv").write_text("商品标题\n纯棉连衣裙女夏季宽松\n补差价专拍链接\n", "utf-8")
+    (products := tmp_path / "新品.csv").write_text("商品标题\n纯棉连衣裙女夏季宽松\n中华香烟硬盒\n", "utf-8")
     page.goto(f"{serve(Workspace(tmp_path / 'new'))}/#batch")
     page.locator("[type=file]").set_input_files(products)
     expect(page.get_by_label("「商品标题」读作")).to_have_value("title")
     button("全部生成").click()
     expect(region(page, "任务")).to_contain_text("写出 1 条文案；1 件商品没有写", timeout=120_000)
     written, declined = rows_of(exported("CSV"))
-    assert "纯棉" in written["文案"] and "不是商品" in declined["原因"]
+    assert "纯棉" in written["文案"] and "人工撰写" in declined["原因"]
 
     page.get_by_role("link", name="检查文案").click()
     page.get_by_label("商品标题").fill("纯棉连衣裙")

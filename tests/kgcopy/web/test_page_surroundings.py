@@ -146,12 +146,14 @@ def test_a_spreadsheet_program_keeps_ids_as_they_are(workspace, write_rows, tmp_
     workspace.approve("露营")
     for position, id_ in enumerate(ids, 1):
         workspace.pin("露营", id_, position)
-    files = [tmp_path / "text.csv", tmp_path / "book.xlsx"]
-    for path in files:
-        workspace.export_market(path, draft=True)
     office = ["soffice", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless"]
-    subprocess.run([*office, "--convert-to", "xlsx", "--outdir", tmp_path / "opened", *files], check=True, timeout=180)
-    for path in files:
+    # As its import dialog would: UTF-8, which a conversion does not take from the byte-order mark, and dates detected.
+    as_text = ["--infilter=CSV:44,34,76,1,,1033,false,true"]
+    for path, options in [(tmp_path / "text.csv", as_text), (tmp_path / "book.xlsx", [])]:
+        workspace.export_market(path, draft=True)
+        subprocess.run(
+            [*office, *options, "--convert-to", "xlsx", "--outdir", tmp_path / "opened", path], check=True, timeout=180
+        )
         header, *rows = (
             openpyxl.load_workbook(tmp_path / "opened" / f"{path.stem}.xlsx", data_only=True).worksheets[0].values
         )
