@@ -24,7 +24,7 @@ def words(name: str) -> frozenset[str]:
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
-    return _compiled(table(name))
+    return compiled(table(name))
 
 
 @lru_cache(10_000)
@@ -88,8 +88,8 @@ def _fits(rule: dict[str, Any], word: str, parent: str | None, kind: str | None)
     return (
         ("parent" not in rule or parent in rule["parent"].split())
         and ("for" not in rule or kind in _kinds(rule["for"]))
-        and ("word" not in rule or bool(_compiled(rule["word"]).search(word)))
-        and not ("not" in rule and _compiled(rule["not"]).search(word))
+        and ("word" not in rule or bool(compiled(rule["word"]).search(word)))
+        and not ("not" in rule and compiled(rule["not"]).search(word))
     )
 
 
@@ -105,13 +105,13 @@ def _by_word(name: str) -> dict[str, str]:
 
 def clashes(text: str) -> re.Pattern[str] | None:
     """Return what may not be said of a record with this text: 锁骨 of a man's shirt, 天热 of a winter coat."""
-    rules = (rule for rule in table("clashes") if _compiled(rule["has"]).search(text))
-    nevers = [rule["never"] for rule in rules if not ("lacks" in rule and _compiled(rule["lacks"]).search(text))]
-    return _compiled(" ".join(nevers)) if nevers else None
+    rules = (rule for rule in table("clashes") if compiled(rule["has"]).search(text))
+    nevers = [rule["never"] for rule in rules if not ("lacks" in rule and compiled(rule["lacks"]).search(text))]
+    return compiled(" ".join(nevers)) if nevers else None
 
 
 @cache
-def _compiled(patterns: str) -> re.Pattern[str]:
+def compiled(patterns: str) -> re.Pattern[str]:
     return re.compile(any_of(patterns), re.IGNORECASE)
 
 

@@ -7,7 +7,8 @@ from itertools import combinations, pairwise
 
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.points import FIGURE, GOODS, MATERIAL, USE, Point, selling_points
-from kgcopy.phrasing.product import SHOP_NAME, SHORT_TITLE, Product
+from kgcopy.phrasing.product import SHOP_NAME, Product
+from kgcopy.phrasing.purpose import SHORT_TITLE
 from knowledge.glossary import glossary_entities
 from knowledge.products.names import glossary_segmenter
 from knowledge.products.record import Fact
@@ -104,6 +105,8 @@ def _with_qualifiers(product: Product, title: str, sold: str) -> str:
         start = found.start()
         while start in starts and found.end() - starts[start] <= LONGEST_NAME:
             if title[starts[start] : start] in title[start : found.end()]:  # 羊毛羊毛衫
+                break
+            if forms.pattern("reversing").match(title, max(starts[start] - 1, 0), starts[start]):  # 蓝光, of 防蓝光
                 break
             start = starts[start]
         runs.append(title[start : found.end()])

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.figures import figure_points
-from kgcopy.phrasing.product import SHORT_TITLE, Product
+from kgcopy.phrasing.product import Product
+from kgcopy.phrasing.purpose import SHORT_TITLE
 from kgcopy.phrasing.stated import is_page_text, stated_clauses
 from knowledge.entity import Entity
 from knowledge.products.reader import prose
@@ -62,7 +63,7 @@ def _of_goods(product: Product) -> Iterator[Point]:
     if not product.type:
         return
     for entity in filter(
-        None, [product.goods, forms.by_ending(product.type, product.kind) if product.is_ordinary else None]
+        None, [product.goods, forms.by_ending(product.type, product.kind) if product.is_ordinary and not product.recast else None]
     ):
         is_same = entity.name.lower() in (product.type, product.reading.canonical)
         if reasons := [
@@ -157,7 +158,7 @@ def _explained(product: Product, words: str, phrase: str, field: str, label: str
 def _reasons(product: Product, entity: Entity) -> list[str]:
     """Return the points of the narrowest scope that has any: the type, the broader kind, or all goods."""
     general = entity.points_for(None)
-    for scope in (entity.points_for(product.type), entity.points_for(None, product.kind)):
+    for scope in (entity.points_for(product.usual_type), entity.points_for(None, None if product.recast else product.kind)):
         if scoped := [point for point in scope if point not in general]:
             return list(filter(product.may_say, scoped))
     return list(filter(product.may_say, general)) if _holds_of_any_goods(product, entity) else []
@@ -173,7 +174,7 @@ def _holds_of_any_goods(product: Product, entity: Entity) -> bool:
 
 
 def _of_figure(product: Product, attribute: str, value: str) -> list[str]:
-    return list(filter(product.may_say, figure_points(attribute, value, product.type, product.kind)))
+    return list(filter(product.may_say, figure_points(attribute, value, product.usual_type, product.kind)))
 
 
 def _labelled(label: str, value: str) -> str:

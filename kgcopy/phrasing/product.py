@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kgcopy.phrasing import forms
+from kgcopy.phrasing.purpose import SHORT_TITLE, Recast, recast, warned_of
 from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities
 from knowledge.products.facts import MAJOR_SHARE
 from knowledge.products.record import SURE, Fact, Reading, Record
 from knowledge.text.normalizing import normalize, spelling
 
-SHORT_TITLE = 14  # characters; a title this short is a name, and a longer one a string of keywords
 LIKELY = 0.55  # confidence in a type
 PRINT = "印花"
 SHOP_NAME = 3  # a picture in a long title's first characters is part of a name, as 小猪 is of 恋小猪
@@ -60,10 +60,21 @@ class Product:
     def kind(self) -> str | None:
         """The broader kind, if that is sure. It is where the doubt is only between names, as 神仙水 and 精华液."""
         reading = self.reading
+        if self.recast:
+            return self.recast.kind
         is_agreed = (
             reading.entity and reading.entity.parent == reading.broader_kind and LIKELY <= reading.confidence < SURE
         )
         return reading.broader_kind if self.type or (is_agreed and len(reading.title) > SHORT_TITLE) else None
+
+    @cached_property
+    def recast(self) -> Recast | None:
+        return recast(self.record, self.reading)
+
+    @property
+    def usual_type(self) -> str | None:
+        """The type, if what is known of such goods holds of these."""
+        return None if self.recast else self.type
 
     @cached_property
     def goods(self) -> Entity | None:
@@ -71,6 +82,8 @@ class Product:
         reading = self.reading
         if not self.type:
             return None
+        if self.recast:
+            return self.recast.entity
         if not (entity := reading.entity):  # 表带 or 巴旦木, sold by itself
             return glossary_entities("part").get(self.type) or glossary_entities("material").get(self.type)
         start = normalize(reading.title).find(self.type) + len(self.type) - len(entity.name)
@@ -119,9 +132,13 @@ class Product:
     def _clashes(self) -> re.Pattern[str] | None:
         return forms.clashes(f"{self.reading.title} {self.record.category or ''} {_buyers(self.record)}")
 
+    @cached_property
+    def _warned_of(self) -> re.Pattern[str] | None:
+        return warned_of(self.reading)
+
     def may_say(self, reason: str) -> bool:
-        """Only sure food is eaten or drunk, and only sure cosmetics go on the body."""
-        if self.clashes_with(reason):
+        """Only sure food is eaten or drunk, only sure cosmetics go on the body, and no use is against a warning."""
+        if self.clashes_with(reason) or (self._warned_of and self._warned_of.search(reason)):
             return False
         doubted = {
             "eating": ("edible", self.reading.is_edible),
@@ -130,7 +147,7 @@ class Product:
         return not any(
             forms.pattern(talk).search(reason)
             for talk, (kinds, is_sure) in doubted.items()
-            if not self.type or (forms.is_of(self.kind, kinds) and not is_sure)
+            if not self.usual_type or (forms.is_of(self.kind, kinds) and not is_sure)
         )
 
 
