@@ -72,7 +72,8 @@ class Composer:
             is_welcome = is_required or not wish.is_usual or _has_room(point, explained, count)
             worded = smith.explained(point) if is_welcome else []
             options = list(_ways([it.split_need()[1] for it in worded], wish))
-            if (point.is_stated or (is_required and not worded)) and (bare := smith.bare(point)):
+            is_news = point.is_stated and not self._is_in_name(point, wish)
+            if (is_news or (is_required and not worded)) and (bare := smith.bare(point)):
                 options.append((Part(bare.text, bare), BARE * point.weight))
             if options:
                 yield options, is_required

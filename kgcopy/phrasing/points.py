@@ -63,7 +63,7 @@ def _of_goods(product: Product) -> Iterator[Point]:
     if not product.type:
         return
     for entity in filter(
-        None, [product.goods, forms.by_ending(product.type, product.kind) if product.is_ordinary and not product.recast else None]
+        None, [product.goods, forms.by_ending(product.type, product.kind) if product.is_ordinary else None]
     ):
         is_same = entity.name.lower() in (product.type, product.reading.canonical)
         if reasons := [
@@ -158,7 +158,10 @@ def _explained(product: Product, words: str, phrase: str, field: str, label: str
 def _reasons(product: Product, entity: Entity) -> list[str]:
     """Return the points of the narrowest scope that has any: the type, the broader kind, or all goods."""
     general = entity.points_for(None)
-    for scope in (entity.points_for(product.usual_type), entity.points_for(None, None if product.recast else product.kind)):
+    for scope in (
+        entity.points_for(product.usual_type),
+        entity.points_for(None, None if product.recast else product.kind),
+    ):
         if scoped := [point for point in scope if point not in general]:
             return list(filter(product.may_say, scoped))
     return list(filter(product.may_say, general)) if _holds_of_any_goods(product, entity) else []

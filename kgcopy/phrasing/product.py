@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kgcopy.phrasing import forms
-from kgcopy.phrasing.purpose import SHORT_TITLE, Recast, recast, warned_of
+from kgcopy.phrasing.purpose import SHORT_TITLE, Recast, is_holder, recast, warned_of
 from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities
 from knowledge.products.facts import MAJOR_SHARE
@@ -15,7 +15,7 @@ from knowledge.products.record import SURE, Fact, Reading, Record
 from knowledge.text.normalizing import normalize, spelling
 
 LIKELY = 0.55  # confidence in a type
-PRINT = "印花"
+PRINT, BOOKS = "印花", "图书"
 SHOP_NAME = 3  # a picture in a long title's first characters is part of a name, as 小猪 is of 恋小猪
 
 _ABBREVIATION = re.compile(r"(?<![\dA-Za-z.·/-])(?!ins)[a-z]{1,3}(?![\dA-Za-z-])")  # t恤, tpe
@@ -41,10 +41,15 @@ class Product:
             return None  # 蚕丝被, a tenth of it silk
         if forms.pattern("sets").search(reading.product_type) and not self._has_fitting_facts():
             return None
+        if not reading.entity and (reading.broader_kind == BOOKS or f"的{reading.product_type}" in title):
+            return None  # cut from a book's name or a sentence, as 自己书 from 做最好的自己书
         if len(title) > SHORT_TITLE or reading.product_type not in title:
             return reading.product_type
         tail = forms.pattern("after_goods").sub(" ", title.rpartition(reading.product_type)[2])
         if any(it.value == tail and it.entity and it.entity.parent == "口味" for it in reading.facts):  # 牛奶草莓
+            return None
+        is_worn = forms.is_of(reading.broader_kind, worn)  # 凉鞋绑带 is a sandal, and 瑜伽垫绑带 no mat
+        if not is_worn and len(tail) == 2 and tail[0] not in "带有无含配" and forms.pattern("other_goods").match(tail):
             return None
         for words in sorted([it.value for it in reading.facts] + [it.value for it in reading.denied], key=len)[::-1]:
             tail = tail.replace(words, " ")
@@ -62,9 +67,8 @@ class Product:
         reading = self.reading
         if self.recast:
             return self.recast.kind
-        is_agreed = (
-            reading.entity and reading.entity.parent == reading.broader_kind and LIKELY <= reading.confidence < SURE
-        )
+        is_listed = reading.entity and reading.entity.parent == reading.broader_kind
+        is_agreed = (is_listed or reading.is_for_the_body) and LIKELY <= reading.confidence < SURE
         return reading.broader_kind if self.type or (is_agreed and len(reading.title) > SHORT_TITLE) else None
 
     @cached_property
@@ -90,12 +94,16 @@ class Product:
         is_split = entity.name.lower() != self.type and any(
             it.start < start < it.end for it in reading.facts if it.field == "title"
         )
-        return entity if entity.parent in (self.kind, None) and not is_split else None
+        if is_split or entity.parent not in (self.kind, None):
+            return None
+        return entity if entity.points else glossary_entities("product").get(entity.canonical or "", entity)
 
     @property
     def is_ordinary(self) -> bool:
         """Whether unknown goods may be taken for others that end alike. 消毒灯 is no lamp to read by."""
-        return len(self.reading.title) > SHORT_TITLE and not any(it.is_warning for it in self.reading.denied)
+        reading = self.reading
+        is_plain = len(reading.title) > SHORT_TITLE or reading.is_edible or self.kind == "宠物食品"
+        return is_plain and not self.recast and not any(it.is_warning for it in reading.denied)
 
     def own_facts(self) -> list[Fact]:
         """Return the facts that surely hold of this very product."""
@@ -175,6 +183,13 @@ def _is_aside(fact: Fact, product: Product) -> bool:
     ):
         return not product.goods  # a stove's 防风圈 keeps no one warm
     if fact.attribute == "材质" and forms.pattern("tools").match(title, fact.end):  # 麂皮刷 is for suede
+        return True
+    sold = product.reading.product_type or ""
+    if fact.attribute == "材质" and forms.pattern("shapeless").search(sold):  # 硅胶干燥剂 does not bend
+        return True
+    if fact.entity and fact.entity.kind == "scene" and product.reading.denied and is_holder(sold):  # an empty 伴手礼袋
+        return title.startswith(sold, fact.end)
+    if product.reading.broader_kind == "配件" and forms.pattern("host_models").fullmatch(title, fact.start, fact.end):
         return True
     if fact.attribute in ("图案", "风格") and not forms.is_of(product.kind, forms.table("decorated")):
         return bool(fact.entity and fact.entity.points_for(None))

@@ -1,7 +1,6 @@
 """Whether goods serve their usual purpose. A toy drill bores no holes, and a dog's raincoat is not for commuting."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ NEAR = 5  # characters before the type that describe it, in a long title
 SHORT_DETAILS = 60  # characters; a longer page may mention anything
 LONGEST_HOST = 6
 
+_PETS = re.compile("[宠猫狗犬]")
 _VALUES = re.compile(r"([^\s,;:#=*|]+) ?[:#=] ?([^;*|]+)")
 
 
@@ -34,22 +34,44 @@ def recast(record: Record, reading: Reading) -> Recast | None:
     details = normalize(record.details or "")
     texts = {
         "before": befores,
+        "anywhere": [f"{title} {record.category or ''}"],
         "after": [title.rpartition(sold)[2]] if sold and sold in title and len(title) <= SHORT_TITLE else [],
         "category": re.split(r"\s*[>/|]\s*", record.category or ""),
         "attributes": [f"{label}:{value}" for label, value in _VALUES.findall(normalize(record.attributes or ""))],
         "details": [details] if len(details) <= SHORT_DETAILS else [],
     }
-    kind, is_holder = reading.broader_kind, _matches("holders", sold)
+    kind = reading.broader_kind
     for rule in _rules()["recast"]:
         if forms.is_of(kind, rule.get("unless", "")) or ("of" in rule and not forms.is_of(kind, rule["of"])):
             continue
-        fields = texts.keys() & rule.keys() - ({"before"} if is_holder and rule.get("may_be_held") else set())
+        fields = texts.keys() & rule.keys() - ({"before"} if rule.get("may_be_held") and is_holder(sold) else set())
         if any(forms.compiled(rule[field]).search(text) for field in fields for text in texts[field]):
             return Recast(rule.get("kind"), _entity(rule["kind"], rule["point"]) if "point" in rule else None)
-    is_fitted = not (reading.entity and reading.entity.parent == kind) and kind in _rules()["fitted"].split()
-    is_personal = kind in _rules()["personal"].split() and not is_holder and len(title) <= SHORT_TITLE
-    hosts = [host for before in befores for host in _hosts(before) if not _is_usual(host, reading)]
-    return Recast() if hosts and (is_fitted or is_personal) else None
+    is_for_pets = forms.is_of(kind, "宠物用品 宠物食品") and _PETS.search(" ".join(filter(None, record)))
+    if is_for_pets and not (reading.entity or forms.by_ending(sold, kind)):
+        return Recast(kind, _entity(kind, _rules()["for_pets"]))
+    hosts = [_host(before) for before in befores]
+    return _beside_host(hosts[0], reading) if hosts and hosts[0] and all(hosts) else None
+
+
+def _beside_host(host: Entity, reading: Reading) -> Recast | None:
+    """A 沙发脚垫 is no car mat, and the unknown 边刷 of 扫地机器人边刷 is a part."""
+    entity, kind, rules = reading.entity, reading.broader_kind, _rules()
+    has_parts = forms.is_of(host.parent, rules["with_parts"])
+    if len(reading.title) > SHORT_TITLE and not (entity and has_parts):  # as often, it is a string of synonyms
+        return None
+    if entity and (forms.is_of(kind, rules["serving"]) or is_holder(reading.product_type or "")):
+        return None
+    is_whole = entity and entity.points and forms.is_of(entity.parent, rules["with_parts"])  # 电话手表
+    if entity and (is_whole or _is_usual(host, entity)):
+        return None
+    if has_parts and not forms.is_of(kind, rules["pictured"]):
+        return Recast("配件", _entity("配件", rules["for_a_host"].format(host.name)))
+    return Recast() if entity else None
+
+
+def is_holder(product_type: str) -> bool:
+    return bool(forms.compiled(_rules()["holders"]).search(product_type))
 
 
 def warned_of(reading: Reading) -> re.Pattern[str] | None:
@@ -69,28 +91,23 @@ def _befores(title: str, sold: str) -> list[str]:
     return [title[max(start - NEAR, 0) : start] for start in starts]
 
 
-def _hosts(before: str) -> Iterator[Entity]:
-    """Yield the goods or the activity that is named just before the type: 汽车, of 汽车遮阳伞."""
+def _host(before: str) -> Entity | None:
+    """Return the goods that are named just before the type: 汽车, of 汽车遮阳伞."""
     before = re.sub("专?用$", "", before)
     for size in range(min(LONGEST_HOST, len(before)), 1, -1):
         word = before[-size:]
         if any(word in glossary_entities(kind) for kind in ("material", "style", "function", "audience")):
-            return
+            return None
         if entity := glossary_entities("product").get(word):
-            yield entity
-            return
+            return entity
+    return None
 
 
-def _is_usual(host: Entity, reading: Reading) -> bool:
+def _is_usual(host: Entity, goods: Entity) -> bool:
     """Food and plants lend goods a shape or a scent, and the description of 鞋油 names its host."""
-    entity = reading.entity
-    if forms.is_of(host.parent, "edible 园艺 活体 泛称"):
-        return True
-    return bool(entity and (host.parent == entity.parent or host.name in (entity.description or "")))
-
-
-def _matches(name: str, text: str) -> bool:
-    return bool(forms.compiled(_rules()[name]).search(text))
+    is_akin = any(forms.is_of(host.parent, line) and forms.is_of(goods.parent, line) for line in _rules()["akin"])
+    is_named = host.parent == goods.parent or host.name in (goods.description or "")
+    return is_akin or is_named or forms.is_of(host.parent, _rules()["no_hosts"])
 
 
 @cache
