@@ -46,10 +46,10 @@ def recast(record: Record, reading: Reading) -> Recast | None:
             continue
         fields = texts.keys() & rule.keys() - ({"before"} if rule.get("may_be_held") and is_holder(sold) else set())
         if any(forms.compiled(rule[field]).search(text) for field in fields for text in texts[field]):
-            return Recast(rule.get("kind"), _entity(rule["kind"], rule["point"]) if "point" in rule else None)
+            return _as(rule["kind"], _rules()["points"][rule["kind"]]) if "kind" in rule else Recast()
     is_for_pets = forms.is_of(kind, "宠物用品 宠物食品") and _PETS.search(" ".join(filter(None, record)))
     if is_for_pets and not (reading.entity or forms.by_ending(sold, kind)):
-        return Recast(kind, _entity(kind, _rules()["for_pets"]))
+        return _as(kind, _rules()["points"]["宠物用品"])
     hosts = [_host(before) for before in befores]
     return _beside_host(hosts[0], reading) if hosts and hosts[0] and all(hosts) else None
 
@@ -62,11 +62,11 @@ def _beside_host(host: Entity, reading: Reading) -> Recast | None:
         return None
     if entity and (forms.is_of(kind, rules["serving"]) or is_holder(reading.product_type or "")):
         return None
-    is_whole = entity and entity.points and forms.is_of(entity.parent, rules["with_parts"])  # 电话手表
+    is_whole = has_parts and entity and entity.points and forms.is_of(entity.parent, rules["with_parts"])  # 电话手表
     if entity and (is_whole or _is_usual(host, entity)):
         return None
     if has_parts and not forms.is_of(kind, rules["pictured"]):
-        return Recast("配件", _entity("配件", rules["for_a_host"].format(host.name)))
+        return _as("配件", rules["for_a_host"].format(host.name))
     return Recast() if entity else None
 
 
@@ -77,9 +77,10 @@ def is_holder(product_type: str) -> bool:
 def warned_of(reading: Reading) -> re.Pattern[str] | None:
     """Return the words that would invite a use which the record warns against: 睡 and 被窝, for 睡觉时勿用."""
     words: list[str] = []
-    for denied in (it for it in reading.denied if it.is_warning):
+    for denied in (it for it in reading.denied if it.is_warning or it.cue in ("非", "不是")):
         value = denied.value.replace(reading.product_type or " ", " ")
-        words += re.findall("[一-鿿]", forms.compiled(_rules()["empty"]).sub("", value))
+        if denied.is_warning:
+            words += re.findall("[一-鿿]", forms.compiled(_rules()["empty"]).sub("", value))
         words += [line for line in _rules()["uses"] if forms.compiled(line).search(value)]
     return forms.compiled(" ".join(words)) if words else None
 
@@ -107,12 +108,12 @@ def _is_usual(host: Entity, goods: Entity) -> bool:
     """Food and plants lend goods a shape or a scent, and the description of 鞋油 names its host."""
     is_akin = any(forms.is_of(host.parent, line) and forms.is_of(goods.parent, line) for line in _rules()["akin"])
     is_named = host.parent == goods.parent or host.name in (goods.description or "")
-    return is_akin or is_named or forms.is_of(host.parent, _rules()["no_hosts"])
+    return is_akin or is_named or (forms.is_of(host.parent, _rules()["no_hosts"]) and not is_holder(host.name))
 
 
-@cache
-def _entity(kind: str, point: str) -> Entity:
-    return Entity(entity_id(kind, None, builtin=True), kind, None, "product", None, (), True, None, points=[point])
+def _as(kind: str, point: str) -> Recast:
+    key = entity_id(kind, None, builtin=True)
+    return Recast(kind, Entity(key, kind, None, "product", None, (), True, None, points=[point]))
 
 
 @cache
