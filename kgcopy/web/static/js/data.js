@@ -109,7 +109,7 @@ function outcome({ state, report, needs_force, command }) {
     report.retrain_due && hint(t("retrainDue")),
     h(
       "div.actions",
-      h("a.button", { href: addressOf("review") }, t("goReview")),
+      isBuilt() && h("a.button", { href: addressOf("review") }, t("goReview")),
       report.retrain_due && action("button", "job.retrain", "", () => startJob("retrain")),
     ),
   ];

@@ -5,6 +5,7 @@ import { announceChange } from "./decisions.js";
 import { h } from "./dom.js";
 import { isChinese, said, t } from "./language.js";
 import { follow } from "./loading.js";
+import { workspace } from "./session.js";
 import { action, badge, hint } from "./widgets.js";
 
 const POLL_MS = 1000;
@@ -40,7 +41,7 @@ export function jobPanel(outcome) {
   function show(id, nextTurn = turn) {
     [job, turn] = [id, nextTurn];
     element.hidden = !id;
-    follow(element, id, () => id && draw(id), turn);
+    follow(element, id, () => id && draw(id), `${turn} ${workspace.status.snapshot}`);
   }
   return { element, show };
 }
