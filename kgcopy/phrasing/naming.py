@@ -30,6 +30,8 @@ def names(product: Product) -> Iterator[str]:
         yield from [product.kind] if product.kind in forms.words("kinds_as_names") else []
         return
     brand, end = brand_of(product) if _is_brand_plain(product, title) else "", title.find(sold) + len(sold)
+    if not product.reading.entity and re.fullmatch("[一-鿿]{2}", title[end:]):  # 鸭肉梨, of 鸭肉梨冻干
+        end = len(title)
     own = title[:end].removeprefix(brand.lower()).strip()
     described = [own] if sold in title and len(title) <= SHORT_TITLE + len(brand) and _is_a_name(own) else []
     qualified = _with_qualifiers(product, title, sold)

@@ -114,8 +114,15 @@ class Product:
         detailed = [fact for fact in _without_variants(named) if fact.field == "details"]
         return [fact for fact in (*stated, *detailed) if not self._is_doubtful(fact)]
 
+    @cached_property
+    def _has_traces(self) -> bool:
+        texts = (text for text in (self.record.attributes, self.record.details) if text)
+        return any(forms.pattern("traces").search(normalize(text)) for text in texts)
+
     def _is_doubtful(self, fact: Fact) -> bool:
         if fact.value in (self.reading.brand or ""):
+            return True
+        if fact.attribute == "成分" and self._has_traces:
             return True
         if fact.entity and fact.entity.parent == "材质" and (attributes := normalize(self.record.attributes or "")):
             is_lesser = any(fact.value in rest for rest in re.findall("[、+][^;]*", attributes))  # 填充:海绵、乳胶
