@@ -122,7 +122,7 @@ class Product:
     def _is_doubtful(self, fact: Fact) -> bool:
         if fact.value in (self.reading.brand or ""):
             return True
-        if fact.attribute == "成分" and self._has_traces:
+        if fact.attribute in ("成分", "口味") and self._has_traces:
             return True
         if fact.entity and fact.entity.parent == "材质" and (attributes := normalize(self.record.attributes or "")):
             is_lesser = any(fact.value in rest for rest in re.findall("[、+][^;]*", attributes))  # 填充:海绵、乳胶
