@@ -29,7 +29,7 @@ def standing(workspace):
 
 
 def test_the_weekly_job(page, button, settle, exported, serve, workspace, stocked, tmp_path):
-    tag = stocked[0]
+    tag = max(stocked, key=lambda it: len(workspace.recall(it)))  # it must stay long enough to publish
     first, second, third, *_ = workspace.recall(tag)
     page.goto(f"{serve(workspace)}/#review")
     button("设置").click()
