@@ -29,7 +29,7 @@ WIDTH, HIDDEN = 32, (96, 32)
 LEAST_TITLES = 4  # that a word must occur in to be stored
 BAG_WORDS = 32
 BATCH = 2000
-COMPOSED = 2000
+COMPOSED = 2700
 HIDDEN_GOODS = 0.35
 FOLDS = 3
 KINDS = {kind: code for code, kind in enumerate(broader_kinds())}
@@ -106,6 +106,7 @@ class Examples:
     """Labelled titles as the ranker sees them."""
 
     def __init__(self, labels: list[Label], names: Names, model: TypeModel) -> None:
+        self.model = model
         self.evidence = Evidence([each.title for each in labels], [each.category for each in labels], names, model)
         self.bags = model.bags(self.evidence.titles), model.bags(self.evidence.categories)
         self.features = np.hstack(model.features(self.evidence, *self.bags))
@@ -255,15 +256,16 @@ def train_heads(weights: Weights, labels: list[Label], real: int, names: Names) 
     model = TypeModel(weights)
     examples, rows = Examples(labels, names, model), np.arange(len(labels))
     views = [with_rarer_goods(labels, names, weights), examples]
-    scores = np.zeros(len(examples.features))
-    for fold in range(FOLDS):
-        ranker = TypeModel(weights | train_ranker(views, rows[rows % FOLDS != fold], epochs=14))
-        is_unseen = examples.evidence.spans.row % FOLDS == fold
-        scores[is_unseen] = ranker.scores([examples.features[is_unseen]])
-    choices = model.choose(examples.evidence, *examples.bags, scores)
-    best = choices.candidate[:real]
-    is_right = np.where(best < 0, examples.is_unwritten[:real], examples.credits[best, 0])
-    fit = LogisticRegression(max_iter=1000).fit(choices.confidence_features[:real][best >= 0], is_right[best >= 0])
+    rankers = [TypeModel(weights | train_ranker(views, rows[rows % FOLDS != fold], epochs=14)) for fold in range(FOLDS)]
+    features, outcomes = [], []
+    for view in views:  # the glossary knows the labelled goods better than a new shop's, so both set the confidence
+        scores = np.choose(view.evidence.spans.row % FOLDS, [ranker.scores([view.features]) for ranker in rankers])
+        choices = view.model.choose(view.evidence, *view.bags, scores)
+        best = choices.candidate[:real]
+        is_right = np.where(best < 0, view.is_unwritten[:real], view.credits[best, 0])
+        features.append(choices.confidence_features[:real][best >= 0])
+        outcomes.append(is_right[best >= 0])
+    fit = LogisticRegression(max_iter=1000).fit(np.concatenate(features), np.concatenate(outcomes))
 
     to_kind, kinds = (
         nn.Linear(choices.kind_features.shape[-1], 1),

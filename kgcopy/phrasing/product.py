@@ -12,6 +12,7 @@ from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities
 from knowledge.products.facts import MAJOR_SHARE
 from knowledge.products.record import SURE, Fact, Reading, Record
+from knowledge.products.wording import broader_kinds
 from knowledge.text.normalizing import normalize, spelling
 
 LIKELY = 0.55  # confidence in a type
@@ -48,6 +49,9 @@ class Product:
         tail = forms.pattern("after_goods").sub(" ", title.rpartition(reading.product_type)[2])
         if any(it.value == tail and it.entity and it.entity.parent == "口味" for it in reading.facts):  # 牛奶草莓
             return None
+        classes = (glossary_entities("product").get(word) for word in broader_kinds("wide") if tail.endswith(word))
+        if any(it and it.parent == parent for it in classes):  # it names their class again, as in 草莓新鲜水果
+            return reading.product_type
         is_worn = forms.is_of(reading.broader_kind, worn)  # 凉鞋绑带 is a sandal, and 瑜伽垫绑带 no mat
         if not is_worn and len(tail) == 2 and tail[0] not in "带有无含配" and forms.pattern("other_goods").match(tail):
             return None

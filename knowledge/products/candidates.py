@@ -60,6 +60,8 @@ class Candidates:
         is_robbing = (material[start + 1] >= 0) & (end - start > 2) & np.isin(_span_keys(start + 1, end), spans)
         is_kept = ((name < 0) | is_thing[name]) & ~is_robbing
         is_kept &= (name >= 0) | ~np.isin(titles.codes[start], [ord("送"), ord("赠")])
+        # No guess is a flavour or a colour.
+        is_kept &= (ending_size[end] > 1) | (name >= 0) | ~np.isin(titles.codes[end - 1], [ord("味"), ord("色")])
         start, end, name = start[is_kept], end[is_kept], name[is_kept]
         is_itself = names.is_goods[name]
         return cls(
@@ -83,7 +85,7 @@ class Candidates:
         return one[one != other], other[one != other]
 
 
-def place_features(titles: Passages, spans: Candidates, names: Names) -> list[np.ndarray]:
+def place_features(titles: Passages, spans: Candidates, names: Names, cues: dict[str, np.ndarray]) -> list[np.ndarray]:
     """Describe what each candidate is, where it stands and what stands beside it."""
     start, end, row = spans.start, spans.end, spans.row
     first, last = titles.firsts[row], titles.firsts[row + 1] - 1
@@ -102,7 +104,7 @@ def place_features(titles: Passages, spans: Candidates, names: Names) -> list[np
     previous_name, _ = _longest(titles, titles.end, is_mention)
     is_inside = np.zeros(len(titles.codes), bool)  # of a longer name
     is_inside[ranges(titles.start[is_mention] + 1, (titles.end - titles.start)[is_mention] - 1)] = True
-    cues, places = _cue_marks(titles), np.arange(len(titles.codes))
+    places = np.arange(len(titles.codes))
     last_aside = np.maximum.accumulate(places * (cues["gift_before"] | cues["host_before"])[:-1])
     last_break = np.maximum.accumulate(places * titles.is_break)
     next_size = titles.word_edges[titles.word_at[end] + 1] - end
@@ -140,7 +142,8 @@ def place_features(titles: Passages, spans: Candidates, names: Names) -> list[np
         *(flags[at] for at in (start - 1, end) for flags in (titles.is_break, titles.is_latin, titles.is_digit)),
         titles.codes[end] == ord("("),
         titles.is_han[end] & (next_size == 1),
-        *(marks[start if cue.endswith("_before") else end] for cue, marks in cues.items()),
+        *(marks[end if cue.endswith("_after") else start] for cue, marks in cues.items()),
+        *(np.log1p(_repeats(titles, *each)) for each in ((end - 1, 1), (np.maximum(end - 2, start), 2), (start, 2))),
         (start - last_aside[start] < ASIDE_REACH) & (last_aside[start] > last_break[start]),
     ]
 
@@ -185,6 +188,14 @@ def rival_features(titles: Passages, spans: Candidates, names: Names, strength: 
     return features
 
 
+def _repeats(titles: Passages, start: np.ndarray, size: int) -> np.ndarray:
+    """Count how often each title says the one or two characters at `start` again."""
+    codes = titles.codes.astype(np.int64)
+    keys = titles.row_at << 42 | codes << 21 | (np.roll(codes, -1) if size == 2 else 0)
+    ordered = np.sort(keys)
+    return np.searchsorted(ordered, keys[start], "right") - np.searchsorted(ordered, keys[start]) - 1
+
+
 def _longest(titles: Passages, position: np.ndarray, is_wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return, for each place in the text, the longest wanted name whose `position` is there, and its size."""
     longest = np.full(len(titles.codes) + 1, (1 << 32) - 1)
@@ -204,14 +215,16 @@ def _look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.nda
     return found
 
 
-def _cue_marks(titles: Passages) -> dict[str, np.ndarray]:
-    """Mark, for each cue, the places that come right after it, or right before it."""
+def cue_marks(titles: Passages) -> dict[str, np.ndarray]:
+    """Mark, for each cue, the places that come right after it, right before it, or anywhere in its title."""
     cues, finder, owners = _cues()
     found = finder.find_matches_as_indexes(titles.text, overlapping=True)
     word, start, end = np.fromiter(chain.from_iterable(found), np.int64, 3 * len(found)).reshape(-1, 3).T
     marks = np.zeros((len(cues), len(titles.codes) + 1), bool)
     is_before = np.char.endswith(cues, "_before")[owners[word]]
     marks[owners[word], np.where(is_before, end, start)] = True
+    for cue in np.flatnonzero(np.char.endswith(cues, "_anywhere")):
+        marks[cue, :-1] = np.isin(titles.row_at, titles.row_at[start[owners[word] == cue]])
     return dict(zip(cues, marks, strict=True))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knowledge.entity import Entity
-from knowledge.products.model import Evidence, TypeModel
+from knowledge.products.model import BOOKS, Evidence, TypeModel
 from knowledge.products.record import LONGEST_TEXT, Record
 from knowledge.products.wording import broader_kinds, pattern
 from knowledge.text.denial import find_denials, is_denied
@@ -19,7 +19,6 @@ GUESSED, LEAST_GUESS = 0.75, 0.15  # the most confidence in goods that nothing n
 MOST_MENTIONS = 50  # of one rule that are checked in a record
 LEAST_FOR_AN_ENTITY = 0.03  # the chance of its kind; below it, the word has another sense, as 豆腐 has in cat litter
 SHORT_DETAILS = 60  # characters; a longer page may mention anything
-BOOKS = "图书"
 DOUBTED = 0.4  # the most confidence in food or a cosmetic that the record gives cause to doubt
 
 
@@ -34,6 +33,9 @@ class Identity(NamedTuple):
     is_edible: bool
     is_for_the_body: bool
     entity: Entity | None
+
+
+NOTHING_SOLD = Identity(None, None, 0.0, "非商品", False, False, False, None)
 
 
 def identify(evidence: Evidence, model: TypeModel) -> list[Identity]:
@@ -81,9 +83,16 @@ def identify(evidence: Evidence, model: TypeModel) -> list[Identity]:
         if entity and (len(names.sense_lists[number]) > 1 or not apt) and entity.builtin:
             entity = _sense_of_kind(names.sense_lists[number], kinds[kind]) or (entity if apt else None)
         canonical = (entity.canonical or entity.name) if entity and known else name
+        if name and canonical and canonical.startswith(name) and last and titles.text.startswith(canonical, first):
+            name = canonical  # a variety such as 红富士 is not cut from the goods that follow it
         uses = kinds[kind] not in not_goods, is_edible, is_for_the_body
         identities.append(Identity(name, canonical, chance, kinds[kind], *uses, entity))
     return identities
+
+
+def is_question(record: Record, title: str, identity: Identity) -> bool:
+    """A book may be named so, and a record that says more than its normalised `title` is a listing."""
+    return not any(record[1:]) and identity.broader_kind != BOOKS and bool(pattern("question").search(title[-30:]))
 
 
 def _sense_of_kind(senses: list[Entity], kind: str) -> Entity | None:

@@ -12,7 +12,7 @@ from importlib.resources import files
 import numpy as np
 import safetensors.numpy
 
-from knowledge.products.candidates import Candidates, place_features, rival_features
+from knowledge.products.candidates import Candidates, cue_marks, place_features, rival_features
 from knowledge.products.names import Names
 from knowledge.products.passages import Passages
 from knowledge.products.wording import broader_kinds
@@ -23,6 +23,7 @@ VECTOR_SCALE = 32  # vectors are stored as whole numbers
 RATES = ("seen", "chosen", "last", "leading")  # the columns of `rates`: a word's log count, and how often it is each
 BUCKET_SHIFT = 15  # words are found by the leading bits of their hashes
 SHARPNESS = 12  # turns cosines into logits
+BOOKS, TOYS = "图书", "玩具"
 NOTABLE = 0.1  # a share
 OFTEN = 12  # titles; a word that so many have and none sells is no candidate
 
@@ -35,7 +36,10 @@ class Evidence:
         spans = Candidates.find(self.titles, names, model.is_head)
         is_hopeless = model.is_hopeless[model.rows(self.titles, spans.start, spans.end)]
         self.spans = spans.only(names.is_goods[spans.name] | ~is_hopeless)
-        self.places = np.array(place_features(self.titles, self.spans, names), np.float32)
+        cues = cue_marks(self.titles)
+        self.places = np.array(place_features(self.titles, self.spans, names, cues), np.float32)
+        firsts = self.titles.firsts[:-1]
+        self.is_bookish, self.has_bricks = cues["book_anywhere"][firsts], cues["bricks_anywhere"][firsts]
         numbers: dict[str, int] = {}
         self.category = np.array([numbers.setdefault(text, len(numbers)) for text in categories], np.int64)
         self.categories = Passages(list(numbers), names)
@@ -107,7 +111,16 @@ class TypeModel:
         category_goods = evidence.category_goods[spans.row]
         heads = self.weights["heads"][head].T / np.float32(255)
         strength = np.where(own < 0, heads[1] / 2, self.rates[own, RATES.index("chosen")])
+        strongest = np.zeros(len(titles), np.float32)
+        np.maximum.at(strongest, spans.row, strength)
+        groups = ([BOOKS], [TOYS], broader_kinds("not_goods"), broader_kinds("edible"))
+        beside = titles.codes[np.array([spans.start - 1, spans.end])].clip(max=len(self.is_head) - 1)
         rows = [
+            *(np.exp(bags.kinds) @ np.transpose([np.isin(broader_kinds(), group) for group in groups]))[spans.row].T,
+            strength - strongest[spans.row],
+            *self.weights["heads"][beside, 1] / 255,
+            _cosines(vector, self.vectors[following]),
+            _cosines(vector, self.vectors[previous]),
             *rival_features(titles, spans, names, strength),
             *heads[1:],
             own < 0,
@@ -121,7 +134,10 @@ class TypeModel:
             (category_goods >= 0) & (category_goods == spans.ending),
             (category_goods >= 0) & (parent >= 0) & (names.parents[category_goods] == parent),
         ]
-        columns = [self.rates[each] for each in (own, last_word, following, previous)]
+        # An unknown compound is judged by its parts: its last two characters, and what it is without the last one.
+        ending = self.rows(titles, np.maximum(spans.end - 2, spans.start), spans.end)
+        stem = self.rows(titles, spans.start, np.maximum(spans.end - 1, spans.start + 1))
+        columns = [self.rates[each] for each in (own, last_word, following, previous, ending, stem)]
         return [evidence.places.T, np.array(rows, np.float32).T, np.hstack(columns), vector, self.vectors[following]]
 
     def scores(self, features: list[np.ndarray]) -> np.ndarray:
@@ -160,7 +176,10 @@ class TypeModel:
         has_category = (np.diff(evidence.categories.firsts) > 1)[evidence.category, None]
         votes = np.zeros((count, len(one_hot)))
         np.add.at(votes, (spans.row, names.parents[spans.ending]), shares * (spans.ending_size > 1))
+        books, toys = map(broader_kinds().index, (BOOKS, TOYS))
         kind_features = [
+            one_hot[np.where(evidence.is_bookish, books, -1)],
+            one_hot[np.where(evidence.has_bricks, toys, -1)],
             bags.kinds,
             log_softmax(self.layer("bag_kinds", self.vectors[word])),
             has_category * categories.kinds[evidence.category],
@@ -177,6 +196,9 @@ class TypeModel:
         confidence_features = [
             *(_logits(each) for each in (of_best(shares), of_best(backing), none)),
             same_parent,
+            evidence.is_bookish & (parent != books),
+            np.exp(bags.kinds[:, books]) * (parent != books),
+            evidence.has_bricks & (parent != toys),
             of_best(scores) / 5,
             is_known,
             of_best(is_followed),

@@ -38,7 +38,7 @@ class Names:
         parents = np.array([codes.get(goods.parent or "", -1) if goods else -1 for goods in [*self.goods, None]])
         self.is_vague = parents == codes[VAGUE]
         self.parents = np.where(self.is_vague, -1, parents)  # places in `broader_kinds()`
-        self.is_wide = np.array([*map(set(broader_kinds()).__contains__, self.keys), False])
+        self.is_wide = np.array([*map({*broader_kinds(), *broader_kinds("wide")}.__contains__, self.keys), False])
         for number in (number for number, senses in enumerate(self.sense_lists) if len(senses) > 1):
             kinds = {sense.parent for sense in self.sense_lists[number] if sense.kind == "product" and sense.builtin}
             if len(kinds) > 1 and self.sense_lists[number][0].builtin:  # 笔记本 may be either

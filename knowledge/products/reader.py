@@ -11,7 +11,7 @@ import numpy as np
 from knowledge.entity import Entity
 from knowledge.products.brands import leading_brands, stated_brand
 from knowledge.products.facts import read_facts
-from knowledge.products.identity import Identity, identify, overruled
+from knowledge.products.identity import NOTHING_SOLD, Identity, identify, is_question, overruled
 from knowledge.products.model import Evidence, shipped_model
 from knowledge.products.names import Names
 from knowledge.products.options import without_options
@@ -82,6 +82,8 @@ class ProductReader:
                 brand = stated_brand(record.brand, prose(record.attributes or ""), parts[0].text) or brand
             if record.title in self.corrections:
                 identity = self._identity_of(self.corrections[record.title])
+            elif is_question(record, parts[0].text, identity):
+                identity = NOTHING_SOLD
             elif identity.confidence < UNSURE and self.usual:
                 identity = self._by_the_shop(identity, parts[0].text, group_keys(brand, record.category))
             identity = overruled(identity, record)

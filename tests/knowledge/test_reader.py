@@ -25,12 +25,32 @@ SOLD = {
     "虎年挂历中国风手撕挂墙大号": "挂历",
     "积木拼装玩具婴儿勿用": "积木",
     "奶茶色口红": "口红",
+    "牛奶草莓": "草莓",
+    "奶油草莓新鲜水果": "草莓",
+    "家用蟑螂药蜂蜜胶饵": "蟑螂药",
+    "草莓牛奶": "牛奶",
+    "红富士苹果新鲜水果5斤": "红富士苹果",
+    "烘焙工具蛋糕模具50只装蛋挞纸杯": "蛋糕模具",
 }
 
 
 @pytest.mark.parametrize(("title", "sold"), SOLD.items())
 def test_what_is_sold_is_no_host_flavour_colour_or_gift(title, sold):
     assert read_product(title).product_type == sold
+
+
+@pytest.mark.parametrize(
+    ("title", "sold"), [("乐高 60239 城市系列 警察巡逻车", "积木"), ("正版 显微镜下的世界 科学出版社", "图书")]
+)
+def test_the_subject_of_a_book_or_a_building_set_is_not_taken_for_the_goods(title, sold):
+    reading = read_product(title)
+    assert reading.product_type == sold or not reading.is_sure
+
+
+def test_a_question_sells_nothing():
+    questions = map(read_product, ["春节回家带什么？", "保温杯哪个牌子好", "羽绒服可以机洗吗"])
+    assert {(it.product_type, it.is_goods) for it in questions} == {(None, False)}
+    assert all(read_product(title).is_goods for title in ("送礼选什么？不锈钢保温杯", "十万个为什么", "纯棉T恤?"))
 
 
 def test_synonyms_share_a_canonical_name_and_keep_their_own_word():
