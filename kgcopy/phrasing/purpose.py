@@ -55,7 +55,7 @@ def recast(record: Record, reading: Reading) -> Recast | None:
 
 
 def _beside_host(host: Entity, reading: Reading) -> Recast | None:
-    """A 沙发脚垫 is no car mat, and the unknown 边刷 of 扫地机器人边刷 is a part."""
+    """A 沙发脚垫 is no car mat, and the unknown 水箱 of 扫地机器人水箱 is a part."""
     entity, kind, rules = reading.entity, reading.broader_kind, _rules()
     has_parts = forms.is_of(host.parent, rules["with_parts"])
     if len(reading.title) > SHORT_TITLE and not (entity and has_parts):  # as often, it is a string of synonyms

@@ -52,7 +52,7 @@ def test_contents_shapes_and_pictures_leave_the_purpose(plain, title):
 
 
 def test_a_part_is_said_to_be_for_its_host_and_whole_goods_are_not():
-    assert any("扫地机器人" in reason for reason in purposes("扫地机器人边刷"))
+    assert any("扫地机器人" in reason for reason in purposes("扫地机器人水箱"))
     assert not any("配电话" in reason for reason in purposes("儿童电话手表4G全网通智能定位防水小学生男女孩"))
 
 
