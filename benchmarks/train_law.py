@@ -14,14 +14,14 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
-from benchmarks.labelled import LABELS
+from benchmarks.labelled import LABELS, read_lines
 from kgcopy.guard.classifier import BIAS, CLAUSE, UNLAWFUL, WEIGHTS_FILE, features
 from kgcopy.replies.shipped import shipped_intents
 from knowledge.glossary import glossary_rows, load_glossary
 from knowledge.text.normalizing import normalize
 
 SOUND, SHIPPED = "sound", "shipped"
-FALSE_ALARMS = 0.025  # the share of unseen sound clauses, most of them near misses, that the threshold lets be flagged
+FALSE_ALARMS = 0.018  # the share of unseen sound clauses, most of them near misses, that the threshold lets be flagged
 SHIPPED_WEIGHT = 0.3  # they far outnumber the written clauses
 CUE_SCALE = 2.0  # a group of cues is regularised less than a character
 LEAST_WEIGHT, LEAST_RULE_WEIGHT = 0.1, 0.3  # smaller ones are not stored
@@ -29,7 +29,8 @@ FOLDS = 5
 
 
 def main() -> None:
-    labelled = dict.fromkeys(shipped_clauses(), SHIPPED) | dict.fromkeys(written("sound"), SOUND) | written("unlawful")
+    sound = dict.fromkeys([*written("sound"), *development_clauses()], SOUND)
+    labelled = dict.fromkeys(shipped_clauses(), SHIPPED) | sound | written("unlawful")
     labels = np.array(list(labelled.values()))
     vectorizer = DictVectorizer()
     found = map(features, labelled)
@@ -60,6 +61,12 @@ def written(name: str) -> dict[str, str]:
     """Return each clause of a file with the name of its list."""
     lists = tomllib.loads((LABELS / f"clauses.{name}.toml").read_text("utf-8"))
     return {normalize(clause): label for label, clauses in lists.items() for clause in clauses.split()}
+
+
+def development_clauses() -> list[str]:
+    """Return the clauses of the sound copy in the development sets. The test sets stay unseen."""
+    rows = (row for path in sorted(LABELS.glob("check.dev*.jsonl")) for row in read_lines(path))
+    return [clause for row in rows if row["ok"] for clause in CLAUSE.findall(normalize(row["copy"]))]
 
 
 def shipped_clauses() -> list[str]:

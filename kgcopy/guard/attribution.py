@@ -71,7 +71,7 @@ def _is_listed_with_an_ingredient(claim: Claim, text: str, evidence: Evidence) -
     """As 核桃 is in 黑芝麻加核桃. What is joined to the goods themselves is served with them."""
     joint = pattern("claims.around.joining", r"\Z").search(text, max(0, claim.start - 6), claim.start)
     before = text[max(0, joint.start() - 2) : joint.start()] if joint else ""
-    is_goods = (evidence.reading.product_type or "").endswith(before[-1:])
+    is_goods = (evidence.reading.product_type or "").endswith(before[-1:]) and not text.endswith("、", 0, claim.start)
     is_served = re.search("[加配]上?[点个一]", text[max(0, claim.start - 4) : claim.start])
     return len(before) == 2 and not is_goods and evidence.affirms(before) and not is_served
 

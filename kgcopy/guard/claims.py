@@ -73,9 +73,7 @@ class Claims:
         if self._is_strict:
             claims += [*self._by_pattern("strict_patterns", text), *self._by_character(text, sorted(edges))]
         elif features:  # a feature knows its other wordings, and a bare word does not
-            claims = [
-                it for it in claims if it.kind not in ("function", "ability", "name") or not _overlaps(it, features)
-            ]
+            claims = [it for it in claims if not (_is_bare_word(it) and _overlaps(it, features))]
         claims = [it for it in [*features, *claims] if it.start in edges or it.end in edges or it.kind == "material"]
         return tuple(claims)
 
@@ -152,6 +150,11 @@ class Claims:
 
     def is_unlike(self, goods: str, broader_kind: str) -> bool:
         return all(sense.parent not in (broader_kind, VAGUE) for sense in self._names.senses[goods])
+
+
+def _is_bare_word(claim: Claim) -> bool:
+    """A name with a figure is a grade, which says more than its feature does: spf50, ipx7."""
+    return claim.kind in ("function", "ability") or (claim.kind == "name" and claim.word.isalpha())
 
 
 def _overlaps(claim: Claim, others: Sequence[Claim]) -> bool:

@@ -1,18 +1,18 @@
 """What a product's record supports."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import Any, Self
 
 from kgcopy.guard.phrases import Span
 from kgcopy.guard.quantities import Quantity, find_quantities
-from kgcopy.guard.wording import phrases
+from kgcopy.guard.wording import pattern, phrases
 from knowledge.entity import Entity
 from knowledge.products.facts import is_qualified, set_aside
 from knowledge.products.reader import prose, read_product
-from knowledge.products.record import Fact, Reading, Record
+from knowledge.products.record import Denied, Fact, Reading, Record
 from knowledge.text.denial import find_denials
 from knowledge.text.normalizing import normalize
 
@@ -84,8 +84,10 @@ class Evidence:
         if not self.reading.denied:
             return excluded
         found = phrases("features.said").find(self.text)
-        denied = excluded | {name for name, start, end in found if start in self._denied}
-        values = " ".join(denial.value for denial in self.reading.denied)
+        outright = [it for it in self.reading.denied if not pattern("usage.circumstances").search(it.value)]
+        places = self._places_of(outright)
+        denied = excluded | {name for name, start, _ in found if start in places}
+        values = " ".join(denial.value for denial in outright)
         denied |= {*phrases("features.said").spans(values), *phrases("features.deniable").spans(values)}
         denied -= {part for part in denied for name in denied if part != name and part in name}  # 无线充电, not 充电
         return denied - {"加热"} if denied & {"微波", "明火"} else denied  # 不可微波加热 rules out one way to heat
@@ -146,7 +148,10 @@ class Evidence:
 
     @cached_property
     def _denied(self) -> set[int]:
-        return {self._offsets[it.field] + place for it in self.reading.denied for place in range(it.start, it.end)}
+        return self._places_of(self.reading.denied)
+
+    def _places_of(self, denials: Iterable[Denied]) -> set[int]:
+        return {self._offsets[it.field] + place for it in denials for place in range(it.start, it.end)}
 
     @cached_property
     def _asides(self) -> set[int]:

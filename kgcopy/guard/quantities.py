@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from kgcopy.guard.wording import clause_at, follows, listed, pattern, precedes, words
 
+LOOSELY = 1.5  # how far a figure given as "under" or "over" may be from the true one
+
 _DIGITS = dict(zip("零一二两三四五六七八九", (0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _POWERS = {"十": 10, "百": 100, "千": 1_000, "万": 10_000, "亿": 100_000_000}
 _ARABIC = r"\d{1,12}(?:,\d{3}(?!\d))*(?:\.\d{1,6})?(?:[万亿]|千(?![克瓦米卡帕]))?"
@@ -46,7 +48,8 @@ def _quantities(found: re.Match[str]) -> Iterator[Quantity]:
         percent = 10 * _DIGITS[found["tenths"][0]] + _DIGITS.get(found["tenths"][2:], 0)  # 九成五 is 95%
         yield Quantity(*found.span(), percent, "%", is_spelt_out=True)
     elif found["spelt"]:
-        yield Quantity(*found.span(), _spelt_value(found["spelt"]), found["spelt_unit"], is_spelt_out=True)
+        fraction = 0.5 if found["rest"] == "半" else _DIGITS.get(found["rest"], 0) / 10  # 两斤半, 一米二
+        yield Quantity(*found.span(), _spelt_value(found["spelt"]) + fraction, found["spelt_unit"], is_spelt_out=True)
     elif found["numbers"]:
         numbers = [_value(number) for number in re.findall(_ARABIC, found["numbers"])]  # 120*60cm, 3-6岁
         is_range = len(numbers) == 2 and re.search("[-~至到]", found["numbers"])
@@ -61,6 +64,9 @@ def _value(number: str) -> float:
 def _spelt_value(number: str) -> float:
     if number == "半":
         return 0.5
+    if "点" in number:
+        whole, _, decimals = number.partition("点")
+        return _spelt_value(whole) + float("0." + "".join(str(_DIGITS[digit]) for digit in decimals))
     total = digit = 0
     for character in number:
         if character in _DIGITS:
@@ -81,13 +87,29 @@ def is_stated(quantity: Quantity, text: str, stated: Sequence[Quantity], record:
     counts = {1, *(known.number for known in stated if not known.measure)}
     for known in namesakes or stated:  # 宽120cm is not borne out by 长120cm 宽60cm
         if quantity.measure and quantity.measure == known.measure:
-            if known.size and round(quantity.size / known.size, 6) in counts:
+            if quantity.size == known.size or (known.size and round(quantity.size / known.size, 6) in counts):
+                return True
+            if known.size and _is_rounded(quantity, text, known.size):
                 return True
         elif quantity.number == known.number and _may_be_one_unit(quantity, known):
             return True
-        if known.upto and quantity.unit == known.unit and known.number <= quantity.number <= known.upto:
+        if (
+            known.upto
+            and known.is_like(quantity)
+            and known.size <= quantity.size <= known._replace(number=known.upto).size
+        ):
             return True
     return False
+
+
+def _is_rounded(quantity: Quantity, text: str, size: float) -> bool:
+    """一个月 is 30 days, and 260g is 两百多克 and 不到三百克."""
+    ratio = quantity.size / size
+    if precedes("quantities.around.nearly", text, quantity.start):
+        return 1 <= ratio <= LOOSELY
+    if re.search("[多余]", text[quantity.start : quantity.end + 1]):
+        return 1 / LOOSELY <= ratio <= 1
+    return quantity.measure == "time" and abs(ratio - 1) < 0.02
 
 
 def _label(quantity: Quantity, text: str) -> str | None:
@@ -108,7 +130,8 @@ def describes_product(quantity: Quantity, text: str, stated: Sequence[Quantity])
     """Tell a claim (续航30小时, 四层加厚) from a number in the buyer's life (每天10分钟, 跑上三圈)."""
     start, end = quantity.start, quantity.end
     rivals = [known for known in stated if known.is_like(quantity)]
-    if precedes("quantities.around.other_before", text, start) and not (rivals and quantity.measure):
+    is_measured = quantity.measure or quantity.unit == "%"
+    if precedes("quantities.around.other_before", text, start) and not (rivals and is_measured):
         return False
     if quantity.unit == "年" and quantity.number > 1_000:
         return bool(rivals)
@@ -155,5 +178,6 @@ def _pattern() -> re.Pattern[str]:
         rf"|百分之(?P<percent>{_CHINESE})"
         rf"|(?P<tenths>[三四五六七八九]成{_DIGIT}?)(?![熟饱新干满热])"
         rf"|(?P<numbers>{_ARABIC}(?:[-~*x×至到]{_ARABIC}){{0,3}})(?: ?[多余+]?(?P<unit>{unit}|[a-z]+))?"
-        rf"|(?<![一二两三四五六七八九几数])(?P<spelt>{_CHINESE})[多余]?(?P<spelt_unit>{chinese_unit}))"
+        rf"|(?<![一二两三四五六七八九几数])(?P<spelt>{_CHINESE}(?:点[零一二三四五六七八九]+)?)[多余]?"
+        rf"(?P<spelt_unit>{chinese_unit})(?P<rest>(?<=[米斤升年天匹])半|(?<=[米升度])[一二三四五六七八九](?![十百千]))?)"
     )

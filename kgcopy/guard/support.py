@@ -38,6 +38,8 @@ def unsupported_numbers(text: str, evidence: Evidence, strict: bool) -> Iterator
         stated = evidence.quantities if is_aside else evidence.own_quantities
         if is_stated(quantity, text, stated, evidence.text) or evidence.is_point(clause):
             continue
+        if _is_entailed(text[quantity.start : quantity.end], evidence):
+            continue
         if describes_product(quantity, text, stated) or (strict and quantity.number != 1):
             rival = next((known for known in stated if quantity.unit and known.is_like(quantity)), None)
             said = f"differs from the record's {evidence.text[rival.start : rival.end]}" if rival else None
@@ -58,7 +60,7 @@ def _lack(claim: Claim, text: str, evidence: Evidence) -> str | None:
         is_supported = any(not _is_lookalike(*span, text, evidence) for span in evidence.mentions(claim.word))
     else:
         is_supported = evidence.affirms(claim.word)
-    if is_supported or (claim.word in _entailing() and any(evidence.mentions(_entailed_by(claim.word)))):
+    if is_supported or _is_entailed(claim.word, evidence):
         return None
     rule = RULES.get(claim.kind, claim.kind)
     return f"is {'an' if rule[0] in 'aeiou' else 'a'} {rule} that the record does not state"
@@ -101,14 +103,38 @@ def _is_qualified_too(claim: Claim, text: str, fact: Fact) -> bool:
 
 
 def _is_implied(claim: Claim, text: str, evidence: Evidence) -> bool:
-    """A function may be the record's words in another order (净化空气), or follow from its facts (冲锋衣, 防风)."""
+    """A claim may reword the record, and a function may follow from its facts (冲锋衣, 防风).
+
+    What starts inside a number's unit is no claim, as 米家 in 三十牛米家用.
+    """
+    if _is_reworded(claim, text, evidence) or any(it.start < claim.start < it.end for it in find_quantities(text)):
+        return True
     if claim.kind not in FUNCTIONS:
         return False
+    if pattern("usage.caution").search(clause_at(text, claim.start, claim.end).partition(text[claim.start])[0]):
+        return True  # 别进微波炉 offers nothing
     if claim.end - claim.start > 2 and all(map(evidence.affirms, text[claim.start : claim.end])):
         return True
     if claim.kind != "feature":
         return claim.word in evidence.explanation
     return claim.word in evidence.explained_features
+
+
+def _is_reworded(claim: Claim, text: str, evidence: Evidence) -> bool:
+    said = text[claim.start : claim.end]
+    if claim.kind in ("food", "ingredient") and len(said) > 1 and said[-1] in listed("claims.food_endings"):
+        return evidence.affirms(said[:-1])  # 橙子 for 脐橙
+    if claim.kind in ("function", "ability", "additive") and len(said) > 2 and evidence.affirms(said[:-1]):
+        return True  # a pattern does not know where a word ends: 含氟配方, 自动扣轻推
+    if claim.kind not in ("certificate", "origin", "function") or not said.isalpha():
+        return False
+    shortened = r"\w?".join(said)  # 谷饲 for 谷物饲养
+    turned = (rf"{said[cut:]}\w{{0,2}}[:#]{said[:cut]}" for cut in range(1, len(said)))  # 一级能效 for 能效:一级
+    return bool(evidence.mentions(re.compile("|".join([shortened, *turned]))))
+
+
+def _is_entailed(word: str, evidence: Evidence) -> bool:
+    return word in _entailing() and any(evidence.mentions(_entailed_by(word)))
 
 
 def _is_excused(claim: Claim, text: str, denials: Sequence[Denial], evidence: Evidence) -> bool:

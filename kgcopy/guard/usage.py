@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from kgcopy.guard.claims import Claims
 from kgcopy.guard.evidence import Evidence
@@ -23,7 +23,10 @@ _AGE_LIMIT = re.compile(r"(\d+)周?岁以[下内]|未满(\d+)周?岁|个月以[�
 
 def contradictions(text: str, denials: Sequence[Denial], evidence: Evidence, claims: Claims) -> Iterator[Fault]:
     """Yield what a normalised text affirms though the record, or the kind of goods, rules it out."""
-    faults = chain(_barred_audiences(text, evidence), _misuses(text, evidence, claims))
+    faults = chain(_barred_audiences(text, evidence), _misuses(text, evidence, claims), _alternatives(text, evidence))
+    faults = chain(
+        faults, _denied_ingredients(text, evidence), _waived_needs(text, evidence), _broken_limits(text, evidence)
+    )
     if evidence.denied_features:
         faults = chain(faults, _denied_features(text, evidence))
     if evidence.reading.denied:
@@ -46,24 +49,81 @@ def _denied_features(text: str, evidence: Evidence) -> Iterator[Fault]:
 def _denied_words(text: str, evidence: Evidence, claims: Claims) -> Iterator[Fault]:
     """A page's prose denies much that is no feature, as in 不臃肿, so there only the names of things count."""
     is_page = len(evidence.text) > LONGEST_PLAIN_RECORD
-    for denial in {it.value: it for it in evidence.reading.denied}.values():
-        is_prose = denial.field == "details" and (is_page or len(denial.cue) == 1)
+    for denial in {it.value: _whole(it, evidence) for it in evidence.reading.denied}.values():
+        is_prose = denial.field == "details" and (is_page or (len(denial.cue) == 1 and not denial.is_warning))
         if _groups(denial) or (is_prose and not claims.is_thing(denial.value)):
             continue
+        is_extra = pattern("usage.extras.left_out").fullmatch(denial.cue) and not any(
+            claim.kind in ("material", "ingredient") for claim in claims.find(denial.value)
+        )
         is_verdict = denial.field == "attributes" and not denial.is_warning  # 防水:否 outweighs a title's 防水
         for thing in filter(None, pattern("usage.between_things").split(denial.value)):
-            parts = [thing] if is_page else [thing, *_telling_parts(thing)]
+            is_conditional = pattern("usage.circumstances").search(denial.value)
+            if is_conditional and thing in listed("features.said"):
+                continue
+            parts = [thing] if is_page or is_conditional else [thing, *_telling_parts(thing)]
             for part in parts:
                 is_stated = evidence.affirms(part) and not (is_verdict and part == thing)
                 if (len(part) > 1 or part != thing) and (start := text.find(part)) >= 0 and not is_stated:
+                    if is_extra and not _is_offered(part, clause_at(text, start, start + len(part))):
+                        continue
                     yield Fault(start, start + len(part), "denied", f"is ruled out by the record: {_quoted(denial)}")
+
+
+def _is_offered(thing: str, clause: str) -> bool:
+    """A thing named alone is one of a list of what the buyer gets."""
+    return clause == thing or bool(pattern("usage.extras.offered").search(clause))
+
+
+def _whole(denial: Denied, evidence: Evidence) -> Denied:
+    """Where the word's end is unknown, as in 不含外窗清洁, a denial marks one character. Most words have two."""
+    is_cut = len(denial.value) == 1 and len(denial.cue) > 1 and denial.field != "title"
+    rest = re.search(re.escape(denial.cue + denial.value) + r"(\w)", evidence.text) if is_cut else None
+    return denial._replace(value=denial.value + rest[1]) if rest else denial
 
 
 def _telling_parts(thing: str) -> list[str]:
     """Copy seldom repeats a denied thing whole: of 插卡播放 it may have 插卡, and of 夜光 only 夜."""
     is_feature = thing in listed("features.said")  # which has its own wordings
-    ends = [thing[:2], thing[-2:]] if len(thing) > 3 and not is_feature else []
-    return ends + [character for character in thing if character in listed("usage.telling_characters")]
+    pairs = list(map("".join, pairwise(thing))) if len(thing) > 3 and not is_feature else []
+    return pairs + [character for character in thing if character in listed("usage.telling_characters")]
+
+
+def _alternatives(text: str, evidence: Evidence) -> Iterator[Fault]:
+    """Find 浅烘 against 深烘. Copy that names both only compares them."""
+    found = phrases("limits.alternatives").find(text)
+    stated = phrases("limits.alternatives").find(evidence.text) if found else []
+    for choice, start, end in found:
+        chosen = [evidence.text[first:last] for name, first, last in stated if name == choice]
+        is_settled = len(set(chosen)) == 1 and evidence.affirms(chosen[0])
+        if is_settled and text[start:end] not in evidence.text and chosen[0] not in text:
+            yield Fault(start, end, "denied", f"differs from the record's {chosen[0]}")
+
+
+def _denied_ingredients(text: str, evidence: Evidence) -> Iterator[Fault]:
+    """Find 没有香精 against an ingredient list that has it."""
+    for found in pattern("usage.ingredients.absent").finditer(text):
+        word = found[found.lastindex or 0]
+        lists = pattern("usage.ingredients.listed").finditer(evidence.text)
+        if any(re.search(rf"{word}(?!\w)", it[0]) for it in lists) and word not in evidence.left_out:
+            yield Fault(*found.span(), "ingredient", f"leaves out {word}, which the record lists")
+
+
+def _waived_needs(text: str, evidence: Evidence) -> Iterator[Fault]:
+    """Find 不用冷藏 against 开封后需冷藏."""
+    for waiver in pattern("usage.needs.waiver").finditer(text):
+        telling = set(waiver[1]).difference(listed("usage.needs.empty_characters"))
+        for need in pattern("usage.needs.stated").finditer(evidence.text[:LONGEST_PLAIN_RECORD]):
+            if telling.intersection(need[1]) and waiver[0][:3] not in evidence.text:
+                yield Fault(*waiver.span(), "denied", f"waives what the record asks for: {need[0]}")
+
+
+def _broken_limits(text: str, evidence: Evidence) -> Iterator[Fault]:
+    found = phrases("limits.broken").find(text)
+    stated = phrases("limits.stated").spans(evidence.text) if found else {}
+    for limit, start, end in found:
+        if limit in stated and not evidence.affirms(text[start:end]):
+            yield Fault(start, end, "denied", f"goes against the record's {evidence.text[slice(*stated[limit][0])]}")
 
 
 def _barred_audiences(text: str, evidence: Evidence) -> Iterator[Fault]:

@@ -112,7 +112,7 @@ def _cues() -> re.Pattern[str]:
         "warning_label": rf"{_listed('warning_labels')}(?=[ \t]*[:：#=])",
         "answer": rf"{not_heading}[:：#=?？][ \t]*(?:{answer}|(?<![?？])(?=[;；]|\Z))",
         "spaced_answer": rf"[ \t\u3000|]+{strict}(?={ends})",
-        "warned": rf"{_listed('warned')}(?!于)",
+        "warned": rf"{_listed('warned')}(?![于作做来在])",
         "left_out": _listed("left_out"),
         "listing": rf"{_listed('listing')}{_listed('fillers')}?",
         "warning": _listed("warning"),
