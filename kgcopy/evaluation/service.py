@@ -39,10 +39,11 @@ class Evaluating:
 
         current, name = self._workspace.current, request.writer or DEFAULT_WRITER
         controls = self._controls(name)
+        stage = writers(current.stages).get(name) or current.stages["writer"]  # a missing stage says what it takes
         given = read_pairs(files, request.options).rows if (files := as_paths(request.pairs)) else None
         request.options.check_used()
         with Workers() as workers:
-            evaluator = Evaluator(current, writers(current.stages)[name], partial(self._write, writer=name), workers)
+            evaluator = Evaluator(current, stage, partial(self._write, writer=name), workers)
             chosen = evaluator.choose(given, request.most)
             scores = evaluator.scores(chosen)
             return Evaluation(name, scores, list(evaluator.checks(chosen, controls)) if request.checks else [])

@@ -3,7 +3,7 @@ import shutil
 import duckdb
 import pytest
 
-from kgcopy.tables.database import write_warehouse
+from kgcopy.tables.database import FROM_PRODUCT_TAGS, write_warehouse
 from warehouse.sql import drafts
 from warehouse.sql.saving import ROW_GROUP, is_fragmented
 from warehouse.store.packing import Log
@@ -24,6 +24,7 @@ def rewrites(monkeypatch):
 def everything(file):
     with duckdb.connect(file, read_only=True) as analyst:
         names = [name for (name,) in analyst.sql("select table_name from duckdb_tables()").fetchall()]
+        names = set(names) - FROM_PRODUCT_TAGS  # made on request, which a job is not
         rows = {name: analyst.sql(f"select count(*), sum(hash(t)) from {name} as t").fetchall() for name in names}
         columns = "select table_name, column_name, data_type, comment from duckdb_columns() order by all"
         version = "select tags['storage_version'] from duckdb_databases() where path > ''"

@@ -147,7 +147,7 @@ def test_copy_is_stale_exactly_while_its_knowledge_differs(workspace, write_rows
     expected = workspace.sql(linked)["id"].to_pylist()
     assert stale_copies(workspace.current.store)["id"].to_pylist() == expected != []
     assert report["stale"] == len(expected)
-    assert 0 < report["relinked"] == len(rows(workspace, f"from products where title like '%{name}%'"))
+    assert 0 < report["relinked"] == len(rows(workspace, f"from products where title ilike '%{name}%'"))
 
     assert [written.id for written in workspace.write(stale=True, raw=True)] == expected
     assert len(stale_copies(workspace.current.store)) == 0

@@ -28,7 +28,7 @@ def test_a_model_of_its_own_files_needs_no_build_and_rolls_back(tmp_path):
         ("recall", "通勤"),
         ("tags",),
         ("link", "裙"),
-        ("write", "裙"),
+        ("write", "裙", "--raw"),
         ("sql", "from tags"),
         ("train", "kobe"),
         ("evaluate",),
