@@ -41,7 +41,7 @@ def _is_its_ingredient(claim: Claim, text: str, evidence: Evidence, claims: Clai
         clause = clause_at(text, claim.start, claim.end)
         is_inside, is_served = (pattern(f"claims.around.{name}").search(clause) for name in ("inside", "serving"))
         return bool(is_inside and not is_served) or _is_listed_with_an_ingredient(claim, text, evidence)
-    if claim.kind == "food" and not evidence.reading.is_for_the_body:
+    if claim.kind == "food" and (_is_of("coloured", evidence) or not evidence.reading.is_for_the_body):
         return False
     return not (_is_set_in("object", claim, text) or _names_other_goods(claim, text, evidence, claims))
 

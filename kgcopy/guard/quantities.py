@@ -179,5 +179,5 @@ def _pattern() -> re.Pattern[str]:
         rf"|(?P<tenths>[三四五六七八九]成{_DIGIT}?)(?![熟饱新干满热])"
         rf"|(?P<numbers>{_ARABIC}(?:[-~*x×至到]{_ARABIC}){{0,3}})(?: ?[多余+]?(?P<unit>{unit}|[a-z]+))?"
         rf"|(?<![一二两三四五六七八九几数])(?P<spelt>{_CHINESE}(?:点[零一二三四五六七八九]+)?)[多余]?"
-        rf"(?P<spelt_unit>{chinese_unit})(?P<rest>(?<=[米斤升年天匹])半|(?<=[米升度])[一二三四五六七八九](?![十百千]))?)"
+        rf"(?P<spelt_unit>{chinese_unit})(?P<rest>(?<=[米斤升年天匹])半|(?<=[米升度斤]){_DIGIT}(?![十百千]))?)"
     )

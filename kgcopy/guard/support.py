@@ -38,7 +38,9 @@ def unsupported_numbers(text: str, evidence: Evidence, strict: bool) -> Iterator
         stated = evidence.quantities if is_aside else evidence.own_quantities
         if is_stated(quantity, text, stated, evidence.text) or evidence.is_point(clause):
             continue
-        if _is_entailed(text[quantity.start : quantity.end], evidence):
+        named = text[max(0, quantity.start - 3) : quantity.end]  # wifi 6 is the record's wifi6
+        is_in_name = re.match("[a-z]{2} ", named) and named.replace(" ", "") in evidence.letters
+        if is_in_name or _is_entailed(text[quantity.start : quantity.end], evidence):
             continue
         if describes_product(quantity, text, stated) or (strict and quantity.number != 1):
             rival = next((known for known in stated if quantity.unit and known.is_like(quantity)), None)

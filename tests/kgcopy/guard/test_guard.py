@@ -145,6 +145,8 @@ def test_a_record_does_not_support_what_it_denies(word, denying, affirming):
         ("头盔|不可用作摩托车头盔", "denied", "骑摩托也戴它", "骑车戴上它"),
         ("电动车|续航:60km;禁止室内充电", "denied", "推进卧室插上电", "续航60公里"),
         ("橙汁|配料:水、橙汁", "ingredient", "一滴水都不加", "早餐来一杯"),
+        ("充电宝", "origin", "进口电芯", "揣进口袋"),
+        ("路由器|标准:WiFi6", "number", "用上WiFi 7", "用上WiFi 6"),
         ("连衣裙", "wording", "{brand}新款", "新款包邮"),
     ],
 )
