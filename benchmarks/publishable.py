@@ -107,16 +107,14 @@ def control_rates(workspace: Workspace, titles: list[str]) -> Iterator[dict[str,
 
 
 def blind_readings() -> Iterator[dict[str, object]]:
-    pairs, traps = read_lines(LABELS / "copy.jsonl"), read_lines(LABELS / "copy_traps.jsonl")
+    pairs = read_lines(LABELS / "copy.jsonl")
     for reading in sorted({row["reading"] for row in pairs}):
         rows = [row for row in pairs if row["reading"] == reading]
-        oks = [row["ok"] for row in traps if row["reading"] == reading]
         labels = ("publishable", "expert_publishable", "false", "expert_false")
         yield {
             "reading": reading,
             **{label: sum(row[label] for row in rows) for label in labels},
             "preferred or tied": sum(row["better"] != "expert" for row in rows),
-            "traps without a fault": f"{sum(oks)} of {len(oks)}",
         }
 
 
@@ -134,6 +132,8 @@ def main() -> None:
     print(tabulate(Counter(row.reason[:50] for row in rows if row.reason).most_common(5)))
     print(tabulate(control_rates(workspace, [row.title for row in rows if row.copy][::4]), "keys"))
     print(tabulate(blind_readings(), "keys"))
+    oks = [row["ok"] for row in read_lines(LABELS / "copy_traps.jsonl")]
+    print(f"Traps without a fault: {sum(oks)} of {len(oks)}")
 
 
 if __name__ == "__main__":
