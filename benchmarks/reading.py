@@ -74,10 +74,6 @@ def print_figures(data: Path) -> None:
     print(f"Reading takes {(time.process_time() - started) / len(records) * 1e6:.0f} CPU seconds for 1M products")
 
 
-def spans_of(row: dict, kind: str) -> list[str]:
-    return [normalize(span["text"]) for span in row["spans"] if span["type"] == kind]
-
-
 def print_types(name: str, readings: list[Reading], answers: list[list[str]]) -> None:
     is_right = np.array([names_it(each.product_type, words) for each, words in zip(readings, answers, strict=True)])
     confidence, is_sure = (np.array([getattr(each, field) for each in readings]) for field in ("confidence", "is_sure"))

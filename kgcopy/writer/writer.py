@@ -20,7 +20,7 @@ from torch import Tensor
 from kgcopy.writer.brief import Brief, Copy
 from kgcopy.writer.decoding.config import Decoding
 from kgcopy.writer.decoding.engine import Engine
-from kgcopy.writer.decoding.scoring import explain
+from kgcopy.writer.decoding.explaining import explain
 from kgcopy.writer.decoding.shortlist import shortlist
 from kgcopy.writer.decoding.steering import Steering, asked_leanings, expected_shares, leaning_table
 from kgcopy.writer.hardware import keep_freed_memory, pick_device

@@ -1,1 +1,1 @@
-"""Beam search, its constraints, and scoring given copy."""
+"""Beam search, its constraints, and the attention behind what it wrote."""
