@@ -91,6 +91,7 @@ class Ads:
     @takes(AdRequest)
     def write_ads(self, request: AdRequest) -> list[Ad]:
         """Return what `write_ads_each` yields, as a list."""
+        self._warn_if_simulated(request.writer or "")
         return list(self._write(request))
 
     @takes(AdRequest)
@@ -99,6 +100,7 @@ class Ads:
 
         The work is done and logged as a run before this returns.
         """
+        self._warn_if_simulated(request.writer or "")
         return self._write(request)
 
     def _write(self, request: AdRequest) -> Iterator[Ad]:
@@ -109,7 +111,6 @@ class Ads:
         from warehouse.reading.sifting import with_columns
 
         target = request.target(request.input)
-        self._warn_if_simulated(request.writer or "")
         stages = self._workspace.current.stages if request.ids else self._workspace.stages
         pages = product_records(stages, request.titles, request.ids, request.input, request.options)
         typed = next(pages)
@@ -157,7 +158,7 @@ class Ads:
         return [
             (name or "composed", ad)
             for name, title, body in cases
-            for ad in self.write_ads(title, body=body, writer=name)
+            for ad in self._write(AdRequest([title], body=body, writer=name))
         ]
 
     def _warn_if_simulated(self, writer: str = "") -> None:

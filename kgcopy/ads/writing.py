@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from kgcopy.ads.composing import compose_bodies, compose_titles, is_grounded
+from kgcopy.ads.composing import compose
 from kgcopy.ads.config import TITLE_KIND
 from kgcopy.ads.kit import CLICKS_STAGE, Kit
 from kgcopy.ads.limits import BODY_UNITS, TITLE_UNITS
@@ -18,7 +18,6 @@ from kgcopy.ads.runs import AdTask
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law
-from kgcopy.phrasing.points import selling_points
 from kgcopy.phrasing.product import Product
 from kgcopy.phrasing.refusals import refusal, unusable_title
 from kgcopy.runtime.reading import workspace_reader
@@ -32,8 +31,8 @@ if TYPE_CHECKING:
     from kgcopy.ads.network import AdWriter
 
 CANDIDATES = 4  # of each part, at least, for a click model to choose among
-NO_TITLE = "kgcopy is not sure what is sold, or no name for it fits the limit"
-NO_BODY = "the page has no fact that kgcopy can explain within the limit"
+NO_TITLE = "no name for the goods fits the limit and passes the guard"
+NO_BODY = "nothing on the page fits the limit and passes the guard"
 
 Row = dict[str, Any]
 Part = list[Row] | str  # the alternatives for a title or a body, or why there are none
@@ -81,15 +80,13 @@ def _refusal(product: Product, raw: bool) -> str | None:
 
 
 def _composed(row: Row, product: Product, guard: Guard, task: AdTask) -> tuple[Part, Part]:
-    controls, evidence, points = task.controls, Evidence(product.record, product.reading), selling_points(product)
+    controls, evidence = task.controls, Evidence(product.record, product.reading)
     passes, most = (
         cache(lambda text: not guard.check(text, evidence)),
         max(controls.n, CANDIDATES * (CLICKS_STAGE in task.stages)),
     )
-    if not is_grounded(product, points):
-        return NO_TITLE, NO_BODY
-    titles = compose_titles(product, points, passes, controls.title_limit or TITLE_UNITS, most)
-    bodies = compose_bodies(product, points, passes, controls.body_limit or BODY_UNITS, most)
+    limits = controls.title_limit or TITLE_UNITS, controls.body_limit or BODY_UNITS
+    titles, bodies = compose(product, passes, *limits, most)
     return [row | {"copy": it} for it in titles] or NO_TITLE, [row | {"copy": it} for it in bodies] or NO_BODY
 
 

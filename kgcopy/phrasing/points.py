@@ -62,6 +62,9 @@ def selling_points(product: Product) -> list[Point]:
 def _of_goods(product: Product) -> Iterator[Point]:
     if not product.type:
         return
+    after = product.reading.title.split(product.type)[1:]
+    if product.reading.is_edible and any(map(forms.pattern("ground").match, after)):  # 海苔碎 comes in no sheets
+        return
     for entity in filter(
         None, [product.goods, forms.by_ending(product.type, product.kind) if product.is_ordinary else None]
     ):

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from operator import attrgetter, itemgetter
 
-from knowledge.entity import Entity
+from knowledge.entity import VAGUE, Entity
+from knowledge.glossary import glossary_entities
 from knowledge.products.labels import share_fact, with_labels
 from knowledge.products.measures import NUMBER, attribute_named, measures
 from knowledge.products.passages import Passage
@@ -82,6 +83,10 @@ def _words(passage: Passage, sold: str, broader_kind: str) -> list[Fact]:
             others_start = -1 if is_same else start
         elif end == others_start and kind in ("material", "function"):
             others_start = start
+        elif _is_of_the_host(passage, start, end, kind, sold, broader_kind):
+            continue
+        elif kind != "brand" and (whole := _longer_word(passage, start, end, entity, broader_kind)):
+            facts.append(whole)
         elif word == "仿真" and (genuine := pattern("genuine").match(text, end - 1)):
             facts.append(Fact(MATERIAL, text[start : genuine.end()], field, start, genuine.end()))
         elif kind == "material":
@@ -91,6 +96,34 @@ def _words(passage: Passage, sold: str, broader_kind: str) -> list[Fact]:
         elif kind != "brand":
             facts.append(Fact(_attribute(kind, entity.parent, broader_kind), word, field, start, end, entity))
     return facts
+
+
+def _is_of_the_host(passage: Passage, start: int, end: int, word_kind: str | None, sold: str, kind: str) -> bool:
+    """Tell a material that the goods treat (玻璃贴膜), or a part of other goods (手机触摸屏, on a finger sleeve)."""
+    if word_kind == "material":
+        return bool(pattern("treats").match(passage.text, end))
+    return bool(word_kind == "part" and sold and passage.field == "title") and any(
+        last == start
+        and passage.text[first:last] not in sold
+        and all(it.kind == "product" and it.parent not in (kind, VAGUE) for it in senses)
+        for first, last, senses in passage.mentions
+    )
+
+
+def _longer_word(passage: Passage, start: int, end: int, entity: Entity, kind: str) -> Fact | None:
+    """Return the fact that a name is cut from, with a stray character: 半哑光, 干湿两用, 仿皮草."""
+    field, text, _, is_edge = passage
+    if start and is_edge[start - 1] and is_edge[start]:
+        word = text[start - 1 : end]
+        is_function = entity.kind == "function" and entity.builtin
+        known = glossary_entities("benefit").get(word) if is_function else None
+        if known or (word[0] == "半" and entity.kind != "scene"):
+            return Fact(_attribute(entity.kind, entity.parent, kind), word, field, start - 1, end, known)
+    if entity.kind == "material" and end < len(text) and (cue := pattern("imitation").match(text, start)):
+        imitated = text[cue.end() : end + 1]
+        if imitated in glossary_entities("material") and cue.end() < end:
+            return Fact(MATERIAL, text[start : end + 1], field, start, end + 1)
+    return None
 
 
 def _sense(senses: Sequence[Entity], sold: str) -> Entity:

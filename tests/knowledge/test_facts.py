@@ -77,3 +77,21 @@ def test_a_cue_within_a_word_denies_nothing_and_a_word_within_a_cue_is_no_fact()
     reading = read_product(Record("毛毯", details="让人迫不及待，无形中很暖。不可机洗，无糖"))
     assert [it.value for it in reading.denied] == ["机洗", "糖"]
     assert "可机洗" not in [fact.value for fact in reading.facts]
+
+
+@pytest.mark.parametrize(
+    ("title", "piece", "whole"),
+    [("仿皮草外套女", "仿皮", "仿皮草"), ("半哑光口红", "哑光", "半哑光"), ("干湿两用棉柔巾", "湿两用", "干湿两用")],
+)
+def test_a_fact_is_a_whole_word(title, piece, whole):
+    values = {fact.value for fact in read_product(title).facts}
+    assert whole in values and piece not in values
+
+
+def test_a_part_of_the_host_is_no_fact():
+    assert "部件=触摸屏" not in facts("游戏手指套手机触摸屏防汗手指套")
+
+
+def test_the_material_that_goods_treat_is_not_theirs():
+    assert not materials("家用玻璃贴膜防晒") and not materials("不锈钢清洁膏")
+    assert materials("玻璃茶叶罐") == {"玻璃"} and materials("仿皮外套") == {"仿皮"}

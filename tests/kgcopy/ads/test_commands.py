@@ -138,12 +138,12 @@ def test_the_demo_runs_twice_and_its_clicks_never_pass_for_real_ones(trained, tm
     def clicks_alone(store, *settings):
         return jobs.train_clicks(store, [CLICKS], ReadOptions())
 
-    with patch.multiple(jobs, train=clicks_alone, tune=clicks_alone), patch("kgcopy.ads.service.Ads.write_ads"):
+    with patch.multiple(jobs, train=clicks_alone, tune=clicks_alone), patch("kgcopy.ads.service.Ads._write"):
         workspace.demo_ads()
         workspace.demo_ads()
     assert {snapshot.job for snapshot in workspace.history()} == {DEMO}  # so `kgcopy demo` may follow
     trained.score_ads("雨伞")
-    assert "the demo's" not in caplog.text
+    assert "the demo's" not in caplog.text  # nor from the demo, whose command says so once
     workspace.score_ads("雨伞")
     assert "the demo's simulated clicks" in caplog.text
 

@@ -40,3 +40,18 @@ def test_ads_and_summaries_need_no_torch(tmp_path):
         "assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, tmp_path / "shop"], check=True)
+
+
+@pytest.mark.parametrize(
+    ("title", "kept"),
+    [
+        ("青禾新款蒸笼纸一次性家用圆形", "蒸笼纸"),
+        ("青禾油烟机搭配不锈钢燃气灶", "油烟机搭配不锈钢燃气灶"),
+        ("青禾风吹饼红薯味172g*1盒", "风吹饼"),
+    ],
+)
+def test_goods_that_cannot_be_explained_get_an_ad_in_the_titles_words_and_order(tmp_path, title, kept):
+    (ad,) = Workspace(tmp_path).write_ads(title)
+    for part in (ad.ad_title, ad.ad_body):
+        rest = iter(title)
+        assert kept in part and all(character in rest for character in part if character not in "，。")
