@@ -38,7 +38,7 @@ def read_facts(passages: Sequence[Passage], product_type: str, kind: str) -> tup
             # A word may also start within a cue: 可机洗 in 不可机洗.
             ruled_out = {at for it in denials for at in range(min(it.cue_start + 1, it.start), it.end)}
             found = [fact for fact in found if fact.start not in ruled_out]
-            denied += _spelt_out(denials, passage)
+            denied += _spelt_out(denials, passage, product_type)
         if asides := set_aside(passage.field, passage.text):
             aside = {at for start, end in asides for at in range(start, end)}
             found = [fact for fact in found if fact.end - 1 not in aside]
@@ -176,7 +176,7 @@ def _colours(passage: Passage) -> Iterator[Fact]:
             yield Fact("颜色", found[0], passage.field, start, end)
 
 
-def _spelt_out(denials: Sequence[Denial], passage: Passage) -> Iterator[Denied]:
+def _spelt_out(denials: Sequence[Denial], passage: Passage, product_type: str) -> Iterator[Denied]:
     """Finish the word that a denial cuts short, and drop a cue that is only part of a word: 迫不及待, 无线."""
     field, text, mentions, is_edge = passage
     ends = {first: last for first, last, _ in mentions}
@@ -187,6 +187,8 @@ def _spelt_out(denials: Sequence[Denial], passage: Passage) -> Iterator[Denied]:
             is_word = is_edge[start] or is_named or pattern("lackable").fullmatch(text, start, end)
             if not (is_edge[cue_start] and is_word) or pattern("not_lacking").match(text, cue_start):
                 continue
+            if text.endswith(product_type, start + 1, end):  # 不加绒卫衣 lacks the 加绒 alone
+                end -= len(product_type)
         yield Denied(text[start:end], cue.strip(" :#=?|") or "空", is_warning, field, start, end)
 
 

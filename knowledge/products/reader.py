@@ -86,7 +86,7 @@ class ProductReader:
                 identity = NOTHING_SOLD
             elif identity.confidence < UNSURE and self.usual:
                 identity = self._by_the_shop(identity, parts[0].text, group_keys(brand, record.category))
-            identity = overruled(identity, record)
+            identity = overruled(self._without_denied(identity, parts[0].text), record)
             facts, denied = read_facts(parts, identity.product_type or "", identity.broader_kind)
             yield Reading(without_options(record.title, identity.product_type), *identity, brand, facts, denied)
 
@@ -97,6 +97,15 @@ class ProductReader:
         if not name or (word and word in title and identity.entity):
             return identity
         return self._identity_of(name)._replace(confidence=round(BY_THE_SHOP * share, 3))
+
+    def _without_denied(self, identity: Identity, title: str) -> Identity:
+        """不加绒卫衣 sells 卫衣, though 加绒卫衣 is a name of goods too."""
+        sold = identity.product_type
+        if sold and any(cue + sold in title for cue in "不无非"):
+            for ending in (sold[first:] for first in range(1, len(sold) - 1)):
+                if ending in self.names.numbers:
+                    return self._identity_of(ending)._replace(confidence=identity.confidence)
+        return identity
 
     def _identity_of(self, product_type: str) -> Identity:
         if product_type not in self._identities:

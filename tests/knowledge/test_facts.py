@@ -95,3 +95,8 @@ def test_a_part_of_the_host_is_no_fact():
 def test_the_material_that_goods_treat_is_not_theirs():
     assert not materials("家用玻璃贴膜防晒") and not materials("不锈钢清洁膏")
     assert materials("玻璃茶叶罐") == {"玻璃"} and materials("仿皮外套") == {"仿皮"}
+
+
+def test_a_denied_word_is_no_part_of_the_type():
+    reading = read_product("不加绒卫衣女连帽")
+    assert (reading.product_type, [denied.value for denied in reading.denied]) == ("卫衣", ["加绒"])

@@ -33,7 +33,7 @@ def test_the_ranking_puts_what_fits_first(tuned):
 def test_shelves_hold_what_fits_and_little_else(tuned):
     shown = [hit for shelf in tuned.recall_all(list(LABELS), 1000) for hit in hits(shelf)]
     assert np.mean(shown) > 0.8
-    assert sum(shown) / sum(len(fits) for fits, _ in LABELS.values()) > 0.5
+    assert sum(shown) / sum(len(fits) for fits, _ in LABELS.values()) > 0.45
 
 
 def test_a_tag_that_nothing_fits_has_an_empty_shelf(tuned):

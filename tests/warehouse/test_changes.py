@@ -27,4 +27,4 @@ def test_each_difference_is_listed_once_however_many_rows_are_compared_at_a_time
         for id in sorted(old | new)
         if old.get(id, "absent") != new.get(id, "absent")
     ]
-    assert load_table(stage, "changes", ["id", "change"]).to_pylist() == expected
+    assert load_table(stage, "changes", ["id", "change"]).sort_by("id").to_pylist() == expected

@@ -53,7 +53,7 @@ def test_losing_over_half_of_an_input_takes_force(workspace, write_rows, inputs)
     few = write_rows("few.jsonl", [TENT])
     with pytest.raises(InputError, match=r"1,126 of the 1,126 rows of catalog.*--force"):
         workspace.refresh(catalog=few, replace=True)
-    with pytest.raises(InputError, match=r"This build would remove 32 of the 32 rows of knowledge"):
+    with pytest.raises(InputError, match=r"This build would remove 33 of the 33 rows of knowledge"):
         workspace.build(pairs=inputs["pairs"], catalog=inputs["catalog"])
     assert len(workspace.history()) == 1
 
