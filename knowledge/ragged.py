@@ -8,6 +8,13 @@ def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
 
 
+def distinct(values: np.ndarray) -> np.ndarray:
+    """`np.unique` by sorting, which is several times quicker than its hashing."""
+    values, is_first = np.sort(values), np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=is_first[1:])
+    return values.compress(is_first)
+
+
 def places(groups: np.ndarray) -> np.ndarray:
     """Return each item's place within its group, for sorted groups: 3 3 7 7 7 gives 0 1 0 1 2."""
     return np.arange(len(groups)) - np.searchsorted(groups, groups)

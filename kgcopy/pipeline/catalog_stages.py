@@ -1,6 +1,6 @@
 """The stages that put a trained model to work on the catalog."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -29,8 +29,11 @@ SHELVES = pa.schema(
 )
 
 
-def make_index(home: Path, stages: Mapping[str, Path], reuse: Reuse | None) -> Path:
-    return make_stage(home, "index", partial(_index, reuse=reuse), *_index_inputs(stages))
+def make_index(
+    home: Path, stages: Mapping[str, Path], reuse: Reuse | None, on_free_cores: Callable[[], object]
+) -> Path:
+    """`on_free_cores` is called once the shards are done, as what follows keeps few cores busy."""
+    return make_stage(home, "index", partial(_index, reuse=reuse, on_free_cores=on_free_cores), *_index_inputs(stages))
 
 
 def is_index_current(stages: Mapping[str, Path]) -> bool:
@@ -51,8 +54,10 @@ def _index(
     knowledge: Path,
     encoder: Path,
     reuse: Reuse | None,
+    on_free_cores: Callable[[], object],
 ) -> None:
     if reuse and _is_unmoved(reuse, catalog):
+        on_free_cores()
         replace_offers(reuse.index, load_catalog(catalog, OFFERED), folder)
         return
     if reuse and (reuse.rows >= 0).any():
@@ -64,6 +69,7 @@ def _index(
     inputs = (catalog, titles, lexicon, knowledge, encoder)
     with in_shards(folder, "Indexing", entries, fresh, *inputs) as shards:
         open_model.cache_clear()
+        on_free_cores()
         assemble_index(load_catalog(catalog, NAMING + OFFERED), [*earlier, *shards.folders], sources, folder)
 
 

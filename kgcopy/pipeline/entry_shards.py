@@ -10,9 +10,11 @@ from knowledge.linking.titles import LinkedTitles
 from knowledge.text.segmenter import Segmenter, open_segmenter
 from knowledge.vectors.encoder import Encoder
 from recall.index.entries import save_entries
+from warehouse.garbage import collector_paused
 from warehouse.store.comparing import load_products
 
 
+@collector_paused()
 def entries(
     folder: Path, rows: np.ndarray, catalog: Path, titles: Path, lexicon: Path, knowledge: Path, encoder: Path
 ) -> None:

@@ -25,7 +25,7 @@ class HeadStart:
         self._thread = ThreadPoolExecutor(1)
         self._connection: Connection | None = None
 
-    def before_linking(self, stages: dict[str, Path]) -> None:
+    def list_changes(self, stages: dict[str, Path]) -> None:
         """Begin on the coming snapshot, whose inputs and model are among the stages."""
         store, stages = self._store, dict(stages)
         number, before = store.ledger().next_number, store.current_stages()
@@ -34,7 +34,7 @@ class HeadStart:
             self._thread.submit(self._draft.begin, stages),
         ]
 
-    def before_indexing(self, stages: dict[str, Path]) -> None:
+    def draft_warehouse(self, stages: dict[str, Path]) -> None:
         """Go on, now that the stages have its linked titles too."""
         store, ledger = self._store, self._store.ledger()
         current = ledger.find()

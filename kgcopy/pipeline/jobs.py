@@ -78,7 +78,13 @@ def refresh(store: Store, request: RefreshRequest) -> Report:
         return _timed(report, started)
 
 
-def apply_model(store: Store, stages: dict[str, Path], config: BuildConfig, reuse: Reuse | None) -> None:
+def apply_model(
+    store: Store,
+    stages: dict[str, Path],
+    config: BuildConfig,
+    reuse: Reuse | None = None,
+    early: HeadStart | None = None,
+) -> None:
     """Add the stages that follow from the model, the catalog and the knowledge. None of them trains anything."""
     home, before = store.stages, dict(stages)
     stages["titles"] = make_titles(home, stages["catalog"], stages["lexicon"], stages["knowledge"], reuse)
@@ -87,7 +93,7 @@ def apply_model(store: Store, stages: dict[str, Path], config: BuildConfig, reus
     inputs = {name: stages[name] for name in tag_stages.VECTOR_INPUTS}
     stages["tag_vectors"] = make_stage(home, "tag_vectors", tag_stages.vectors, inputs)
     logger.info("Indexing the catalog")
-    stages["index"] = catalog_stages.make_index(home, stages, reuse)
+    stages["index"] = catalog_stages.make_index(home, stages, reuse, lambda: early and early.draft_warehouse(stages))
     logger.info("Filling the shelves")
     if not (reuse and stages["tag_vectors"] == before["tag_vectors"] and _has_same_goods(stages["catalog"], reuse)):
         inputs = {name: stages[name] for name in tag_stages.LIST_INPUTS}
@@ -108,14 +114,14 @@ def _train_and_publish(
             learning.learn_vectors(store, stages, workers, config)
         stages |= _other_models(store, stages)
         if pairs > SLOW_TO_TRAIN and "writer" not in store.current_stages():  # or there would be a writer to lose
-            apply_model(store, stages, config, reuse=None)
+            apply_model(store, stages, config)
             publish(store, job, stages, report)
             logger.info("Tags and shelves can be used now, while the writer trains")
         if training:
             stages["writer"] = training.result()
     if training:
         learning.log_attention(store, stages, stages["writer"], config.writer, config.sample)
-    apply_model(store, stages, config, reuse=None)
+    apply_model(store, stages, config)
     return publish(store, job, stages, report)
 
 
@@ -133,13 +139,10 @@ def _update(store: Store, before: dict[str, Path], stages: dict[str, Path], earl
     relinked = len(reuse.fresh) if reuse else total
     logger.info("Relinking %s of %s titles", f"{relinked:,}", f"{total:,}")
     if is_worth_it := total > sharding.SHARD and not has_new_texts:
-        early.before_linking(stages)
-    stages["titles"] = make_titles(store.stages, catalog, stages["lexicon"], knowledge, reuse)
-    if is_worth_it:
-        early.before_indexing(stages)
+        early.list_changes(stages)
     if has_new_texts:
         learning.read_texts(store, stages, config)
-    apply_model(store, stages, config, reuse)
+    apply_model(store, stages, config, reuse, early if is_worth_it else None)
     return relinked
 
 
@@ -173,7 +176,7 @@ def _repair(store: Store, stages: dict[str, Path], report: Report) -> Report:
     report |= {"relinked": count_rows(stages["catalog"], "products"), "retrained": is_retrained}
     if is_retrained:
         return _train_and_publish(store, "refresh", {name: stages[name] for name in GIVEN}, report)
-    apply_model(store, stages, BuildConfig.load(stages["config"]), reuse=None)
+    apply_model(store, stages, BuildConfig.load(stages["config"]))
     return publish(store, "refresh", stages, report)
 
 

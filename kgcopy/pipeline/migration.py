@@ -57,7 +57,7 @@ def _migrated(store: Store, snapshot: Snapshot) -> Snapshot:
     stages.pop("clauses", None)
     stages["passages"] = make_stage(store.stages, "passages", passage_stages.passages, stages["corpus"], config.seed)
     stages["order"] = make_stage(store.stages, "order", passage_stages.order, stages["generated"])
-    apply_model(store, stages, config, reuse=None)
+    apply_model(store, stages, config)
     return replace(snapshot, stages=store.relative(stages))
 
 

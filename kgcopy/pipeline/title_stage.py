@@ -1,6 +1,5 @@
 """The stage that segments, links and reads the catalog. It keeps its work in parts, for a refresh to add to."""
 
-import gc
 import tempfile
 from functools import lru_cache, partial
 from pathlib import Path
@@ -14,6 +13,7 @@ from knowledge.linking.titles import LinkedTitles
 from knowledge.products.record import Record
 from knowledge.products.shop import load_usual_types, save_usual_types, usual_types
 from knowledge.text.segmenter import open_segmenter
+from warehouse.garbage import collector_paused
 from warehouse.store.comparing import load_products
 from warehouse.store.parts import Parts
 from warehouse.store.stages import count_rows, make_stage, sample_rows
@@ -54,13 +54,12 @@ def _titles(folder: Path, catalog: Path, lexicon: Path, knowledge: Path, reuse: 
     _open_entities.cache_clear()
 
 
+@collector_paused()
 def _link(folder: Path, rows: np.ndarray, catalog: Path, lexicon: Path, knowledge: Path) -> None:
     entities = _open_entities(lexicon, knowledge)
     records = _records(catalog, rows)
-    gc.freeze()  # reading makes millions of small objects, and each full collection would walk the glossary again
     words = entities.segmenter.cut_all(record.title for record in records)
     LinkedTitles.link(words, entities.linker_for(words), records, load_usual_types(lexicon)).save(folder)
-    gc.unfreeze()
 
 
 @lru_cache(maxsize=1)

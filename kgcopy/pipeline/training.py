@@ -34,7 +34,7 @@ def train(
         if feed_tag2tag:
             build = BuildConfig.load(stages["config"])
             log_attention(store, stages, writer, config, build.sample)
-            apply_model(store, stages, build, reuse=None)
+            apply_model(store, stages, build)
         return stages, {"writer": name, "preset": config.preset, "fed_tag2tag": feed_tag2tag}
 
     store.current()

@@ -36,6 +36,8 @@ class Workers:
         self._environment = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
         # OpenMP's idle threads spin by default, which makes training many times slower beside any other work.
         self._environment["OMP_WAIT_POLICY"] = os.environ.get("OMP_WAIT_POLICY", "PASSIVE")
+        # glibc would hand every large array back to the system, and each step would fault its pages in again.
+        self._environment |= {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
         if threads is not None:
             self._environment["OMP_NUM_THREADS"] = str(threads)
         self._lifeline = Lifeline()

@@ -1,8 +1,6 @@
 """Choosing the device, the precision, and the size and budget that suit them."""
 
-import ctypes
 import os
-import platform
 from dataclasses import replace
 
 import torch
@@ -16,7 +14,6 @@ GPU_PLANS = ((30_000_000, "published", 1_000_000_000), (3_000_000, "large", 150_
 MOST_EPOCHS = 8
 THOROUGH = 3  # times the epochs
 EPOCHS_WITHOUT_DROPOUT = 5  # so few passes do not overfit
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def pick_device(name: str) -> torch.device:
@@ -32,14 +29,6 @@ def training_precision(device: torch.device) -> torch.dtype:
     else:
         native = torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
     return torch.bfloat16 if native else torch.float32
-
-
-def keep_freed_memory() -> None:
-    """Stop glibc from handing every large tensor back to the system, which makes each step fault its pages in again."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(M_MMAP_THRESHOLD, 32 << 20)
-        mallopt(M_TRIM_THRESHOLD, 512 << 20)
 
 
 def repeat_exactly(device: torch.device) -> None:

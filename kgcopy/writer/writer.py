@@ -23,7 +23,7 @@ from kgcopy.writer.decoding.engine import Engine
 from kgcopy.writer.decoding.explaining import explain
 from kgcopy.writer.decoding.shortlist import shortlist
 from kgcopy.writer.decoding.steering import Steering, asked_leanings, expected_shares, leaning_table
-from kgcopy.writer.hardware import keep_freed_memory, pick_device
+from kgcopy.writer.hardware import pick_device
 from kgcopy.writer.model.batches import COPY_WORDS, Batch, collate
 from kgcopy.writer.model.storage import Blueprint, load_writer
 from kgcopy.writer.model.vocabulary import PAD
@@ -45,7 +45,6 @@ PASSAGE_WORDS = COPY_WORDS - 1
 
 class Writer:
     def __init__(self, blueprint: Blueprint, weights: dict[str, Tensor], device: torch.device) -> None:
-        keep_freed_memory()
         self.blueprint, self.vocabulary, self.device = blueprint, blueprint.vocabulary, device
         self.network = blueprint.build()
         self.network.load_state_dict(weights)

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowledge.linking.mentions import Positions, Titles, name_finder
+from knowledge.linking.mentions import Positions, Titles
 from knowledge.ragged import ranges
+from knowledge.text.finding import find_all, name_finder
 
 TITLES_AT_ONCE = 64
 CHARACTER_BITS = 21
@@ -34,10 +35,14 @@ class Clues:
         """Return the rows and the clues that lie within a word of the titles, by row."""
         characters = np.frombuffer(titles.text.encode("utf-32-le"), np.uint32).astype(np.int64)
         start = np.flatnonzero(titles.word_at[:-1] == titles.word_at[1:])
-        codes = characters[start] << CHARACTER_BITS | characters[start + 1]
+        codes = (characters[:-1] << CHARACTER_BITS | characters[1:])[start]
         if self._latin:
-            clue, first, end = titles.find(name_finder(self._latin))
-            within = titles.word_at[first] == titles.word_at[end - 1]
+            places = np.flatnonzero(characters < 128)  # few, so only these are searched
+            clue, first, end = find_all(
+                name_finder(self._latin), characters[places].astype(np.uint8).tobytes().decode()
+            )
+            first, last, size = places[first], places[end - 1], end - first
+            within = (last - first < size) & (titles.word_at[first] == titles.word_at[last])
             start = np.append(start, first[within])
             codes = np.append(codes, np.array(list(map(_code, self._latin)))[clue[within]])
         numbers = pc.index_in(pa.array(codes), self._codes).fill_null(-1).to_numpy()

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knowledge.linking.kinds import is_linkable
-from knowledge.linking.mentions import Mask, Titles, name_finder
+from knowledge.linking.mentions import Mask, Titles
 from knowledge.linking.names import entity_keys
+from knowledge.text.finding import name_finder
 from warehouse.inputs import ENTITIES
 from warehouse.resources import shipped_text
 from warehouse.tall import take_rows

@@ -14,12 +14,13 @@ import pyarrow.compute as pc
 from knowledge.entity import Entity
 from knowledge.linking.clues import Clues
 from knowledge.linking.kinds import SHOPPING_KINDS, is_linkable
-from knowledge.linking.mentions import Mask, Positions, Titles, name_finder
+from knowledge.linking.mentions import Mask, Positions, Titles
 from knowledge.linking.names import entity_keys
 from knowledge.linking.senses import Sense, has_several_meanings, is_trusted, weigh_senses
 from knowledge.products.names import glossary_segmenter
 from knowledge.products.reader import ProductReader, glossary_reader
 from knowledge.ragged import places, ranges, without_overlaps
+from knowledge.text.finding import name_finder
 from knowledge.text.segmenter import Segmenter
 from warehouse.tall import joined, sort_rows
 

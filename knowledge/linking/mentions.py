@@ -1,20 +1,15 @@
 """Finding where names occur in segmented titles."""
 
-from collections.abc import Sequence
-from itertools import chain
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from ahocorasick_rs import AhoCorasick, Implementation
+from ahocorasick_rs import AhoCorasick
 from numpy.typing import NDArray
+
+from knowledge.text.finding import find_all
 
 Positions = NDArray[np.int64]
 Mask = NDArray[np.bool_]
-
-
-def name_finder(keys: Sequence[str]) -> AhoCorasick:
-    return AhoCorasick(keys, store_patterns=False, implementation=Implementation.ContiguousNFA)
 
 
 class Titles:
@@ -35,8 +30,7 @@ class Titles:
 
     def find(self, finder: AhoCorasick) -> tuple[Positions, Positions, Positions]:
         """Return the name, first character and end of each occurrence that lies within one title."""
-        found = finder.find_matches_as_indexes(self.text, overlapping=True)
-        name, start, end = np.fromiter(chain.from_iterable(found), np.int64, 3 * len(found)).reshape(-1, 3).T
+        name, start, end = find_all(finder, self.text)
         within = self.row_at(start) == self.row_at(end - 1)
         return name[within], start[within], end[within]
 

@@ -22,13 +22,15 @@ _LATIN = re.compile(r"[a-z][a-z&'.-]{2,}(?![a-z\d])")
 def stated_brand(brand: str | None, attributes: str, title: str) -> str | None:
     """Return the name in a brand column or attribute, such as Midea/美的, as the title has it if it does."""
     found = _IN_ATTRIBUTES.search(attributes) if attributes and not brand else None
-    stated = found[1] if found else brand and normalize(brand)
-    if not stated:
-        return None
-    names = [
-        name for part in re.split("[/()]", stated) if (name := part.strip()) and not pattern("unsaid").fullmatch(name)
-    ]
-    return min(names, key=lambda name: (name not in title, name.isascii()), default=None)
+    names = _brand_names((found[1] if found else brand) or "")
+    return next((name for name in names if name in title), names[0]) if names else None
+
+
+@lru_cache(20_000)
+def _brand_names(stated: str) -> list[str]:
+    """Chinese names go first."""
+    names = (part.strip() for part in re.split("[/()]", normalize(stated)))
+    return sorted((name for name in names if name and not pattern("unsaid").fullmatch(name)), key=str.isascii)
 
 
 def leading_brands(evidence: Evidence, model: TypeModel, types: list[str]) -> list[str | None]:

@@ -10,7 +10,9 @@ from ahocorasick_rs import AhoCorasick
 from knowledge.products.names import Names
 from knowledge.products.passages import Passages
 from knowledge.products.wording import listed
-from knowledge.ragged import ranges
+from knowledge.ragged import distinct, ranges
+from knowledge.text.denial import BARE_CUES
+from knowledge.text.finding import find_all, name_finder
 
 LONGEST_GUESS = 6  # characters in a name that the knowledge base lacks
 SHORT_TITLE = 12  # characters
@@ -50,18 +52,22 @@ class Candidates:
             starts.append(start[is_kept])
             ends.append(end[is_kept])
 
-        spans = np.unique(_span_keys(np.concatenate(starts), np.concatenate(ends)))
+        spans = distinct(_span_keys(np.concatenate(starts), np.concatenate(ends)))
         end = spans >> 8
         start = end - (spans & 255)
         name = _look_up(_span_keys(titles.start, titles.end), titles.name, spans)
         is_thing = names.is_goods | names.has_kind("part") | names.has_kind("material")
         # 合金项链 holds no 金项链, and no guess starts with 送.
         material, _ = _longest(titles, titles.end, names.has_kind("material")[titles.name] & (size > 1))
-        is_robbing = (material[start + 1] >= 0) & (end - start > 2) & np.isin(_span_keys(start + 1, end), spans)
-        is_kept = ((name < 0) | is_thing[name]) & ~is_robbing
-        is_kept &= (name >= 0) | ~np.isin(titles.codes[start], [ord("送"), ord("赠")])
+        follows_its_ending = np.diff(spans, prepend=0) == 1  # spans with one end are in order of their sizes
+        is_robbing = (material[start + 1] >= 0) & (end - start > 2) & follows_its_ending
+        # 不加绒卫衣 sells 卫衣, though 加绒卫衣 is a name of goods too.
+        has_ending = (end == np.roll(end, 1)) & (np.roll(end - start, 1) > 1) & (start < np.roll(start, 1))
+        is_denied = has_ending & titles.is_among(BARE_CUES)[start - 1]
+        is_kept = ((name < 0) | is_thing[name]) & ~is_robbing & ~is_denied
+        is_kept &= (name >= 0) | ~titles.is_among("送赠")[start]
         # No guess is a flavour or a colour.
-        is_kept &= (ending_size[end] > 1) | (name >= 0) | ~np.isin(titles.codes[end - 1], [ord("味"), ord("色")])
+        is_kept &= (ending_size[end] > 1) | (name >= 0) | ~titles.is_among("味色")[end - 1]
         start, end, name = start[is_kept], end[is_kept], name[is_kept]
         is_itself = names.is_goods[name]
         return cls(
@@ -95,9 +101,6 @@ def place_features(titles: Passages, spans: Candidates, names: Names, cues: dict
         sums = np.append(0, np.cumsum(is_counted))
         return sums[start] - sums[first]
 
-    def is_among(characters: str) -> np.ndarray:
-        return np.isin(titles.codes, [ord(character) for character in characters])
-
     is_mention = np.zeros(len(titles.name), bool)
     is_mention[titles.mentions] = True
     next_name, _ = _longest(titles, titles.start, titles.is_edge[titles.start])
@@ -108,6 +111,7 @@ def place_features(titles: Passages, spans: Candidates, names: Names, cues: dict
     last_aside = np.maximum.accumulate(places * (cues["gift_before"] | cues["host_before"])[:-1])
     last_break = np.maximum.accumulate(places * titles.is_break)
     next_size = titles.word_edges[titles.word_at[end] + 1] - end
+    characters, pairs = _repeats(titles)
     return [
         *(size == length for length in (1, 2, 3, 4)),
         words > 0,
@@ -137,13 +141,13 @@ def place_features(titles: Passages, spans: Candidates, names: Names, cues: dict
         np.log1p(last - first) / 3,
         np.minimum(count_before(titles.codes == ord(" ")), 3) / 3,
         count_before(titles.is_han) >= 26,
-        count_before(is_among("(【[《")) > count_before(is_among(")】]》")),
-        count_before(is_among("+")) > 0,
+        count_before(titles.is_among("(【[《")) > count_before(titles.is_among(")】]》")),
+        count_before(titles.is_among("+")) > 0,
         *(flags[at] for at in (start - 1, end) for flags in (titles.is_break, titles.is_latin, titles.is_digit)),
         titles.codes[end] == ord("("),
         titles.is_han[end] & (next_size == 1),
         *(marks[end if cue.endswith("_after") else start] for cue, marks in cues.items()),
-        *(np.log1p(_repeats(titles, *each)) for each in ((end - 1, 1), (np.maximum(end - 2, start), 2), (start, 2))),
+        *np.log1p([characters[end - 1], pairs[np.maximum(end - 2, start)], pairs[start]]),
         (start - last_aside[start] < ASIDE_REACH) & (last_aside[start] > last_break[start]),
     ]
 
@@ -152,7 +156,7 @@ def rival_features(titles: Passages, spans: Candidates, names: Names, strength: 
     """Describe each candidate's rivals, weighted by their `strength`. Sellers repeat what they sell."""
     one, other = spans.pairs()
     start, end, other_start, other_end = spans.start[one], spans.end[one], spans.start[other], spans.end[other]
-    weights, is_known = strength[other], names.is_goods[spans.name][other]
+    is_known = names.is_goods[spans.name]
     is_after, is_before = other_start >= end, other_end <= start
     is_apart = is_after | is_before
 
@@ -184,16 +188,20 @@ def rival_features(titles: Passages, spans: Candidates, names: Names, strength: 
     features = []
     for is_related in relations:
         pairs = np.flatnonzero(is_related)
-        features += [np.log1p(np.bincount(one[pairs], each[pairs], len(strength))) for each in (weights, is_known)]
-    return features
+        owners, rivals = one[pairs], other[pairs]
+        features += [np.bincount(owners, each[rivals], len(strength)) for each in (strength, is_known)]
+    return list(np.log1p(np.array(features, np.float32)))
 
 
-def _repeats(titles: Passages, start: np.ndarray, size: int) -> np.ndarray:
-    """Count how often each title says the one or two characters at `start` again."""
+def _repeats(titles: Passages) -> np.ndarray:
+    """Count how often its title says again the character at each place, and the two that start there."""
     codes = titles.codes.astype(np.int64)
-    keys = titles.row_at << 42 | codes << 21 | (np.roll(codes, -1) if size == 2 else 0)
-    ordered = np.sort(keys)
-    return np.searchsorted(ordered, keys[start], "right") - np.searchsorted(ordered, keys[start]) - 1
+    keys = titles.row_at << 42 | codes << 21 | np.roll(codes, -1)
+    order, repeats = np.argsort(keys), np.empty((2, len(keys)), np.int64)
+    for counts, ordered in zip(repeats, (keys[order] >> 21, keys[order]), strict=True):
+        sizes = np.diff(np.flatnonzero(np.diff(ordered, prepend=-1, append=-1)))
+        counts[order] = np.repeat(sizes - 1, sizes)
+    return repeats
 
 
 def _longest(titles: Passages, position: np.ndarray, is_wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -218,13 +226,12 @@ def _look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.nda
 def cue_marks(titles: Passages) -> dict[str, np.ndarray]:
     """Mark, for each cue, the places that come right after it, right before it, or anywhere in its title."""
     cues, finder, owners = _cues()
-    found = finder.find_matches_as_indexes(titles.text, overlapping=True)
-    word, start, end = np.fromiter(chain.from_iterable(found), np.int64, 3 * len(found)).reshape(-1, 3).T
+    word, start, end = find_all(finder, titles.text)
     marks = np.zeros((len(cues), len(titles.codes) + 1), bool)
     is_before = np.char.endswith(cues, "_before")[owners[word]]
     marks[owners[word], np.where(is_before, end, start)] = True
     for cue in np.flatnonzero(np.char.endswith(cues, "_anywhere")):
-        marks[cue, :-1] = np.isin(titles.row_at, titles.row_at[start[owners[word] == cue]])
+        marks[cue, :-1] = np.bincount(titles.row_at[start[owners[word] == cue]], minlength=len(titles))[titles.row_at]
     return dict(zip(cues, marks, strict=True))
 
 
@@ -232,4 +239,4 @@ def cue_marks(titles: Passages) -> dict[str, np.ndarray]:
 def _cues() -> tuple[list[str], AhoCorasick, np.ndarray]:
     lists = [words.split() for words in listed("cues").values()]
     owners = np.repeat(np.arange(len(lists)), list(map(len, lists)))
-    return list(listed("cues")), AhoCorasick(list(chain(*lists))), owners
+    return list(listed("cues")), name_finder(chain(*lists)), owners

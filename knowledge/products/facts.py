@@ -20,6 +20,7 @@ _SHARE_AFTER = re.compile(rf"(?:含量)?[ (≥约]{{0,2}}({NUMBER}) ?%")
 _SHARE_BEFORE = re.compile(rf"(?<![\d.])({NUMBER}) ?%[ 的]?\Z")
 _OPENS_WITH_SHARE = re.compile(rf"(?:^|[:;。,])[^\d%:;。,]?{NUMBER} ?%[^;。]*\Z")
 _NUMBER_FOLLOWS = re.compile(r"\D{0,2}\d")  # 续航 is then a label
+_SUFFIXED = frozenset(("product", "material", "style"))
 _by_start, _attribute_of, _value_of = map(attrgetter, ("start", "attribute", "value"))
 
 
@@ -70,7 +71,7 @@ def _words(passage: Passage, sold: str, broader_kind: str) -> list[Fact]:
         word = text[start:end]
         entity = senses[0] if len(senses) == 1 else _sense(senses, sold)
         kind = entity.kind
-        suffix = suffixes.match(text, end) if kind in ("product", "material", "style") else None
+        suffix = suffixes.match(text, end) if kind in _SUFFIXED else None
         if kind == "style" and suffix and suffix[0] == "金":  # 修身金扣 is slim, with gilt buttons
             suffix = None
         if suffix and is_edge[suffix.end()] and word + suffix[0] not in sold:
@@ -83,7 +84,7 @@ def _words(passage: Passage, sold: str, broader_kind: str) -> list[Fact]:
             others_start = -1 if is_same else start
         elif end == others_start and kind in ("material", "function"):
             others_start = start
-        elif _is_of_the_host(passage, start, end, kind, sold, broader_kind):
+        elif kind in ("material", "part") and _is_of_the_host(passage, start, end, kind, sold, broader_kind):
             continue
         elif kind != "brand" and (whole := _longer_word(passage, start, end, entity, broader_kind)):
             facts.append(whole)
@@ -102,7 +103,7 @@ def _is_of_the_host(passage: Passage, start: int, end: int, word_kind: str | Non
     """Tell a material that the goods treat (玻璃贴膜), or a part of other goods (手机触摸屏, on a finger sleeve)."""
     if word_kind == "material":
         return bool(pattern("treats").match(passage.text, end))
-    return bool(word_kind == "part" and sold and passage.field == "title") and any(
+    return bool(sold and passage.field == "title") and any(
         last == start
         and passage.text[first:last] not in sold
         and all(it.kind == "product" and it.parent not in (kind, VAGUE) for it in senses)

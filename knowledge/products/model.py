@@ -6,8 +6,9 @@ candidates, and linear layers give the broader kind and the confidence.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from importlib.resources import files
+from operator import iadd
 
 import numpy as np
 import safetensors.numpy
@@ -73,16 +74,16 @@ class TypeModel:
         self.rates = np.pad(weights["rates"].astype(np.float32) / 255, ((0, 1), (0, 0)))
         self._words = np.append(weights["words"], np.uint32(2**32 - 1))
         sizes = np.bincount(weights["words"] >> BUCKET_SHIFT, minlength=2 ** (32 - BUCKET_SHIFT))
-        self._first_rows, self._fullest_bucket = (np.cumsum(sizes) - sizes).astype(np.int32), sizes.max()
+        self._first_rows, self._fullest_bucket = np.cumsum(sizes) - sizes, sizes.max()
         self.is_hopeless = (self.rates[:, 0] > np.log(OFTEN) / 10) & (self.rates[:, 1] == 0)
 
     def rows(self, passages: Passages, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """Return each span's row in the vectors and rates, or -1."""
         hashes, known = passages.hashes(start, end), self._words
-        rows = self._first_rows[hashes >> BUCKET_SHIFT]
+        rows = self._first_rows.take(hashes >> BUCKET_SHIFT)
         for _ in range(self._fullest_bucket - 1):  # three times as quick as a binary search
-            rows += known[rows] < hashes
-        return np.where(known[rows] == hashes, rows, -1)
+            rows += known.take(rows) < hashes
+        return np.where(known.take(rows) == hashes, rows, -1)
 
     def word_rows(self, passages: Passages) -> np.ndarray:
         start, end = passages.word_edges[:-1], passages.word_edges[1:]
@@ -94,7 +95,7 @@ class TypeModel:
     def bags(self, passages: Passages) -> Bags:
         word, firsts = self.word_rows(passages), passages.word_at[passages.firsts[:-1]]
         sizes = np.maximum(np.add.reduceat(word >= 0, firsts, dtype=np.float32), 1)
-        vectors = np.add.reduceat(self.vectors[word], firsts) / np.sqrt(sizes)[:, None]
+        vectors = np.add.reduceat(self.vectors.take(word, axis=0), firsts) / np.sqrt(sizes)[:, None]
         return Bags(word, vectors, log_softmax(self.layer("bag_kinds", vectors)))
 
     def features(self, evidence: Evidence, bags: Bags, categories: Bags) -> list[np.ndarray]:
@@ -103,7 +104,8 @@ class TypeModel:
         own, last_word = self.rows(titles, spans.start, spans.end), bags.word[titles.word_at[spans.end - 1]]
         word = np.where(own < 0, last_word, own)
         following, previous = bags.word[titles.word_at[spans.end]], bags.word[titles.word_at[spans.start - 1]]
-        vector, title, category = self.vectors[word], bags.vectors[spans.row], evidence.category[spans.row]
+        vector, after, before = (self.vectors.take(rows, axis=0) for rows in (word, following, previous))
+        title, category = bags.vectors.take(spans.row, axis=0), evidence.category[spans.row]
         head = titles.codes[spans.end - 1].clip(max=len(self.is_head) - 1)
         parent = names.parents[spans.ending]
         kind = np.where((parent >= 0) & (spans.ending_size > 1), parent, self.layer("bag_kinds", vector).argmax(axis=1))
@@ -119,8 +121,8 @@ class TypeModel:
             *(np.exp(bags.kinds) @ np.transpose([np.isin(broader_kinds(), group) for group in groups]))[spans.row].T,
             strength - strongest[spans.row],
             *self.weights["heads"][beside, 1] / 255,
-            _cosines(vector, self.vectors[following]),
-            _cosines(vector, self.vectors[previous]),
+            _cosines(vector, after),
+            _cosines(vector, before),
             *rival_features(titles, spans, names, strength),
             *heads[1:],
             own < 0,
@@ -137,14 +139,15 @@ class TypeModel:
         # An unknown compound is judged by its parts: its last two characters, and what it is without the last one.
         ending = self.rows(titles, np.maximum(spans.end - 2, spans.start), spans.end)
         stem = self.rows(titles, spans.start, np.maximum(spans.end - 1, spans.start + 1))
-        columns = [self.rates[each] for each in (own, last_word, following, previous, ending, stem)]
-        return [evidence.places.T, np.array(rows, np.float32).T, np.hstack(columns), vector, self.vectors[following]]
+        rates = self.rates.take(np.column_stack([own, last_word, following, previous, ending, stem]), axis=0)
+        columns = rates.reshape(len(own), rates.shape[1] * len(RATES))
+        return [evidence.places.T, np.array(rows, np.float32).T, columns, vector, after]
 
     def scores(self, features: list[np.ndarray]) -> np.ndarray:
         edges = np.cumsum([block.shape[1] for block in features])[:-1]
         products = map(np.matmul, features, np.split(self.weights["ranker_1.weight"].T, edges))
-        hidden = np.maximum(sum(products, self.weights["ranker_1.bias"]), 0)
-        return self.layer("ranker_3", np.maximum(self.layer("ranker_2", hidden), 0))[:, 0]
+        hidden = reduce(iadd, products, next(products) + self.weights["ranker_1.bias"])
+        return self.layer("ranker_3", self.layer("ranker_2", hidden.clip(0, out=hidden)).clip(0))[:, 0]
 
     def choose(self, evidence: Evidence, bags: Bags, categories: Bags, scores: np.ndarray) -> Choices:
         """Take each title's likeliest candidate, unless it is likelier that none names the goods."""
@@ -161,9 +164,10 @@ class TypeModel:
         widest[spans.row[is_wide]] = parents[is_wide]
         is_narrower = names.is_goods[spans.name] & ~is_wide & (parents == widest[spans.row]) & (shares > NOTABLE)
         backing += is_narrower * np.bincount(spans.row, shares * is_wide, count)[spans.row]
-        order = np.lexsort((np.where(is_narrower, backing, shares) * backing, spans.row))
-        best = np.full(count, -1)
-        best[spans.row[order]] = order
+        merit, most, best = np.where(is_narrower, backing, shares) * backing, np.zeros(count), np.full(count, -1)
+        np.maximum.at(most, spans.row, merit)
+        leading = np.flatnonzero(merit == most[spans.row])
+        best[spans.row[leading]] = leading
 
         def of_best(values: np.ndarray, missing: int = 0) -> np.ndarray:
             return np.append(values, missing)[best]

@@ -4,11 +4,11 @@ from collections.abc import Container, Iterable
 from functools import cache, cached_property
 
 import numpy as np
-from ahocorasick_rs import AhoCorasick
 
 from knowledge.entity import VAGUE, Entity
 from knowledge.glossary import glossary_entities
 from knowledge.products.wording import broader_kinds
+from knowledge.text.finding import name_finder
 from knowledge.text.normalizing import normalize
 from knowledge.text.segmenter import Segmenter
 
@@ -27,7 +27,7 @@ class Names:
                 self._add(key, entity)
         self.keys, self.sense_lists = list(self.senses), list(self.senses.values())
         self.numbers = {key: number for number, key in enumerate(self.keys)}
-        self.finder = AhoCorasick(self.keys, store_patterns=False)
+        self.finder = name_finder(self.keys)
 
         bits = {kind: 1 << place for place, kind in enumerate(WORD_KINDS)}
         masks = [sum({bits.get(sense.kind or "", 0) for sense in senses}) for senses in self.senses.values()]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from knowledge.entity import Entity
 from knowledge.products.names import Names
 from knowledge.ragged import without_overlaps
+from knowledge.text.finding import find_all
 
 BASE = 0x9E3779B97F4A7C15  # odd, so that it has an inverse modulo 2**64
 
@@ -44,8 +44,7 @@ class Passages:
         self.is_edge = np.zeros(len(self.codes) + 1, bool)
         self.is_edge[self.word_edges] = True
 
-        found = names.finder.find_matches_as_indexes(self.text, overlapping=True)
-        name, start, end = np.fromiter(chain.from_iterable(found), np.int64, 3 * len(found)).reshape(-1, 3).T
+        name, start, end = find_all(names.finder, self.text)
         cuts_a_run = (self.is_latin[start] & self.is_latin[start - 1]) | (self.is_latin[end - 1] & self.is_latin[end])
         cuts_a_run |= self.is_digit[start] & self.is_digit[start - 1]
         self.name, self.start, self.end = name[~cuts_a_run], start[~cuts_a_run], end[~cuts_a_run]
@@ -62,6 +61,9 @@ class Passages:
         is_edge = self.is_edge.tobytes()
         for row, text in enumerate(self.texts):
             yield Passage(field, text, mentions[edges[row] : edges[row + 1]], is_edge[firsts[row] : firsts[row + 1]])
+
+    def is_among(self, characters: str) -> np.ndarray:
+        return np.logical_or.reduce([self.codes == ord(character) for character in characters])
 
     def run_ends(self, positions: np.ndarray) -> np.ndarray:
         """Return where the run of Chinese characters from each position ends."""

@@ -23,7 +23,7 @@ from knowledge.vectors.word_vectors import unit
 
 UNSURE = 0.6  # below this confidence, the rest of the shop has a say
 BY_THE_SHOP = 0.79  # the most confidence that it gives: too little for copy to print the type
-RECORDS_AT_ONCE = 500  # their features fit the CPU's cache
+RECORDS_AT_ONCE = 1_000  # their features fit the CPU's cache
 
 T = TypeVar("T")
 
@@ -79,14 +79,15 @@ class ProductReader:
 
         for record, parts, identity, brand in zip(records, passages, identities, brands, strict=True):
             if record.brand or record.attributes:
-                brand = stated_brand(record.brand, prose(record.attributes or ""), parts[0].text) or brand
+                attributes = prose(record.attributes) if record.attributes else ""
+                brand = stated_brand(record.brand, attributes, parts[0].text) or brand
             if record.title in self.corrections:
                 identity = self._identity_of(self.corrections[record.title])
             elif is_question(record, parts[0].text, identity):
                 identity = NOTHING_SOLD
             elif identity.confidence < UNSURE and self.usual:
                 identity = self._by_the_shop(identity, parts[0].text, group_keys(brand, record.category))
-            identity = overruled(self._without_denied(identity, parts[0].text), record)
+            identity = overruled(identity, record)
             facts, denied = read_facts(parts, identity.product_type or "", identity.broader_kind)
             yield Reading(without_options(record.title, identity.product_type), *identity, brand, facts, denied)
 
@@ -97,15 +98,6 @@ class ProductReader:
         if not name or (word and word in title and identity.entity):
             return identity
         return self._identity_of(name)._replace(confidence=round(BY_THE_SHOP * share, 3))
-
-    def _without_denied(self, identity: Identity, title: str) -> Identity:
-        """不加绒卫衣 sells 卫衣, though 加绒卫衣 is a name of goods too."""
-        sold = identity.product_type
-        if sold and any(cue + sold in title for cue in "不无非"):
-            for ending in (sold[first:] for first in range(1, len(sold) - 1)):
-                if ending in self.names.numbers:
-                    return self._identity_of(ending)._replace(confidence=identity.confidence)
-        return identity
 
     def _identity_of(self, product_type: str) -> Identity:
         if product_type not in self._identities:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from knowledge.text.normalizing import any_of
 from warehouse.resources import shipped_toml
 
+BARE_CUES = "不无非"  # each denies the word right after it
 REACH = 24  # characters before a cue in which its subject is looked for
 
 _AND = r"(?:[、/]|以?及|[和与或]者?)"

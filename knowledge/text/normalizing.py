@@ -8,6 +8,7 @@ from functools import cache
 
 _ESCAPE = re.compile(r"&#?\w{1,32};", re.ASCII)  # without its semicolon, "&not" in "black&notch" is no escape
 _INVISIBLE = re.compile("[\u034f\u115f\u1160\u3164\uffa0\ufe00-\ufe0f\ufffc\ufffd\U000e0100-\U000e01ef]")
+_UNUSUAL = re.compile("[^ -~\u4e00-\u9fff]+")  # all else needs no folding but of its case
 _FULL_WIDTH = str.maketrans(",;:!?()~", "，；：！？（）～")
 _WITHIN_NUMBER = re.compile(r"(?<=\d)：(?=\d)|(?<![\d.])\d{1,3}(?:，\d{3})+(?![\da-zA-Z])")
 _FULL_STOP = re.compile(r"(?<=[\u4e00-\u9fff）”])\.(?!\d)|(?<=[a-zA-Z])\.(?=[\u4e00-\u9fff])|\.$")
@@ -37,7 +38,7 @@ _FOLDED = _FoldedCharacters()
 def normalize(text: str) -> str:
     """Fold width, case, traditional characters and spaces; undo HTML escapes; drop invisible characters."""
     while True:
-        folded = unicodedata.normalize("NFC", _unescape(text).translate(_FOLDED))
+        folded = unicodedata.normalize("NFC", _UNUSUAL.sub(_fold, _unescape(text)).lower())
         simplified = simplify(folded)
         if simplified == folded and not ("&" in folded and _unescape(folded) != folded):
             return " ".join(folded.split())
@@ -93,6 +94,10 @@ def join_words(words: Iterable[str]) -> str:
     text = _WITHIN_NUMBER.sub(lambda number: number[0].replace("：", ":").replace("，", ","), text)
     text = _FULL_STOP.sub("。", re.sub(r"\.{3,}", "……", text))
     return _SHAPE_LETTER.sub(lambda letter: letter[0].upper(), text)
+
+
+def _fold(run: re.Match[str]) -> str:
+    return run[0].translate(_FOLDED)
 
 
 def _is_latin(character: str) -> bool:

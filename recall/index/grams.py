@@ -7,6 +7,7 @@ in 简约/会议. A gram is known by a hash, so shards share no vocabulary.
 import re
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -24,10 +25,11 @@ def gram_code(gram: str) -> int:
     return zlib.crc32(gram.encode()) % CODES
 
 
-def word_grams(word: str) -> list[int]:
+@lru_cache(200_000)
+def word_grams(word: str) -> tuple[int, ...]:
     """Return a code for each part of a word (a character, or a run of letters or digits) and for each pair in it."""
     parts = _PARTS.findall(word)
-    return sorted(set(map(gram_code, [*parts, *_pairs(parts)])))
+    return tuple(sorted(set(map(gram_code, [*parts, *_pairs(parts)]))))
 
 
 def query_grams(words: Sequence[str]) -> dict[int, float]:

@@ -63,7 +63,7 @@ class Index:
 
         self.neighbours = Neighbours(folder, to_matrix(entries["vector"]))
         self.title_grams, self.term_grams = Postings(folder, "title_grams"), Postings(folder, "term_grams")
-        self.gram_edges = Lists.of(entries["grams"]).edges
+        self.gram_counts = np.diff(Lists.of(entries["grams"]).edges).clip(max=255).astype(np.uint8)  # to fit the cache
         self.title_terms = Lists.of(entries["terms"])
         self.term_words, self.term_lengths = one_chunk(terms["word"]), terms["length"].to_numpy()
         self._term_directions = to_matrix(terms["direction"])

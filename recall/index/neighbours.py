@@ -31,7 +31,8 @@ ROWS_AT_ONCE = 2**16
 
 
 def to_bytes(vectors: Matrix) -> NDArray[np.int8]:
-    return np.rint(vectors * UNIT).clip(-127, 127).astype(np.int8)
+    scaled = vectors * UNIT
+    return np.rint(scaled, out=scaled).clip(-127, 127, out=scaled).astype(np.int8)
 
 
 def from_bytes(vectors: NDArray[np.int8], rows: Rows) -> Matrix:

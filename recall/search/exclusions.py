@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from knowledge.text.denial import find_denials
+from knowledge.text.denial import BARE_CUES, find_denials
 from knowledge.text.normalizing import normalize
 from recall.index.arrays import Mask, Rows
 from recall.index.grams import gram_code
@@ -31,7 +31,7 @@ class Exclusions:
             (evidence, holders)
             for evidence in asked
             if evidence.part.role == ATTRIBUTE
-            for cue in "不无非"
+            for cue in BARE_CUES
             if len(holders := index.title_grams.holders(gram_code(cue + evidence.part.text[0])))
         ]
 
@@ -76,7 +76,7 @@ class Exclusions:
 
 def _denies(title: str, text: str) -> bool:
     """One denial is enough, as 无糖饼干 may go on to 糖尿病. 无印良品 is no denial, yet offers no 印良品."""
-    if re.search(f"[不无非]{re.escape(text)}", title):
+    if any(cue + text in title for cue in BARE_CUES):
         return True
     # A denial's span may stop a character short, as that of 0蔗糖 does. 未 is more often part of a name.
     spans = [range(it.cue_start + 1, it.end + (it.cue != "未")) for it in find_denials(title)]

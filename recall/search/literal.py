@@ -9,10 +9,14 @@ from recall.index.arrays import Mask, Rows
 from recall.index.grams import query_grams
 from recall.index.index import Index
 from recall.index.postings import is_among
+from knowledge.ragged import distinct
 
 SATURATION, LENGTH_EFFECT = 1.2, 0.4  # BM25's k1 and b
 USUAL_GRAMS = 50  # in a title
 POSTINGS_A_CANDIDATE = 50  # that are read to find candidates, those of the rarest grams first
+
+_LENGTHS = np.arange(256, dtype=np.float32) / USUAL_GRAMS
+_LENGTH_FACTORS = (1 + SATURATION) / (1 + SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * _LENGTHS))
 
 
 class LiteralMatch:
@@ -43,14 +47,13 @@ class LiteralMatch:
             if read > count and read + self._counts[gram] * share > POSTINGS_A_CANDIDATE * count:
                 break
             grams.append(gram)
-            holders.append(self._holders[gram][allowed.take(self._holders[gram])])
+            holders.append(self._holders[gram].compress(allowed.take(self._holders[gram])))
             read += len(holders[-1])
         if not read:
             return np.empty(0, np.int32)
         rows, edges = np.concatenate(holders), np.cumsum([0, *map(len, holders)], dtype=np.int32)
         sums = csc_array((np.ones(read, np.float32), rows, edges), (len(allowed), len(grams))) @ self._shares[grams]
-        rows.sort()
-        rows = rows[np.append(True, rows[1:] != rows[:-1])]
+        rows = distinct(rows)
         if len(rows) > count:
             rows = rows[np.argpartition(-sums.take(rows) * self.length_factors(rows), count)[:count]]
         return rows
@@ -62,5 +65,4 @@ class LiteralMatch:
         return sums
 
     def length_factors(self, rows: Rows) -> np.ndarray:
-        lengths = self._index.gram_edges.take(rows + 1) - self._index.gram_edges.take(rows)
-        return (1 + SATURATION) / (1 + SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT / USUAL_GRAMS * lengths))
+        return _LENGTH_FACTORS.take(self._index.gram_counts.take(rows))

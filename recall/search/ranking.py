@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from knowledge.ragged import distinct
 from knowledge.vectors.word_vectors import Matrix, unit
 from recall.index.arrays import Mask, Rows
 from recall.index.index import Index
@@ -176,8 +177,7 @@ class Ranker:
         found.append(self._exclusions.denying(asked, allowed))
         found += [np.array([row for row in rows if allowed[row]], np.int64) for rows in self._vouched.values()]
         found.append(np.array([it.row for it in self.query.liked if it.row >= 0 and allowed[it.row]], np.int64))
-        rows = np.sort(np.concatenate(found, dtype=np.int32))
-        return rows[np.diff(rows, prepend=-1) > 0]
+        return distinct(np.concatenate(found, dtype=np.int32))
 
 
 def search_together(rankers: Sequence[Ranker], count: int, allowed: Mask) -> None:

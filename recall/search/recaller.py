@@ -1,10 +1,8 @@
 """Answering for any tag, from a trained model and an indexed catalog."""
 
-import gc
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import and_, or_
@@ -22,6 +20,7 @@ from recall.search.reading import TagReading
 from recall.shelves.restrictions import NEVER_SHELVED, barred_traits
 from recall.shelves.shelves import Filters, arrange, fill_shelf
 from warehouse.errors import InputError
+from warehouse.garbage import collector_paused
 
 NO_FILTERS = Filters()
 ARRANGED = 500  # of the products that fit, the best so many are put in a saved order
@@ -98,7 +97,7 @@ class Recaller:
 
         shares = [requests[start : start + LARGE_BATCH // 2] for start in range(0, len(requests), LARGE_BATCH // 2)]
         with (
-            _collector_paused(),
+            collector_paused(),
             threadpool_limits(1, "blas"),
             ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads,
         ):
@@ -120,18 +119,6 @@ class Recaller:
             reason = "no product fits it well enough" if known else "none of its words is known"
             return Shelf(request.tag, [], reason, TagReading.of(ranker.query))
         return RankedShelf(request.tag, ranker, ranking, pins)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Matches form no cycles, yet making so many would have Python walk the whole heap again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def traits_barred_by(names: Iterable[str]) -> int:

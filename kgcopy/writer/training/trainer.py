@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from kgcopy.writer.config import TITLE_WORDS, Shape
-from kgcopy.writer.hardware import keep_freed_memory, repeat_exactly, training_precision
+from kgcopy.writer.hardware import repeat_exactly, training_precision
 from kgcopy.writer.model.batches import Example, bucket, collate
 from kgcopy.writer.model.network import Network
 from kgcopy.writer.model.storage import load_tensors, save_tensors
@@ -52,7 +52,6 @@ class Trainer:
 
     def fit(self, epochs: int) -> dict[str, Tensor]:
         """Return the weights with the best validation loss, or the last ones where there is no validation."""
-        keep_freed_memory()
         repeat_exactly(self.device)
         if self.checkpoint.exists():
             self._restore()

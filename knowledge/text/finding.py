@@ -1,0 +1,17 @@
+"""Finding many names at once in a long text."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+import numpy as np
+from ahocorasick_rs import AhoCorasick, Implementation
+
+
+def name_finder(names: Iterable[str]) -> AhoCorasick:
+    return AhoCorasick(names, store_patterns=False, implementation=Implementation.ContiguousNFA)
+
+
+def find_all(finder: AhoCorasick, text: str) -> np.ndarray:
+    """Return three rows: the number, the start and the end of each occurrence. They may overlap."""
+    found = finder.find_matches_as_indexes(text, overlapping=True)
+    return np.fromiter(chain.from_iterable(found), np.int64, 3 * len(found)).reshape(-1, 3).T.copy()
