@@ -22,10 +22,12 @@ def learn_words(store: Store, stages: dict[str, Path], workers: Workers, seed: i
     logger.info("Finding new words")
     cleaned = workers.make(home, "cleaned", text_stages.clean, stages["pairs"]).result()
     lexicon = workers.make(home, "lexicon", text_stages.lexicon, cleaned, catalog, knowledge, seed).result()
-    reading = workers.make(home, "corpus", text_stages.corpus, cleaned, lexicon, knowledge)
-    titles, corpus = make_titles(home, catalog, lexicon, knowledge), reading.result()
-    words = workers.make(home, "word_vectors", text_stages.word_vectors, corpus, titles, seed).result()
-    stages |= {"cleaned": cleaned, "lexicon": lexicon, "corpus": corpus, "titles": titles, "word_vectors": words}
+    pending = {
+        "word_vectors": workers.make(home, "word_vectors", text_stages.word_vectors, cleaned, catalog, lexicon, seed),
+        "corpus": workers.make(home, "corpus", text_stages.corpus, cleaned, lexicon, knowledge),
+    }
+    stages |= {"cleaned": cleaned, "lexicon": lexicon, "titles": make_titles(home, catalog, lexicon, knowledge)}
+    _wait_for(pending, stages)
 
 
 def learn_vectors(store: Store, stages: dict[str, Path], workers: Workers, config: BuildConfig) -> None:

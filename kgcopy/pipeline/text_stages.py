@@ -17,6 +17,7 @@ from knowledge.vectors.bags import vocabulary_of
 from knowledge.vectors.word_vectors import WordVectors
 from recall.index.arrays import save_arrays
 from warehouse.errors import InputError
+from warehouse.garbage import collector_paused
 from warehouse.progress import progress
 from warehouse.reading.sifting import with_columns
 from warehouse.store.stages import load_table, sample_rows, save_tables
@@ -41,9 +42,7 @@ def clean(folder: Path, pairs: Path) -> None:
 def lexicon(folder: Path, cleaned: Path, catalog: Path, knowledge: Path, seed: int) -> None:
     from tagging.mining.new_words import discover_words, segmentation_words
 
-    titles = load_table(catalog, "products", ["title"])["title"]
-    pairs = load_table(cleaned, "pairs", ["title", "copy"])
-    titles = titles.take(sample_rows(len(titles), TITLES_TO_LEARN_FROM, seed))
+    pairs, titles = load_table(cleaned, "pairs", ["title", "copy"]), _sampled_titles(catalog, seed)
     texts = [*pairs["copy"].to_pylist(), *dict.fromkeys([*pairs["title"].to_pylist(), *titles.to_pylist()])]
     new_words = discover_words(texts)
     words = {*segmentation_words(new_words), *names_to_keep_whole(load_entities(knowledge), texts)}
@@ -52,6 +51,7 @@ def lexicon(folder: Path, cleaned: Path, catalog: Path, knowledge: Path, seed: i
     learn_usual_types(folder, catalog, knowledge, seed)
 
 
+@collector_paused()
 def corpus(folder: Path, cleaned: Path, lexicon: Path, knowledge: Path) -> None:
     pairs, segmenter, entities = load_table(cleaned, "pairs"), open_segmenter(lexicon), load_entities(knowledge)
     titles = _read_titles(pairs["title"], entities, segmenter)
@@ -82,20 +82,29 @@ def _read_titles(texts: pa.ChunkedArray, entities: pa.Table, segmenter: Segmente
     return LinkedTitles.join(parts)
 
 
+def _sampled_titles(catalog: Path, seed: int) -> pa.ChunkedArray:
+    titles = load_table(catalog, "products", ["title"])["title"]
+    return titles.take(sample_rows(len(titles), TITLES_TO_LEARN_FROM, seed))
+
+
 def learning_titles(titles: Path, seed: int) -> LinkedTitles:
     return LinkedTitles.load(titles, sample_rows(count_titles(titles), TITLES_TO_LEARN_FROM, seed))
 
 
-def word_vectors(folder: Path, corpus: Path, titles: Path, seed: int) -> None:
-    """Each pair's title and copy are shuffled together, which puts their words in each other's windows."""
+@collector_paused()
+def word_vectors(folder: Path, cleaned: Path, catalog: Path, lexicon: Path, seed: int) -> None:
+    """Each pair's title and copy are shuffled together, which puts their words in each other's windows.
+
+    It cuts its texts itself, so that its one thread need not wait for the linking.
+    """
     from knowledge.vectors.word2vec import train_word2vec
 
-    random = np.random.default_rng(seed)
-    pairs = load_table(corpus, "pairs", ["title_words", "copy_words"])
-    texts = [pairs["title_words"], pairs["copy_words"], learning_titles(titles, seed).words]
+    random, segmenter = np.random.default_rng(seed), open_segmenter(lexicon)
+    columns = [*load_table(cleaned, "pairs", ["title", "copy"]).columns, _sampled_titles(catalog, seed)]
+    texts = [segmenter.cut_all(column.to_pylist()) for column in columns]
     words = {word: word for word in vocabulary_of(*texts).to_pylist()}  # one object a word, however often it occurs
     pair_titles, copies, sentences = (
-        [[words[word] for word in row.as_py() if word in words] for row in text] for text in texts
+        [[words[word] for word in row if word in words] for row in text.to_pylist()] for text in texts
     )
     for title, copy in zip(pair_titles, copies, strict=True):
         sentences.append(title + copy)

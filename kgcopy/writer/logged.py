@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import torch
 
 from kgcopy.writer.brief import ATTRIBUTES, Brief, Copy
 from kgcopy.writer.decoding.config import Decoding
+from kgcopy.writer.hardware import training_precision
 from kgcopy.writer.writer import WINDOW, Writer
 from knowledge.linking.context import knowledge_digest
 from knowledge.text.normalizing import join_words, normalize, spelling
@@ -30,7 +32,8 @@ def log_reading(folder: Path, stage: Path, pairs: pa.Table, device: str) -> None
     parts = _parts(
         pairs, "Reading expert copy", lambda briefs, rows: writer.read(briefs, rows["copy_words"].to_pylist(), False)
     )
-    save_run(folder, "expert", stage.name, {}, parts)
+    with torch.autocast(writer.device.type, torch.bfloat16, training_precision(writer.device) == torch.bfloat16):
+        save_run(folder, "expert", stage.name, {}, parts)
 
 
 def _parts(table: pa.Table, task: str, work: Callable[[list[Brief], pa.Table], Iterator[Copy]]) -> Iterator[pa.Table]:

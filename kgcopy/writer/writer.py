@@ -166,7 +166,7 @@ class Writer:
 
     def _collate(self, pairs: Sequence[Pair]) -> Batch:
         # A matrix of one row is multiplied in another order, so a title of one word is padded even when alone.
-        rounded = all(len(brief.title) == 1 for brief, _ in pairs)
+        rounded = all(len(brief.title) == 1 for brief, _ in pairs) or torch.is_autocast_enabled(self.device.type)
         return collate([self.blueprint.encode(*pair) for pair in pairs], self.device, rounded)
 
 

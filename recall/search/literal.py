@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csc_array
 
+from knowledge.ragged import distinct
 from recall.index.arrays import Mask, Rows
 from recall.index.grams import query_grams
 from recall.index.index import Index
 from recall.index.postings import is_among
-from knowledge.ragged import distinct
 
 SATURATION, LENGTH_EFFECT = 1.2, 0.4  # BM25's k1 and b
 USUAL_GRAMS = 50  # in a title

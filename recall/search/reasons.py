@@ -26,12 +26,14 @@ def because(ranker: Ranker, rows: Rows, titles: list[str]) -> list[list[str]]:
     for evidence in chain(*ranker.senses):
         parts += (0.1 + evidence.part.literalness) * evidence.literal.held_by_terms(terms)[term]
 
-    order = np.lexsort((-parts, title))
-    parts, term = parts[order], term[order]
-    is_telling = (places(title) < REASONS) & (parts > WEAKEST_REASON * parts[held.edges[title]])
+    strongest = np.zeros(len(rows))
+    np.maximum.at(strongest, title, parts)
+    telling = np.flatnonzero(parts > WEAKEST_REASON * strongest[title])
+    telling = telling[np.lexsort((-parts[telling], title[telling]))]
+    telling = telling[places(title[telling]) < REASONS]
     reasons: list[list[str]] = [[] for _ in titles]
-    words = index.term_words.take(terms[term[is_telling]]).to_pylist()
-    for at, word in zip(title[is_telling].tolist(), words, strict=True):
+    words = index.term_words.take(terms[term[telling]]).to_pylist()
+    for at, word in zip(title[telling].tolist(), words, strict=True):
         if (spelt := spelling(word, titles[at])) not in reasons[at]:
             reasons[at].append(spelt)
     return reasons

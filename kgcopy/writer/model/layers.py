@@ -42,8 +42,8 @@ class Attention(nn.Module):
         self.drop = Dropout(shape.dropout)
 
     def remember(self, states: Tensor) -> KeysValues:
-        keys, values = self.key_value(states).chunk(2, -1)
-        return keys * self.depth**-0.5, values
+        both, half = self.key_value(states), self.groups * self.depth  # `chunk` is exported as slow sequences
+        return both[..., :half] * self.depth**-0.5, both[..., half:]
 
     def forward(self, states: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
         """states (batch, queries, width); mask (batch or 1, queries * heads in a group or 1, keys)."""

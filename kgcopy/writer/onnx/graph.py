@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 OPSET = 18
+SLOWER_WHEN_FUSED = ["SkipLayerNormFusion"]  # its kernel takes six times as long as the two that it replaces
 FATAL = 4  # errors are raised, so they need not be logged
 
 
@@ -115,7 +116,7 @@ def _start(model: bytes, weights: dict[str, Tensor]) -> InferenceSession:
     used = [name for name in weights if _location(name).encode() in model]
     values = [OrtValue.ortvalue_from_numpy(weights[name].numpy()) for name in used]
     options.add_external_initializers(used, values)
-    return InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return InferenceSession(model, options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_WHEN_FUSED)
 
 
 def _export(flat: _Flat, tensors: list[Tensor], outputs: list[str]) -> bytes:
