@@ -1,8 +1,12 @@
-"""Building, training at KOBE's published size and writing on a GPU, and the same workspace with the GPU hidden."""
+"""Building, searching, training at the published size and writing on a GPU, and the same workspace with the GPU hidden."""
 
+import json
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
@@ -13,7 +17,7 @@ from benchmarks.commands import catalog_titles, time_command
 from kgcopy import Workspace
 
 FOLDER = WORK / "gpu"
-EPOCHS = 4  # as many as a CPU chooses for these pairs
+EPOCHS = 4
 TITLES = 20_000
 
 report = partial(print, flush=True)
@@ -38,6 +42,18 @@ def use(data: Path) -> None:
     report(Workspace(FOLDER).evaluate(data / "pairs/advertisegen_dev.json", checks=False).scores[0])
 
 
+def search() -> None:
+    """With faiss-gpu, a batch's candidates are exact. Without it, both runs are the CPU's."""
+    tags, found = [tag.tag for tag in Workspace(FOLDER).tags()], []
+    command = [sys.executable, "-m", "kgcopy", "--workspace", FOLDER, "recall", "--raw", "--top", "100", "--json", "--"]
+    for label, hidden in (("as it is", {}), ("with no GPU", {"CUDA_VISIBLE_DEVICES": ""})):
+        started = time.perf_counter()
+        lines = subprocess.run([*command, *tags], env=os.environ | hidden, capture_output=True, check=True).stdout
+        report(f"recall --raw for {len(tags):,} tags, {label}: {time.perf_counter() - started:.1f} s")
+        found.append({(match["tag"], match["id"]) for match in map(json.loads, lines.splitlines())})
+    report(f"the two share {len(found[0] & found[1]) / len(found[0]):.3f} of their products")
+
+
 def main() -> None:
     options = data_parser(__doc__)
     options.add_argument("part", nargs="?", choices=["build", "use"], help="by default, both")
@@ -45,6 +61,7 @@ def main() -> None:
     if arguments.part != "use":
         build(arguments.data)
     if arguments.part != "build":
+        search()
         use(arguments.data)
 
 

@@ -55,7 +55,7 @@ def log_attention(store: Store, stages: dict[str, Path], writer: Path, config: W
     with Workers.one_a_core(most=2) as workers:
         generated = workers.make(store.runs, "generated", writer_stages.generated_run, writer, *products, config)
         _wait_for({"generated": generated} | _read_copy(store, workers, stages, writer, config.device), stages)
-    stages["order"] = make_stage(store.stages, "order", passage_stages.order, stages["generated"])
+    learn_order(store, stages)
 
 
 def read_texts(store: Store, stages: dict[str, Path], config: BuildConfig) -> None:
@@ -76,7 +76,11 @@ def read_texts(store: Store, stages: dict[str, Path], config: BuildConfig) -> No
 
 def mine_texts(store: Store, stages: dict[str, Path], seed: int) -> None:
     with Workers() as workers:
-        _wait_for(_mine(store, workers, stages, seed), stages)
+        _wait_for(_mine(store, workers, stages, seed) | _find_passages(store, workers, stages, seed), stages)
+
+
+def learn_order(store: Store, stages: dict[str, Path]) -> None:
+    stages["order"] = make_stage(store.stages, "order", passage_stages.order, stages["generated"])
 
 
 def _read_copy(store: Store, workers: Workers, stages: dict[str, Path], writer: Path, device: str) -> Pending:

@@ -12,11 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from filelock import FileLock
 
-from kgcopy.pipeline import passage_stages
 from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.inputs import load_entities, take_files
 from kgcopy.pipeline.jobs import apply_model
-from kgcopy.pipeline.learning import mine_texts
+from kgcopy.pipeline.learning import learn_order, mine_texts
 from kgcopy.pipeline.request import Files
 from kgcopy.tables.database import switch_to
 from knowledge.glossary import load_glossary
@@ -55,8 +54,7 @@ def _migrated(store: Store, snapshot: Snapshot) -> Snapshot:
     stages |= take_files(store.stages, Files(), ["demand"], {}, "build")[0]
     mine_texts(store, stages, config.seed)
     stages.pop("clauses", None)
-    stages["passages"] = make_stage(store.stages, "passages", passage_stages.passages, stages["corpus"], config.seed)
-    stages["order"] = make_stage(store.stages, "order", passage_stages.order, stages["generated"])
+    learn_order(store, stages)
     apply_model(store, stages, config)
     return replace(snapshot, stages=store.relative(stages))
 

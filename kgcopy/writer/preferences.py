@@ -16,9 +16,10 @@ from kgcopy.writer.names import WRITER_FILE, read_blueprint
 WEIGHTS = ("words.vectors", "words.projection", "words.learned", "words.bias", "head.associate.weight")
 USUAL_KEYWORDS = slice(100, 2_000, 30)  # common words, whose mean stands for a title about nothing in particular
 LONGEST_WORD = 4
-KEYWORDS_KEPT = 1_000
+TEXTS_KEPT = 20_000
 
 Vector = NDArray[np.float32]
+Rows = NDArray[np.intp]
 
 
 class Preferences:
@@ -28,26 +29,30 @@ class Preferences:
         with safe_open(writer / WRITER_FILE, "numpy") as file:
             self._vectors, self._projection, self._learned, self._bias, self._associate = map(file.get_tensor, WEIGHTS)
         self._writable = self._embed(np.arange(len(self._bias)))
-        self._usual = self._call_up(np.arange(len(words))[USUAL_KEYWORDS if len(words) > 200 else ...]).mean(0)
-        self.called_up = lru_cache(KEYWORDS_KEPT)(self._called_up)
-        self._words_of = lru_cache(20 * KEYWORDS_KEPT)(lambda text: list(self._writable_words(text)))
+        self._queries = np.zeros((len(words), len(self._associate)), np.float32)
+        self._log_totals = np.full(len(words), np.nan, np.float32)  # of each keyword's softmax, once it has been met
+        usual = np.arange(len(words))[USUAL_KEYWORDS if len(words) > 200 else ...]
+        self._usual = self.call_up(usual, np.arange(len(self._bias)))
+        self._words_of = lru_cache(TEXTS_KEPT)(lambda text: np.fromiter(self._writable_words(text), np.intp))
 
     def lift(self, keywords: Sequence[str], text: str) -> float:
         """Return how much likelier the keywords make the text's words than any title does, as a mean logarithm."""
-        rows = self._words_of(text)
-        called = [self.called_up(keyword)[rows] for keyword in keywords if keyword in self._rows]
-        return float(np.log(np.mean(called, 0) / self._usual[rows] + 1e-6).mean()) if rows and called else 0.0
+        words, known = self._words_of(text), [self._rows[keyword] for keyword in keywords if keyword in self._rows]
+        if not (len(words) and known):
+            return 0.0
+        return float(np.log(self.call_up(np.array(known), words) / self._usual[words] + 1e-6).sum()) / len(words)
 
-    def _called_up(self, keyword: str) -> Vector:
-        return self._call_up(np.array([self._rows[keyword]]))[0]
+    def call_up(self, keywords: Rows, words: Rows) -> Vector:
+        """Return each word's mean chance over the keywords."""
+        if len(new := keywords[np.isnan(self._log_totals[keywords])]):
+            self._queries[new] = self._embed(new) @ self._associate.T * len(self._associate) ** -0.5
+            logits = self._queries[new] @ self._writable.T + self._bias
+            most = logits.max(1)
+            self._log_totals[new] = most + np.log(np.exp(logits - most[:, None]).sum(1))
+        logits = self._queries.take(keywords, 0) @ self._writable.take(words, 0).T + self._bias[words]
+        return np.exp(logits - self._log_totals[keywords, None]).sum(0) / len(keywords)
 
-    def _call_up(self, rows: NDArray[np.int_]) -> Vector:
-        queries = self._embed(rows) @ self._associate.T * len(self._associate) ** -0.5
-        logits = queries @ self._writable.T + self._bias
-        chances = np.exp(logits - logits.max(1, keepdims=True))
-        return chances / chances.sum(1, keepdims=True)
-
-    def _embed(self, rows: NDArray[np.int_]) -> Vector:
+    def _embed(self, rows: Rows) -> Vector:
         return self._vectors[rows] @ self._projection.T + self._learned[np.where(rows < len(self._learned), rows, 0)]
 
     def _writable_words(self, text: str) -> Iterator[int]:

@@ -8,10 +8,10 @@ from torch import Tensor
 from torch.nn import functional
 from torch.utils._pytree import tree_map
 
-from kgcopy.writer.decoding.passes import CallUp, Encode, Own, Pass, Predict, Prediction
+from kgcopy.writer.decoding.passes import CallUp, Encode, Pass, Predict
 from kgcopy.writer.model.batches import Batch
 from kgcopy.writer.model.copy_head import Lexicon
-from kgcopy.writer.model.network import Context, Network, progress_along
+from kgcopy.writer.model.network import Context, Network
 
 
 class Runner(Protocol):
@@ -43,9 +43,7 @@ class Engine:
         self._lexicon = Lexicon(*(part.detach() for part in network.words.lexicon()))
         # A copy, so that rounding tells it from the whole lexicon, which is multiplied by other vectors.
         common = Lexicon(*(part[:shared].clone() for part in self._lexicon)) if shared else self._lexicon
-        predict = Predict(network, common)
-        self._passes = Encode(network, self._lexicon), CallUp(network, self._lexicon), predict
-        self._follower = Eager(predict)
+        self._passes = Encode(network, self._lexicon), CallUp(network, self._lexicon), Predict(network, common)
         self.run_with(Eager)
 
     def run_with(self, runner: Callable[[Pass], Runner]) -> Self:
@@ -59,10 +57,6 @@ class Engine:
         """Return what the distinct title words call up, (keywords, writable words), and each title word's row there."""
         keywords, rows = batch.title.unique(return_inverse=True)
         return self._caller.bind(keywords)(), rows
-
-    def follow(self, batch: Batch, context: Context, own: Own) -> Prediction:
-        """Predict each word of the batch's copies from those before it."""
-        return self._follower.bind(context, progress_along(batch), own)()
 
     def embed(self, words: Tensor) -> tuple[Tensor, Tensor]:
         """Return the (titles, words) writable `words` as the titles' own."""

@@ -11,7 +11,7 @@ from kgcopy.writer.decoding.engine import Eager, Engine
 from kgcopy.writer.decoding.shortlist import COMMON, OWN, shortlist
 from kgcopy.writer.hardware import training_precision
 from kgcopy.writer.model.batches import Batch, collate
-from kgcopy.writer.model.network import Network
+from kgcopy.writer.model.network import Network, progress_along
 from kgcopy.writer.model.storage import Blueprint
 from kgcopy.writer.onnx.quantize import Rounded, measure_ranges
 
@@ -39,10 +39,16 @@ def make_engine(blueprint: Blueprint, network: Network, characters: Tensor, is_f
     network.words.freeze()
     engine, settings = Engine(network, characters, shared), repr(blueprint.shape)
     batch = _made_up_batch(blueprint)
-    ranges = measure_ranges(lambda: (engine.call_up(batch), engine.follow(batch, engine.encode(batch), ())))
+    ranges = measure_ranges(partial(_follow, engine, batch))
     engine.run_with(lambda work: Graph(Rounded(work, ranges), settings))
     _rehearse(engine, batch)
     return engine
+
+
+def _follow(engine: Engine, batch: Batch) -> None:
+    """Run every pass, with all the steps of the batch's copies at once."""
+    engine.call_up(batch)
+    engine.step.bind(engine.encode(batch), progress_along(batch), ())()
 
 
 def _rehearse(engine: Engine, batch: Batch) -> None:

@@ -68,6 +68,5 @@ def test_preferences_are_the_networks_own(built):
     writer, preferences = Writer.load(stage, "cpu"), Preferences(stage)
     for row in (10, len(writer.vocabulary.words) - 1):
         logits = writer.network.head.call_up(writer.network.words(torch.tensor([row])), writer.lexicon)
-        np.testing.assert_allclose(
-            preferences.called_up(writer.vocabulary.words[row]), logits.softmax(-1)[0], rtol=1e-3
-        )
+        found = preferences.call_up(np.array([row]), np.arange(writer.vocabulary.writable))
+        np.testing.assert_allclose(found, logits.softmax(-1)[0], rtol=1e-3)
