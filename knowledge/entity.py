@@ -8,6 +8,9 @@ from typing import NamedTuple
 NAME_AND_SENSE = r"^(.+?) *(?:（(.+)）|\[(.+)\]|\((.+)\))$"
 BUILTIN_PREFIX = "glossary:"
 VAGUE = "泛称"  # the parent of words such as 礼物 and 工具, which are too wide to say what is sold
+# The weights of the reader and the writer depend on this order.
+SHOPPING_KINDS = ("product", "part", "material", "function", "style", "audience", "scene", "benefit", "brand")
+LONGEST_NEED = 3  # characters; a longer one is a phrase, such as 商务男士, and would swallow useful words
 
 _SCOPED = re.compile(r"([\w,]+):(.+)")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowledge.linking.kinds import SHOPPING_KINDS
+from knowledge.entity import SHOPPING_KINDS
 from knowledge.ragged import ranges
 
 _IDS = {kind: number for number, kind in enumerate(SHOPPING_KINDS, 1)}

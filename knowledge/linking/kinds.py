@@ -3,9 +3,9 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from knowledge.entity import SHOPPING_KINDS
 from warehouse.resources import shipped_toml
 
-SHOPPING_KINDS = ("product", "part", "material", "function", "style", "audience", "scene", "benefit", "brand")
 NEED_KINDS = ("scene", "audience", "style", "benefit")  # what a shelf can be named for
 THING_KINDS = ("product", "part", "material", "brand")
 OTHER_KINDS = ("person", "place", "work", "organization", "term", "filler", "attribute")

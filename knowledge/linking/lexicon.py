@@ -6,10 +6,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from ahocorasick_rs import AhoCorasick
 
-from knowledge.linking.kinds import NEED_KINDS, SHOPPING_KINDS, is_linkable
+from knowledge.entity import LONGEST_NEED, SHOPPING_KINDS
+from knowledge.linking.kinds import NEED_KINDS, is_linkable
 from knowledge.text.normalizing import normalize
 
-LONGEST_NEED = 3  # a longer one is a phrase, such as 商务男士, and would swallow useful words
 LONGEST_NAME = 20
 
 

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowledge.entity import Entity
+from knowledge.entity import SHOPPING_KINDS, Entity
 from knowledge.linking.clues import Clues
-from knowledge.linking.kinds import SHOPPING_KINDS, is_linkable
+from knowledge.linking.kinds import is_linkable
 from knowledge.linking.mentions import Mask, Positions, Titles
 from knowledge.linking.names import entity_keys
 from knowledge.linking.senses import Sense, has_several_meanings, is_trusted, weigh_senses

@@ -5,15 +5,12 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from knowledge.entity import VAGUE, Entity
+from knowledge.entity import LONGEST_NEED, SHOPPING_KINDS, VAGUE, Entity
 from knowledge.glossary import glossary_entities
 from knowledge.products.wording import broader_kinds
 from knowledge.text.finding import name_finder
 from knowledge.text.normalizing import normalize
 from knowledge.text.segmenter import Segmenter
-
-WORD_KINDS = ("product", "part", "material", "function", "style", "audience", "scene", "benefit", "brand")
-LONGEST_NEED = 3  # a longer one is a phrase, such as 商务男士, and would swallow useful words
 
 
 class Names:
@@ -29,9 +26,9 @@ class Names:
         self.numbers = {key: number for number, key in enumerate(self.keys)}
         self.finder = name_finder(self.keys)
 
-        bits = {kind: 1 << place for place, kind in enumerate(WORD_KINDS)}
+        bits = {kind: 1 << place for place, kind in enumerate(SHOPPING_KINDS)}
         masks = [sum({bits.get(sense.kind or "", 0) for sense in senses}) for senses in self.senses.values()]
-        self.word_kinds = (np.array([*masks, 0])[:, None] >> np.arange(len(WORD_KINDS)) & 1).astype(bool)
+        self.word_kinds = (np.array([*masks, 0])[:, None] >> np.arange(len(SHOPPING_KINDS)) & 1).astype(bool)
         self.is_goods = self.word_kinds[:, 0].copy()
         self.goods = list(map(_goods_among, self.sense_lists))
         codes = {kind: code for code, kind in enumerate([*broader_kinds(), VAGUE])}
@@ -45,7 +42,7 @@ class Names:
                 self.parents[number] = -1
 
         # 法式复古 names a shelf, but says two things of a product.
-        is_need = self.word_kinds[:-1, WORD_KINDS.index("style") : WORD_KINDS.index("brand")].any(axis=1)
+        is_need = self.word_kinds[:-1, SHOPPING_KINDS.index("style") : SHOPPING_KINDS.index("brand")].any(axis=1)
         is_pair = [len(key) == 4 and key[:2] in self.numbers and key[2:] in self.numbers for key in self.keys]
         self.is_phrase = is_need & is_pair & ~self.is_goods[:-1]
 
@@ -58,7 +55,7 @@ class Names:
         return (goods.canonical or goods.name).lower() if goods else key
 
     def has_kind(self, kind: str) -> np.ndarray:
-        return self.word_kinds[:, WORD_KINDS.index(kind)]
+        return self.word_kinds[:, SHOPPING_KINDS.index(kind)]
 
     @cached_property
     def segmenter(self) -> Segmenter:
@@ -95,7 +92,7 @@ def _goods_among(senses: list[Entity]) -> Entity | None:
 @cache
 def _glossary_senses() -> dict[str, list[Entity]]:
     senses: dict[str, list[Entity]] = {}
-    for kind in WORD_KINDS:
+    for kind in SHOPPING_KINDS:
         for entity in glossary_entities(kind).values():
             senses.setdefault(entity.name.lower(), []).append(entity)
     return senses

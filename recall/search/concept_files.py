@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from knowledge.entity import Entity
-from knowledge.linking.kinds import NEED_KINDS, SHOPPING_KINDS
+from knowledge.entity import SHOPPING_KINDS, Entity
+from knowledge.linking.kinds import NEED_KINDS
 from knowledge.linking.names import name_key
 from knowledge.text.segmenter import Segmenter
 from knowledge.vectors.bags import encode_bags

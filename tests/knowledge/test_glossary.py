@@ -1,5 +1,5 @@
+from knowledge.entity import SHOPPING_KINDS
 from knowledge.glossary import glossary_entities
-from knowledge.linking.kinds import SHOPPING_KINDS
 
 
 def test_every_entry_has_its_own_id_a_shopping_kind_and_a_description(glossary):

@@ -17,7 +17,7 @@ from kgcopy.copywriting.language_model.request import Described
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.runtime.models import Folders
-from knowledge.linking.kinds import SHOPPING_KINDS
+from knowledge.entity import SHOPPING_KINDS
 from knowledge.linking.names import name_key
 from knowledge.linking.titles import LinkedTitles
 from knowledge.products.wording import broader_kinds
