@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from knowledge.linking.mentions import Positions, Titles
 from knowledge.ragged import ranges
-from knowledge.text.finding import find_all, name_finder
+from knowledge.text.finding import code_points, find_all, name_finder
 
 TITLES_AT_ONCE = 64
 CHARACTER_BITS = 21
@@ -33,7 +33,7 @@ class Clues:
 
     def of_titles(self, titles: Titles) -> tuple[Positions, Positions]:
         """Return the rows and the clues that lie within a word of the titles, by row."""
-        characters = np.frombuffer(titles.text.encode("utf-32-le"), np.uint32).astype(np.int64)
+        characters = code_points(titles.text).astype(np.int64)
         start = np.flatnonzero(titles.word_at[:-1] == titles.word_at[1:])
         codes = (characters[:-1] << CHARACTER_BITS | characters[1:])[start]
         if self._latin:

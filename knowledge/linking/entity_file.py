@@ -13,6 +13,7 @@ from knowledge.linking.linker import Linker, reader_for
 from knowledge.linking.mentions import Titles
 from knowledge.linking.names import LONGEST_KEY, entity_keys
 from knowledge.products.reader import ProductReader
+from knowledge.text.finding import code_points
 from knowledge.text.segmenter import Segmenter
 from warehouse.inputs import ENTITIES
 from warehouse.store.stages import count_rows, load_rows, load_table
@@ -81,8 +82,8 @@ def load_linked(path: Path, links: pa.Table) -> pa.Table:
 
 def _may_occur(keys: pa.ListArray, words: pa.ListArray) -> np.ndarray:
     """Mark the keys whose first three characters and last three are both in the titles."""
-    names, text = Titles(keys), _characters(Titles(words).text)
-    letters, starts, ends = _characters(names.text), names.word_edges[:-1], names.word_edges[1:]
+    names, text = Titles(keys), code_points(Titles(words).text)
+    letters, starts, ends = code_points(names.text), names.word_edges[:-1], names.word_edges[1:]
     is_met = np.zeros(len(starts), bool)
     for size in (1, 2, 3):
         sized = np.flatnonzero(np.minimum(ends - starts, 3) == size)
@@ -91,10 +92,6 @@ def _may_occur(keys: pa.ListArray, words: pa.ListArray) -> np.ndarray:
         found = pc.is_in(_runs(letters, places, size), known).to_numpy(zero_copy_only=False)
         is_met[sized] = found.reshape(2, -1).all(axis=0)
     return is_met
-
-
-def _characters(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
 def _runs(characters: np.ndarray, starts: np.ndarray, size: int) -> pa.Array:

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from ahocorasick_rs import AhoCorasick
 from numpy.typing import NDArray
 
-from knowledge.text.finding import find_all
+from knowledge.text.finding import code_points, find_all
 
 Positions = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -18,15 +18,15 @@ class Titles:
     def __init__(self, words: pa.ListArray) -> None:
         if isinstance(words, pa.ChunkedArray):
             words = words.combine_chunks()
-        self.words = words.flatten()
-        self.text: str = pc.binary_join(pa.ListArray.from_arrays([0, len(self.words)], self.words), "")[0].as_py()
+        flat = words.flatten()
+        self.text: str = pc.binary_join(pa.ListArray.from_arrays([0, len(flat)], flat), "")[0].as_py()
         if " " in self.text:
-            self.words, self.text = pc.replace_substring(self.words, " ", ""), self.text.replace(" ", "")
+            flat, self.text = pc.replace_substring(flat, " ", ""), self.text.replace(" ", "")
         self.row_of_word = pc.list_parent_indices(words).to_numpy()
         self.first_word = np.searchsorted(self.row_of_word, np.arange(len(words) + 1))
-        self.word_lengths = pc.utf8_length(self.words).to_numpy()
-        self.word_edges = np.concatenate([[0], self.word_lengths.cumsum()])
-        self.word_at = np.arange(len(self.words)).repeat(self.word_lengths)
+        lengths = pc.utf8_length(flat).to_numpy()
+        self.word_edges = np.concatenate([[0], lengths.cumsum()])
+        self.word_at = np.arange(len(flat)).repeat(lengths)
 
     def find(self, finder: AhoCorasick) -> tuple[Positions, Positions, Positions]:
         """Return the name, first character and end of each occurrence that lies within one title."""
@@ -48,7 +48,7 @@ class Titles:
         part_of_word = (first == last) & (is_long | (at_an_edge & (end - start == 2) & (before + after >= 2)))
         across_words = (first != last) & is_new & ((before == 0) | is_long)
 
-        codes = np.frombuffer(self.text.encode("utf-32-le") + bytes(4), np.uint32)
+        codes = code_points(self.text + "\0")
         is_letter, is_digit = (codes >= ord("a")) & (codes <= ord("z")), (codes >= ord("0")) & (codes <= ord("9"))
 
         def cuts_a_run(at: Positions) -> Mask:

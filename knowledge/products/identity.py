@@ -61,11 +61,10 @@ def identify(evidence: Evidence, model: TypeModel) -> list[Identity]:
     is_placed = is_own & (goods >= 0) & (names.parents[goods] >= 0)  # a shop's word for its own goods is taken
     shares[is_placed] = np.eye(len(kinds))[names.parents[goods[is_placed]]]
     by_category = np.exp(bags[1].kinds)[evidence.category]
-    has_category = (np.diff(evidence.categories.firsts) > 1)[evidence.category]
 
     def is_surely(group: str) -> list[bool]:
         is_member = np.isin(kinds, broader_kinds(group))
-        is_allowed = ~has_category | (by_category @ is_member >= LEAST_BY_CATEGORY)
+        is_allowed = ~evidence.has_category | (by_category @ is_member >= LEAST_BY_CATEGORY)
         is_listed = is_written & is_known & np.append(is_member, False)[names.parents[goods]]
         return ((shares @ is_member >= np.where(is_listed, 0.5, SURELY)) & is_allowed).tolist()
 

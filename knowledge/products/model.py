@@ -44,6 +44,7 @@ class Evidence:
         numbers: dict[str, int] = {}
         self.category = np.array([numbers.setdefault(text, len(numbers)) for text in categories], np.int64)
         self.categories = Passages(list(numbers), names)
+        self.has_category = (np.diff(self.categories.firsts) > 1)[self.category]
         self.category_goods = _last_goods(self.categories, names)[self.category]
 
 
@@ -109,7 +110,7 @@ class TypeModel:
         head = titles.codes[spans.end - 1].clip(max=len(self.is_head) - 1)
         parent = names.parents[spans.ending]
         kind = np.where((parent >= 0) & (spans.ending_size > 1), parent, self.layer("bag_kinds", vector).argmax(axis=1))
-        has_category = (np.diff(evidence.categories.firsts) > 1)[category]
+        has_category = evidence.has_category[spans.row]
         category_goods = evidence.category_goods[spans.row]
         heads = self.weights["heads"][head].T / np.float32(255)
         strength = np.where(own < 0, heads[1] / 2, self.rates[own, RATES.index("chosen")])
@@ -173,20 +174,19 @@ class TypeModel:
             return np.append(values, missing)[best]
 
         best[none > np.maximum(of_best(backing), 0.5)] = -1
-        parent, ending_size = of_best(names.parents[spans.ending], -1), of_best(spans.ending_size)
+        parent, ending_size = of_best(parents, -1), of_best(spans.ending_size)
         is_known = of_best(names.is_goods[spans.name]) > 0
         word = of_best(bags.word[titles.word_at[spans.end - 1]], -1)
         one_hot = np.eye(len(broader_kinds()) + 1, len(broader_kinds()), dtype=np.float32)
-        has_category = (np.diff(evidence.categories.firsts) > 1)[evidence.category, None]
         votes = np.zeros((count, len(one_hot)))
-        np.add.at(votes, (spans.row, names.parents[spans.ending]), shares * (spans.ending_size > 1))
+        np.add.at(votes, (spans.row, parents), shares * (spans.ending_size > 1))
         books, toys = map(broader_kinds().index, (BOOKS, TOYS))
         kind_features = [
             one_hot[np.where(evidence.is_bookish, books, -1)],
             one_hot[np.where(evidence.has_bricks, toys, -1)],
             bags.kinds,
             log_softmax(self.layer("bag_kinds", self.vectors[word])),
-            has_category * categories.kinds[evidence.category],
+            evidence.has_category[:, None] * categories.kinds[evidence.category],
             one_hot[np.where(is_known, parent, -1)],
             one_hot[np.where(is_known, parent, -1)] * (of_best(backing) * np.minimum(ending_size - 1, 2))[:, None],
             one_hot[np.where(~is_known & (ending_size > 1), parent, -1)],

@@ -9,7 +9,7 @@ import numpy as np
 from knowledge.entity import Entity
 from knowledge.products.names import Names
 from knowledge.ragged import without_overlaps
-from knowledge.text.finding import find_all
+from knowledge.text.finding import code_points, find_all
 
 BASE = 0x9E3779B97F4A7C15  # odd, so that it has an inverse modulo 2**64
 
@@ -29,7 +29,7 @@ class Passages:
     def __init__(self, texts: Sequence[str], names: Names) -> None:
         self._names = names
         self.texts, self.text = texts, "\n".join([*texts, ""])
-        self.codes = np.frombuffer(self.text.encode("utf-32-le"), np.uint32)
+        self.codes = code_points(self.text)
         sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
         self.firsts = np.append(0, np.cumsum(sizes))
         self.row_at = np.repeat(np.arange(len(texts)), sizes)

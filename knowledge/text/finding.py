@@ -11,6 +11,10 @@ def name_finder(names: Iterable[str]) -> AhoCorasick:
     return AhoCorasick(names, store_patterns=False, implementation=Implementation.ContiguousNFA)
 
 
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
 def find_all(finder: AhoCorasick, text: str) -> np.ndarray:
     """Return three rows: the number, the start and the end of each occurrence. They may overlap."""
     found = finder.find_matches_as_indexes(text, overlapping=True)
