@@ -16,7 +16,7 @@ from knowledge.products.reader import ProductReader
 from knowledge.text.finding import code_points
 from knowledge.text.segmenter import Segmenter
 from warehouse.inputs import ENTITIES
-from warehouse.store.stages import count_rows, load_rows, load_table
+from warehouse.store.stages import count_rows, load_as, load_table
 
 ROWS_PER_GROUP = 2000  # a group is the least that can be read
 FEW_TITLES = 500  # beyond this, listing their substrings costs more than sifting the keys
@@ -32,11 +32,8 @@ def save_entities(entities: pa.Table, path: Path) -> None:
 
 
 def load_entities(path: Path, rows: np.ndarray | None = None) -> pa.Table:
-    """Return the saved `ENTITIES`, or only these rows. What an older file does not say is null."""
-    stored = [name for name in ENTITIES.names if name in pq.read_schema(path).names]
-    folder, name = path.parent, path.stem
-    table = load_table(folder, name, stored) if rows is None else load_rows(folder, name, rows, stored)
-    return pa.concat_tables([ENTITIES.empty_table(), table], promote_options="default").cast(ENTITIES)
+    """Return the saved `ENTITIES`, or only these rows."""
+    return load_as(path.parent, path.stem, ENTITIES, rows)
 
 
 @lru_cache(1)

@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from knowledge.linking.linker import Linker
 from knowledge.products.reader import RECORDS_AT_ONCE
@@ -18,7 +17,7 @@ from knowledge.products.table import READINGS, WITH_FACTS, readings_table
 from knowledge.ragged import ranges
 from knowledge.text.segmenter import Segmenter
 from warehouse.store.parts import Parts, part_folders
-from warehouse.store.stages import count_rows, load_table, save_tables
+from warehouse.store.stages import count_rows, load_as, load_table, save_tables
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class LinkedTitles:
         if part_folders(folder):
             parts = Parts.load(folder)
             return cls.gather(parts if rows is None else parts.take(rows), with_facts)
-        products = _load_readings(folder, WITH_FACTS if with_facts else READINGS)
+        products = load_as(folder, "titles", WITH_FACTS if with_facts else READINGS)
         titles = cls(load_words(folder), load_table(folder, "links"), products)
         return titles if rows is None else titles.take(rows)
 
@@ -92,21 +91,14 @@ class LinkedTitles:
     def gather(cls, parts: Parts, with_facts: bool = False) -> Self:
         pieces = [cls.load(folder, parts.row[rows], with_facts) for folder, rows in parts.by_part()]
         joined = cls.join(pieces or [cls.load(parts.folders[0], parts.row, with_facts)])
-        return joined.take(np.argsort(np.argsort(parts.part, kind="stable")))
+        return joined.take(parts.joined_order())
 
 
 def load_readings(titles: Path) -> pa.Table:
     """Return the `WITH_FACTS` of a catalog's stage, without its words and links."""
     parts = Parts.load(titles)
-    pieces = [_load_readings(folder, WITH_FACTS).take(parts.row[rows]) for folder, rows in parts.by_part()]
-    return pa.concat_tables(pieces).take(np.argsort(np.argsort(parts.part, kind="stable")))
-
-
-def _load_readings(folder: Path, schema: pa.Schema) -> pa.Table:
-    """The pairs of a format 1 workspace have only their types, and null for the rest."""
-    stored = [name for name in schema.names if name in pq.read_schema(folder / "titles.parquet").names]
-    tables = [schema.empty_table(), load_table(folder, "titles", stored)]
-    return pa.concat_tables(tables, promote_options="default").cast(schema)
+    pieces = [load_as(folder, "titles", WITH_FACTS).take(parts.row[rows]) for folder, rows in parts.by_part()]
+    return pa.concat_tables(pieces).take(parts.joined_order())
 
 
 def count_titles(folder: Path) -> int:

@@ -52,6 +52,10 @@ class Parts:
         groups = np.split(np.argsort(self.part, kind="stable"), np.cumsum(self.uses()))
         return ((folder, rows) for folder, rows in zip(self.folders, groups, strict=False) if len(rows))
 
+    def joined_order(self) -> np.ndarray:
+        """Return where each row of the stage lies once the pieces of `by_part` are joined."""
+        return np.argsort(np.argsort(self.part, kind="stable"))
+
     def save(self, stage: Path) -> None:
         shutil.rmtree(stage / PARTS, ignore_errors=True)  # an interrupted job's
         is_used = self.uses() > 0

@@ -56,6 +56,14 @@ def load_rows(folder: Path, name: str, rows: np.ndarray, columns: list[str]) -> 
         return pa.concat_tables([file.schema_arrow.empty_table().select(columns), *parts])
 
 
+def load_as(folder: Path, name: str, schema: pa.Schema, rows: np.ndarray | None = None) -> pa.Table:
+    """Return a table, or only these rows, in `schema`. A column that an older file lacks is null."""
+    stored = pq.read_schema(folder / f"{name}.parquet").names
+    columns = [column for column in schema.names if column in stored]
+    table = load_table(folder, name, columns) if rows is None else load_rows(folder, name, rows, columns)
+    return pa.concat_tables([schema.empty_table(), table], promote_options="default").cast(schema)
+
+
 def stage_folder(parent: Path, name: str, *inputs: object) -> Path:
     code = version("kgcopy"), shipped_toml(__package__, "stage_versions.toml").get(name)
     recipe = json.dumps([code, inputs], default=_describe, sort_keys=True)
