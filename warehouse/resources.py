@@ -1,9 +1,9 @@
 """The word lists, patterns and queries that ship beside the code that reads them."""
 
-import csv
 import tomllib
 from functools import cache
 from importlib.resources import files
+from itertools import zip_longest
 from typing import Any
 
 
@@ -19,5 +19,6 @@ def shipped_toml(package: str | None, name: str) -> dict[str, Any]:
 
 def shipped_rows(package: str | None, name: str) -> list[dict[str, str]]:
     """Return the rows of a tab-separated file with a header. Cells that a row leaves out are empty."""
-    lines = shipped_text(package, name).splitlines()
-    return list(csv.DictReader(lines, restval="", delimiter="\t", quoting=csv.QUOTE_NONE))
+    header, *lines = shipped_text(package, name).splitlines()
+    columns = header.split("\t")
+    return [dict(zip_longest(columns, line.split("\t"), fillvalue="")) for line in lines if line]

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from knowledge.entity import Entity, entity_id, split_sense
-from warehouse.resources import shipped_text
+from warehouse.resources import shipped_rows
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -41,9 +41,7 @@ def glossary_entities(kind: str) -> dict[str, Entity]:
 
 
 def glossary_rows(kind: str) -> list[dict[str, str]]:
-    header, *lines = shipped_text(__name__, FILES[kind]).splitlines()
-    columns = header.split("\t")
-    return [dict(zip(columns, line.split("\t"), strict=False)) for line in lines]
+    return shipped_rows(__name__, FILES[kind])
 
 
 def _split(cell: str | None) -> tuple[str, ...]:

@@ -62,7 +62,7 @@ def _labels_by_unit() -> dict[str, dict[str, str]]:
     by_unit: dict[str, dict[str, str]] = {}
     for row in glossary_rows("attribute"):
         entity = glossary_entities("attribute")[row["name"]]
-        for unit in normalize(row.get("units", "")).split("|"):
+        for unit in normalize(row["units"]).split("|"):
             by_unit.setdefault(unit, {}).update({name.lower(): entity.name for name in (*entity.aliases, entity.name)})
     return by_unit
 
