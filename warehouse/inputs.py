@@ -1,6 +1,6 @@
 """The shape of each input once it has been read. Null means unknown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 
@@ -31,7 +31,7 @@ VARIANTS = pa.schema([("id", pa.string()), ("sku", pa.string()), *(PRODUCTS.fiel
 UNKNOWN = -1
 UPDATES = pa.schema(
     [
-        *[field for field in PRODUCTS if field.name not in ("in_stock", "on_sale")],
+        *[column for column in PRODUCTS if column.name not in ("in_stock", "on_sale")],
         ("in_stock", pa.int8()),
         *[(name, pa.string()) for name in ("parent", "sku", "option", "warehouse")],
         ("deleted", pa.bool_()),
@@ -77,4 +77,4 @@ class Sifted:
     """The rows that were kept, and a `REJECTS` row for everything that was not."""
 
     rows: pa.Table
-    rejects: pa.Table
+    rejects: pa.Table = field(default_factory=REJECTS.empty_table)

@@ -14,9 +14,9 @@ from kgcopy.ads.config import TITLE_KIND
 from kgcopy.ads.pages import page_body
 from tagging.cleaning import clean_copy
 from warehouse.errors import InputError
-from warehouse.reading.catalog import catalog_fields
 from warehouse.reading.options import ReadOptions
 from warehouse.reading.pairs import pair_fields
+from warehouse.reading.product_rows import catalog_fields
 from warehouse.reading.table import read_table
 
 logger = logging.getLogger(__name__)

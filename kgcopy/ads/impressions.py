@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from warehouse.errors import InputError
 from warehouse.inputs import Sifted
-from warehouse.reading.catalog import is_footer
 from warehouse.reading.fields import Fields
 from warehouse.reading.options import NO_OPTIONS, ReadOptions
+from warehouse.reading.product_rows import is_footer
 from warehouse.reading.sifting import reject, split_by_file, with_columns
 from warehouse.reading.table import read_table
 from warehouse.reading.values import parse_counts

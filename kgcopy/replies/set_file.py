@@ -16,8 +16,8 @@ from kgcopy.replies.canonical import TONES, gist, reply_id, tone
 from kgcopy.replies.request import SET_FILE, Reply
 from warehouse.errors import InputError
 from warehouse.export import save_table
-from warehouse.reading.catalog import is_footer
 from warehouse.reading.fields import Fields
+from warehouse.reading.product_rows import is_footer
 from warehouse.reading.table import read_table
 from warehouse.store.atomic import file_version, replacing
 from warehouse.store.stages import load_table

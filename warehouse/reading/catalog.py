@@ -17,18 +17,10 @@ from warehouse.reading.columns import MissingColumnError
 from warehouse.reading.fields import Fields, fold_header
 from warehouse.reading.identity import KNOWN, Identifier
 from warehouse.reading.options import NO_OPTIONS, ReadOptions
-from warehouse.reading.product_rows import (
-    catalog_fields,
-    clean_titles,
-    is_footer,
-    parse_rows,
-    read_rows,
-)
+from warehouse.reading.product_rows import catalog_fields, clean_titles, parse_rows, read_rows
 from warehouse.reading.sifting import concatenate, reject, with_columns
 from warehouse.reading.table import check_row_limit
 from warehouse.reading.variants import under_parents, variant_keys, with_product_status
-
-__all__ = ["Updated", "catalog_fields", "is_footer", "read_catalog", "update_catalog"]
 
 logger = logging.getLogger(__name__)
 
@@ -133,9 +125,9 @@ def _with_products(
     """Join the sheets, rejecting each row that has no title for a product that has none elsewhere."""
     titled = [chunk for rows in sheets for chunk in rows["id"].filter(rows["title"].is_valid()).chunks]
     named = pa.chunked_array([*stored.chunks, *titled], pa.string())
-    parts = [Sifted(UPDATES.empty_table(), REJECTS.empty_table())]
+    parts = [Sifted(UPDATES.empty_table())]
     for at, rows in enumerate(sheets):
-        read = Sifted(rows, REJECTS.empty_table())
+        read = Sifted(rows)
         if rows["title"].null_count:
             reason = "no product has this id" if at in complaints else "no title"
             is_shared = pc.and_(rows["id"].is_null(), rows["given_id"].is_valid())
@@ -168,7 +160,7 @@ def _unused(rows: pa.Table, merged: Merged) -> pa.Table:
             "%s rows are older than what is stored, which stays. The first is line %s of %s.",
             *(f"{count:,}", rows["line"][at], rows["file"][at]),
         )
-    read = Sifted(rows.select(["id", "title", "file", "line"]), REJECTS.empty_table())
+    read = Sifted(rows.select(["id", "title", "file", "line"]))
     masks = {OUTDATED: merged.is_outdated, SUPERSEDED: merged.is_superseded & ~merged.is_outdated}
     return pa.concat_tables(
         reject(read, pa.array(mask), reason, "catalog", "title", "id").rejects for reason, mask in masks.items()

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.errors import InputError
-from warehouse.inputs import DEMAND, REJECTS, SEARCH, Sifted
+from warehouse.inputs import DEMAND, SEARCH, Sifted
 from warehouse.reading.columns import MissingColumnError, filled_cells, prose_size, value_columns
 from warehouse.reading.fields import Fields, Rows
 from warehouse.reading.grid import usual_width
@@ -32,7 +32,7 @@ _COMPLAINT = r"^(?:[12](?:\.\d+)?(?:[星分]|\s.*)?|[一二两]星|差评|中评
 def read_demand(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> Sifted:
     """Return `DEMAND` with unique ids. Rejects hold no text, which could be personal."""
     files = [_read_file(Path(path), options) for path in dict.fromkeys(paths)]
-    read = concatenate([Sifted(DEMAND.empty_table(), REJECTS.empty_table()), *files])
+    read = concatenate([Sifted(DEMAND.empty_table()), *files])
     rows = read.rows.filter(pc.invert(superseded(read.rows["id"], np.arange(len(read.rows)))))
     return Sifted(rows, with_columns(read.rejects, text=pa.nulls(len(read.rejects), pa.string())))
 

@@ -34,10 +34,11 @@ PLATFORM_ID = r"^\d{9,}$"  # unique across shops
 class Identifier:
     """Gives ids to the rows of one command's files in turn. Each sees the stored products and the earlier files."""
 
-    def __init__(self, stored: pa.Table, force: bool = False) -> None:
-        self.known = stored.select(KNOWN)
+    def __init__(self, known: pa.Table, force: bool) -> None:
+        """`known` has the `KNOWN` columns of the stored products."""
+        self.known = known
         self.renamed: dict[str, str] = {}  # title hashes, and the shop's own ids that have taken their place
-        self._force, self._given = force, stored.select(KNOWN)[:0]
+        self._force, self._given = force, known[:0]
 
     def identify(self, rows: pa.Table) -> pa.Table:
         """Return one file's rows with the ids of their products. A row with neither id nor title is left with none."""
@@ -91,7 +92,7 @@ class Identifier:
     def _check_clashes(self, rows: pa.Table) -> None:
         shared = with_columns(rows.select(["id", "title"]), was=_lookup(rows["id"], self.known)["title"]).drop_null()
         sample = {row["id"]: row for row in reversed(_sample(shared).to_pylist())}.values()
-        clashes = [row for row in sample if likeness(row["was"], row["title"]) < SAME_GOODS]
+        clashes = [row for row in sample if not same_goods(row["was"], row["title"])]
         if not clashes:
             return
         example = "{id} was {was}, and here it is {title}".format(**clashes[-1])
@@ -182,7 +183,7 @@ def _without_shared(rows: pa.Table) -> Column:
     shared = []
     for group in groups.to_pylist():
         first, *others = group["title_distinct"]
-        unrelated = sum(likeness(first, title) < SAME_GOODS for title in others)
+        unrelated = sum(not same_goods(first, title) for title in others)
         if unrelated > (1 if group["sku_count"] else 0) and 2 * unrelated >= len(others):
             shared.append(group["id"])
     if not shared:

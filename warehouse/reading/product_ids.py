@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.reading.fields import fold_header
-from warehouse.reading.values import Column
+from warehouse.reading.values import Column, all_match
 from warehouse.resources import shipped_toml
 
 logger = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ def stable_hash(prefix: str, texts: Column) -> pa.ChunkedArray:
 def counts_rows(cells: Column) -> bool:
     """Tell whether cells are 0, 1, 2… or 1, 2, 3… in some order, give or take the odd missing row."""
     cells = cells.drop_null()
-    if not len(cells) or not pc.all(pc.match_substring_regex(cells, r"^(0|[1-9]\d{0,8})$")).as_py():
+    if not len(cells) or not all_match(cells, r"^(0|[1-9]\d{0,8})$"):
         return False
     numbers = np.sort(cells.cast(pa.int64()).to_numpy())
     return bool(numbers[0] <= 1 and (np.diff(numbers) > 0).all() and 0 < numbers[-1] <= 2 * len(numbers))
@@ -57,7 +57,7 @@ def doubt_of_ids(header: str, cells: Sequence[str], stored_ids: Column) -> int |
     column, name = pa.array(cells, pa.string()), fold_header(header)
     if numbers_rows(header, column):
         return 3 if name in _rules()["vague"] else None
-    if pc.all(pc.match_substring_regex(column, _rules()["placeholder"])).as_py():
+    if all_match(column, _rules()["placeholder"]):
         return 4
     if 2 * pc.sum(pc.is_in(stored_ids, column), min_count=0).as_py() > len(set(cells)):
         return 0
@@ -79,7 +79,7 @@ def ids_by_text(texts: Column, stored: pa.Table) -> pa.ChunkedArray:
     """Return the stored id of each text, or null. The second row with a text gets the second id that has it."""
     with duckdb.connect() as db:
         db.register("given", pa.table({"place": np.arange(len(texts)), "text": texts}))
-        db.register("kept", stored.rename_columns(["id", "text"]))
+        db.register("kept", stored)
         return db.sql(_BY_TEXT).to_arrow_table()[0]
 
 

@@ -53,7 +53,7 @@ def collect(batches: Iterable[Sifted], fields: Fields) -> Sifted:
     """Join batches into one table, up to the limit on rows."""
     columns = [(field, pa.list_(pa.string()) if field in fields.lists else pa.string()) for field in fields.names]
     schema = pa.schema([*columns, REJECTS.field("file"), REJECTS.field("line")])
-    parts, count = [Sifted(schema.empty_table(), REJECTS.empty_table())], 0
+    parts, count = [Sifted(schema.empty_table())], 0
     with progress(f"Reading {fields.input}") as bar:
         for batch in batches:
             parts.append(batch)

@@ -64,7 +64,7 @@ def with_unit(cells: pa.Array, header: str) -> pa.Array:
 
 def parse_prices(rows: pa.Table, field: str, options: ReadOptions = NO_OPTIONS) -> Column:
     """Read `¥1,299.00` or `59元`. A range or a list of prices gives its lowest."""
-    if _all_match(rows[field], r"^\d{1,12}(\.\d\d?)?$"):
+    if all_match(rows[field], r"^\d{1,12}(\.\d\d?)?$"):
         return rows[field].cast(pa.float64())
     has_lists = any(map(_is_comma_list, pc.unique(rows[field]).drop_null().to_pylist()))
 
@@ -103,13 +103,13 @@ def _size(number: str) -> float:
     return float(".".join([re.sub(r"\D", "", whole) or "0", *decimals]))
 
 
-def _all_match(cells: Column, pattern: str) -> bool:
+def all_match(cells: Column, pattern: str) -> bool:
     return bool(pc.all(pc.match_substring_regex(cells, pattern), min_count=0).as_py())
 
 
 def parse_counts(rows: pa.Table, field: str, options: ReadOptions = NO_OPTIONS) -> Column:
     """Read `1,200`, `已售9万+` or `300人付款`. Views and ratings (`18人看过`, `100%好评`) are not counts."""
-    if _all_match(rows[field], r"^\d{1,14}$"):
+    if all_match(rows[field], r"^\d{1,14}$"):
         return rows[field].cast(pa.int64())
 
     def amounts(text: str) -> list[tuple[str, str]]:

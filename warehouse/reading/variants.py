@@ -1,6 +1,5 @@
 """Recognise the rows that are variants (SKUs) of one product."""
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -58,6 +57,6 @@ def with_product_status(rows: pa.Table) -> pa.Table:
     continues = pc.and_(rows["title"].is_null(), rows["sku"].is_valid())
     if not pc.any(continues).as_py():
         return rows
-    titled = rows.select(["id", "listed"]).filter(np.asarray(rows["title"].is_valid()))
+    titled = rows.select(["id", "listed"]).filter(rows["title"].is_valid())
     above = titled["listed"].take(pc.index_in(rows["id"], titled["id"]))
     return with_columns(rows, listed=pc.coalesce(rows["listed"], pc.if_else(continues, above, None)))
