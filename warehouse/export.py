@@ -54,7 +54,7 @@ def export_sheets(sheets: Mapping[str, pa.Table], path: Path) -> None:
         raise InputError(f"{path} cannot hold several sheets. End its name in .xlsx.")
     _check_fits(max(map(len, sheets.values()), default=0))
     streams = {name: table.to_reader(ROWS_AT_ONCE) for name, table in sheets.items()}
-    write_whole(path, lambda draft: _write_workbook(streams, draft))
+    _replace(path, lambda draft: _write_workbook(streams, draft))
 
 
 def check_export_path(path: Path, inputs: Iterable[Path] = ()) -> None:

@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from warehouse.sql.database import Connection
-from warehouse.sql.drafts import FILE, STAMP, Draft, header, read_stamp, was_edited
+from warehouse.sql.drafts import FILE, STAMP, Draft, header, read_stamp, seal, was_edited
 from warehouse.store.snapshots import Store
 
 logger = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ class AnalystsFile:
     def holds(self, contents: str) -> bool:
         """A copy of a workspace may have the file itself in place of the link."""
         with suppress(FileNotFoundError):
-            as_written = {"contents": contents, "header": header(self.path), "bytes": self.path.stat().st_size}
+            as_written = {"contents": contents, **seal(self.path)}
             folders = [self.path.resolve().parent] if self.path.is_symlink() else self._home.iterdir()
             return any(read_stamp(folder).items() >= as_written.items() for folder in folders)
         return False

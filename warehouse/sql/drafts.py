@@ -46,8 +46,7 @@ class Draft:
         sync(self.folder / FILE)
 
     def stamp(self, contents: str) -> str:
-        file = self.folder / FILE
-        return json.dumps(self._holds | {"contents": contents, "header": header(file), "bytes": file.stat().st_size})
+        return json.dumps({**self._holds, "contents": contents, **seal(self.folder / FILE)})
 
     def _copy_earlier(self, wanted: str, stages: Path) -> dict[str, str]:
         """DuckDB saves a change in free blocks and then rewrites the header. So a file that still has its header once
@@ -59,7 +58,7 @@ class Draft:
                 if is_fit and not was_edited(folder):
                     self._empty()
                     shutil.copyfile(source, copy)
-                    if not was_edited(folder) and (header(copy), copy.stat().st_size) == _seal(stamp):
+                    if not was_edited(folder) and stamp.items() >= seal(copy).items():
                         return {name: stamp[name] for name in ("foundation", "catalog")}
         return {}
 
@@ -96,5 +95,6 @@ def header(file: Path) -> str:
         return hashlib.sha256(stream.read(HEADER_BYTES)).hexdigest()
 
 
-def _seal(stamp: Mapping[str, object]) -> tuple[object, object]:
-    return stamp["header"], stamp["bytes"]
+def seal(file: Path) -> dict[str, object]:
+    """Return the entries of a stamp that tell its file from any other."""
+    return {"header": header(file), "bytes": file.stat().st_size}

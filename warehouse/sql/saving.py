@@ -49,7 +49,7 @@ def patch_database(connection: Connection, path: Path, held: Path, catalog: Path
     """Update a file with the same `foundation` and the catalog `held`. Return false if too much has changed."""
     found = compare_catalogs(held, catalog)
     _attach(connection, path)
-    is_fresh = found.is_added | found.differs_in(DESCRIBING) | _is_retyped(connection, catalog)
+    is_fresh = found.is_described_anew | _is_retyped(connection, catalog)
     is_outdated = found.is_left_by(~is_fresh)
     if max(is_outdated.mean(), is_fresh.mean()) > MOST_PATCHED or not _add_columns(connection):
         connection.execute("DETACH saved")

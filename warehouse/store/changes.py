@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from warehouse.catalog import catalog_columns, load_catalog
-from warehouse.inputs import DESCRIBING, ENTITIES, PAIRS, PRODUCTS
+from warehouse.inputs import ENTITIES, PAIRS, PRODUCTS
 from warehouse.plain import quoted
 from warehouse.resources import shipped_text
-from warehouse.store.comparing import Comparison, compare_catalogs, load_products
+from warehouse.store.comparing import PLACE, Comparison, compare_catalogs, load_products
 from warehouse.store.damage import find_damage
 from warehouse.store.stages import load_table, make_stage
 
@@ -23,7 +23,7 @@ CHANGES = pa.schema(
         *[(name, pa.string()) for name in ("item", "change", "tag", "id", "name", "was", "became")],
     ]
 )
-NOT_CONTENT = ("id", "file", "line")
+NOT_CONTENT = ("id", *PLACE)
 
 # item -> its stage and table, what its tag, id and name are, and the fields that count
 ITEMS = {
@@ -64,7 +64,7 @@ def _save_changes(folder: Path, snapshot: int, differing: dict[str, list[Path]])
 def _product_changes(snapshot: int, old: Path, new: Path) -> Iterator[pa.Table]:
     """Yield the products that differ, a range of ids at a time. Of a large feed, only its own columns are listed."""
     found = compare_catalogs(old, new)
-    is_described = found.is_added | found.differs_in(DESCRIBING)
+    is_described = found.is_described_anew
     is_fed = found.is_changed & ~is_described
     if np.count_nonzero(is_fed) > ROWS_AT_ONCE:
         yield _fed(snapshot, old, new, found, np.flatnonzero(is_fed))

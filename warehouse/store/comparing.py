@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.catalog import load_catalog, with_every
+from warehouse.inputs import DESCRIBING
 from warehouse.store.stages import count_rows
 from warehouse.tall import take_rows
 
@@ -47,6 +48,10 @@ class Comparison:
     @property
     def is_fresh(self) -> np.ndarray:
         return self.is_added | self.is_changed
+
+    @property
+    def is_described_anew(self) -> np.ndarray:
+        return self.is_added | self.differs_in(DESCRIBING)
 
     @property
     def is_gone(self) -> np.ndarray:
