@@ -13,9 +13,10 @@ from knowledge.linking.linker import Linker, reader_for
 from knowledge.linking.mentions import Titles
 from knowledge.linking.names import LONGEST_KEY, entity_keys
 from knowledge.products.reader import ProductReader
+from knowledge.text.finding import code_points
 from knowledge.text.segmenter import Segmenter
 from warehouse.inputs import ENTITIES
-from warehouse.store.stages import count_rows, load_rows, load_table
+from warehouse.store.stages import count_rows, load_as, load_table
 
 ROWS_PER_GROUP = 2000  # a group is the least that can be read
 FEW_TITLES = 500  # beyond this, listing their substrings costs more than sifting the keys
@@ -31,11 +32,8 @@ def save_entities(entities: pa.Table, path: Path) -> None:
 
 
 def load_entities(path: Path, rows: np.ndarray | None = None) -> pa.Table:
-    """Return the saved `ENTITIES`, or only these rows. What an older file does not say is null."""
-    stored = [name for name in ENTITIES.names if name in pq.read_schema(path).names]
-    folder, name = path.parent, path.stem
-    table = load_table(folder, name, stored) if rows is None else load_rows(folder, name, rows, stored)
-    return pa.concat_tables([ENTITIES.empty_table(), table], promote_options="default").cast(ENTITIES)
+    """Return the saved `ENTITIES`, or only these rows."""
+    return load_as(path.parent, path.stem, ENTITIES, rows)
 
 
 @lru_cache(1)
@@ -81,8 +79,8 @@ def load_linked(path: Path, links: pa.Table) -> pa.Table:
 
 def _may_occur(keys: pa.ListArray, words: pa.ListArray) -> np.ndarray:
     """Mark the keys whose first three characters and last three are both in the titles."""
-    names, text = Titles(keys), _characters(Titles(words).text)
-    letters, starts, ends = _characters(names.text), names.word_edges[:-1], names.word_edges[1:]
+    names, text = Titles(keys), code_points(Titles(words).text)
+    letters, starts, ends = code_points(names.text), names.word_edges[:-1], names.word_edges[1:]
     is_met = np.zeros(len(starts), bool)
     for size in (1, 2, 3):
         sized = np.flatnonzero(np.minimum(ends - starts, 3) == size)
@@ -91,10 +89,6 @@ def _may_occur(keys: pa.ListArray, words: pa.ListArray) -> np.ndarray:
         found = pc.is_in(_runs(letters, places, size), known).to_numpy(zero_copy_only=False)
         is_met[sized] = found.reshape(2, -1).all(axis=0)
     return is_met
-
-
-def _characters(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
 def _runs(characters: np.ndarray, starts: np.ndarray, size: int) -> pa.Array:
