@@ -48,7 +48,7 @@ class Comparison:
     """Shelves are compared as far as both go, so another length is no change."""
 
     def __init__(self, before: Edition, view: View, shelves: list[MarketShelf], top: int) -> None:
-        self._before, self._view, self._curator, top = before, view, view.curator, min(top, before.top)
+        self._view, self._curator, top = view, view.curator, min(top, before.top)
         self._new = {shelf.tag: shelf.matches[:top] for shelf in shelves}
         self._old: dict[str, list[Row]] = {}
         for name, rows in before.shelves.items():

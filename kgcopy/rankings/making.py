@@ -1,7 +1,6 @@
 """Making a snapshot's lists, before any curation."""
 
 import unicodedata
-from operator import attrgetter
 from pathlib import Path
 from statistics import mode
 
@@ -49,10 +48,10 @@ def save_lists(folder: Path, current: Current, law: Law, least: int) -> None:
 def _final_reasons(of_types: Reasons, markets: list[SubMarket]) -> Reasons:
     """A product of a sure type has the reason of the farthest that it got towards any list."""
     reasons = np.where(of_types == Reason.NONE, np.int8(Reason.NO_KEYWORD), of_types)
-    steps = {"members": Reason.OUTRANKED, "best.rows": Reason.NONE}
-    for reached, reason in steps.items():
-        for rows in map(attrgetter(reached), markets):
-            reasons[rows] = reason
+    for market in markets:
+        reasons[market.members] = Reason.OUTRANKED
+    for market in markets:
+        reasons[market.best.rows] = Reason.NONE
     return reasons
 
 

@@ -135,7 +135,8 @@ class Sorter:
         centre = unit(vectors[:: -(-len(rows) // CENTRE_SAMPLE)].sum(axis=0))
         fits = vectors @ centre
         is_listed = np.array([bool(self._names.goods_named(self._types[row])) for row in members])
-        is_kept = fits >= np.where(is_listed, LEAST_FIT_IF_KNOWN, _least_fit(fits))
+        least_fit = float(np.clip(np.median(fits) - WIDEST_GAP, LEAST_FIT, SURE_FIT))  # below it a product is a stray
+        is_kept = fits >= np.where(is_listed, LEAST_FIT_IF_KNOWN, least_fit)
         self.reasons[rows[~is_kept]] = Reason.STRAY
         if is_kept.sum() < self._least:
             return None
@@ -146,7 +147,7 @@ class Sorter:
         is_plain = share >= LEAST_OF_A_NAME and bool(
             others_fit >= (LEAST_COHESION_IF_KNOWN if is_known else LEAST_COHESION)
         )
-        return _Gathering(name, kind, centre, rows[is_kept].tolist(), _least_fit(fits), is_plain)
+        return _Gathering(name, kind, centre, rows[is_kept].tolist(), least_fit, is_plain)
 
     def _adopt(self, found: list[_Gathering], rows: Rows) -> None:
         """Try the products that have no type under the nearest ones, and then under that of most of their brand."""
@@ -202,11 +203,6 @@ class Sorter:
 
 
 _MENDABLE = [Reason.NO_TYPE, Reason.VAGUE_TYPE, Reason.SMALL_TYPE, Reason.STRAY]
-
-
-def _least_fit(fits: Matrix) -> float:
-    """Return the fit below which a product is unlike those that have these."""
-    return float(np.clip(np.median(fits) - WIDEST_GAP, LEAST_FIT, SURE_FIT)) if len(fits) else LEAST_FIT
 
 
 def _wider(name: str, family: str | None) -> str | None:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from knowledge.vectors.word_vectors import Matrix
 from recall.curation.bans import Banned, BanReader, SparingRanker
 from recall.curation.curation import CuratedTag, Curation
 from recall.curation.decisions import Decision
@@ -16,7 +15,7 @@ from recall.index.arrays import Mask
 from recall.search.matches import Shelf
 from recall.search.query import Example, Query
 from recall.search.ranking import Ranker
-from recall.search.recaller import NO_FILTERS, Recaller, Request, traits_barred_by
+from recall.search.recaller import Recaller, Request, traits_barred_by
 from recall.shelves.restrictions import NEVER_SHELVED, Trait
 from recall.shelves.shelves import Filters
 
@@ -60,13 +59,11 @@ class Curator:
         self.bans, self._column = bans or BanReader(recaller), column
         self._rules: dict[CuratedTag, Rules] = {}
 
-    def recall(
-        self, name: str, top: int, raw: bool = False, filters: Filters = NO_FILTERS, like: Sequence[str] = ()
-    ) -> Shelf:
-        """Return a tag's shelf. Products that it should be `like` stand in for its own meaning."""
-        return self.recaller.answer([self.request(name, like)], top, raw, filters)[0]
+    def recall(self, name: str, top: int) -> Shelf:
+        return self.recaller.answer([self.request(name)], top)[0]
 
     def request(self, name: str, like: Sequence[str] = ()) -> Request:
+        """Products that the shelf should be `like` stand in for the tag's own meaning."""
         tag = self.curation.find(name)
         rules = self.rules_of(tag)
         if like:
@@ -96,9 +93,6 @@ class Curator:
 
     def row_of(self, decision: Decision) -> int | None:
         return self.bans.row_of(decision)
-
-    def vector(self, row: int) -> Matrix:
-        return self.index.neighbours.vectors(np.array([row]))[0]
 
     @cached_property
     def retyped(self) -> dict[int, str]:

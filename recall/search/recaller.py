@@ -40,11 +40,11 @@ class Request:
     per_type: int | None = None
     order: np.ndarray | None = None  # a sort key for every row, lowest first
 
-    def allows(self, rows: slice | int = slice(None)) -> Mask:
+    def allows(self) -> Mask:
         """Mark the products that may go on the shelf. The mask may be shared, and must not be changed."""
         unbarred = self.ranker.index.lacking(int(NEVER_SHELVED) | traits_barred_by(self.names))
         sold = () if self.ranker.query.names_goods else (self.ranker.index.is_goods,)  # 签证 finds visas; 返乡 does not
-        return reduce(and_, (mask[rows] for mask in (unbarred, *sold, *self.spared)))
+        return reduce(and_, (unbarred, *sold, *self.spared))
 
 
 @dataclass(frozen=True)

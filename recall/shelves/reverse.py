@@ -57,7 +57,7 @@ def find_tags(curator: Curator, product: str, top: int) -> list[Fit]:
 
 def _candidates(curator: Curator, row: int, count: int) -> Iterable[CuratedTag]:
     mined = curator.recaller.reader.tags
-    nearest = np.argsort(-(mined.matrix @ curator.vector(row)), kind="stable")[:count]
+    nearest = np.argsort(-(mined.matrix @ curator.recaller.example(row).vector), kind="stable")[:count]
     tags = [*curator.curation.tags(), *(curator.curation.find(mined.words[at]) for at in nearest)]
     return (tag for tag in dict.fromkeys(tags) if tag.status != REJECTED)
 

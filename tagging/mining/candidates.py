@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tagging.mining.new_words import LONGEST_WORD, MOST_PIECES, could_be_phrase
-from tagging.mining.ngrams import BREAK, Ids, Ngrams, Reals, Stream, count_ngrams, encode
+from tagging.mining.ngrams import BREAK, Ids, Ngrams, Stream, count_ngrams, encode
 
 LEAST_ENTROPY = 0.5  # below it a phrase has one usual neighbour, and is part of something longer
 MOST_CANDIDATES = 100_000
@@ -19,7 +19,6 @@ MOST_CANDIDATES = 100_000
 class Candidates:
     phrases: list[str]
     pieces: list[tuple[str, ...]]  # the words of each phrase
-    spread: Reals  # entropy of the product types that it is said of
     measures: NDArray[np.float32]  # (phrases, measures): count, cohesion, entropies, how often it fills a clause…
     contexts: sparse.csr_array  # (phrases, 2 × words): how often each word comes just before, and just after
 
@@ -43,7 +42,7 @@ def find_candidates(texts: pa.Table, new_words: pa.Table) -> Candidates:
         most = np.log(ngrams.counts)
         columns = [
             ngrams.counts,
-            ngrams.entropy(types[stream.rows[ngrams.starts]]),
+            ngrams.entropy(types[stream.rows[ngrams.starts]]),  # of the product types that it is said of
             ngrams.cohesion,
             new,
             left / most,
@@ -60,9 +59,7 @@ def find_candidates(texts: pa.Table, new_words: pa.Table) -> Candidates:
     for at in np.argsort(-table[:, 0], kind="stable")[:MOST_CANDIDATES]:
         commonest.setdefault("".join(pieces[at]), at)
     kept = list(commonest.values())
-    return Candidates(
-        list(commonest), [pieces[at] for at in kept], table[kept, 1], table[kept], sparse.vstack(contexts, "csr")[kept]
-    )
+    return Candidates(list(commonest), [pieces[at] for at in kept], table[kept], sparse.vstack(contexts, "csr")[kept])
 
 
 def _is_phrase(run: tuple[str, ...]) -> bool:
