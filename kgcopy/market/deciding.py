@@ -154,7 +154,7 @@ class Decider:
         return [self._about(it, action=action, tag=request.tag.strip()) for it in _some(request.products, "product")]
 
     def _about(self, product: str, **decided: Any) -> Decision:
-        listing = self._view.curator.index.products.slice(self._view.curator.row(product), 1).to_pylist()[0]
+        listing = self._view.curator.index.listing(self._view.curator.row(product))
         decided |= {name: listing[name] or None for name in LISTING}
         return Decision(product=listing["id"], **decided)
 

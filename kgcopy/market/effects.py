@@ -51,7 +51,7 @@ def preview(before: View, decisions: list[Decision]) -> Effect:
     bans, covered = [it for it in decisions if it.action == "ban"], np.empty(0, np.int64)
     if bans:
         covered = np.flatnonzero(~before.curator.read_bans(bans).unnamed)
-    titles = before.curator.index.products["title"].take(covered[:TITLES_SHOWN]).to_pylist()
+    titles = before.curator.index.titles(covered[:TITLES_SHOWN])
     known = {replace(it, tag="") for it in before.curator.notices()}
     notices = [it for it in after.curator.notices() if replace(it, tag="") not in known]
     return Effect(new, repeated, len(covered), titles, _shelves(before, after, new), notices, _offers(before, new))

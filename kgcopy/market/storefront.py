@@ -46,7 +46,7 @@ def published_shelves(view: View, campaign: Decision | None, edition: Edition) -
         for was in listed:
             row = curator.bans.listings.row(was["id"], was["title"], was["type"])
             if row is not None and not curator.problem(tag, row):
-                now = curator.index.products.slice(row, 1).to_pylist()[0]
+                now = curator.index.listing(row)
                 shown = {"rank": len(products) + 1} | {column: now[column] for column in ("id", "title", "price")}
                 shown |= {"link": web_address(now["url"]), "image": web_address(now["image"])}
                 products.append(shown | {column: was[column] for column in HIGHLIGHT_COLUMNS[:2] if column in was})

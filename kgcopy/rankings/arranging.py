@@ -21,7 +21,7 @@ def arranged(index: Index, ranking: Ranking, sellers: np.ndarray) -> Ranking:
     """
     order = _in_turns(np.argsort(-ranking.scores, kind="stable"), sellers)[:LONGEST_LIST]
     order = order[np.argsort(-ranking.scores[order], kind="stable")]
-    titles = index.products["title"].take(ranking.rows[order]).to_pylist()
+    titles = index.titles(ranking.rows[order])
     return ranking[_in_turns(order[first_variants(index.variants[ranking.rows[order]], titles)], sellers)]
 
 

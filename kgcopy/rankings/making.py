@@ -59,7 +59,7 @@ def _as_sellers_spell(title: str, market: SubMarket, index: Index) -> str:
     """The reader's words are in lower case, and T恤 is not."""
     for word in (*market.keywords, market.product_type):
         if word != word.upper():
-            sellers = index.products["title"].take(market.best.rows[:STORED_LENGTH]).to_pylist()
+            sellers = index.titles(market.best.rows[:STORED_LENGTH])
             title = title.replace(word, mode(unicodedata.normalize("NFKC", spelling(word, it)) for it in sellers))
     return title
 

@@ -34,7 +34,7 @@ class Banned:
 
     def spares(self, rows: Rows) -> Mask:
         if self._titles and len(unseen := rows[self._verdicts[rows] == _UNSEEN]):
-            is_copy = near_copies(self._index.products["title"].take(unseen).to_pylist(), self._titles)
+            is_copy = near_copies(self._index.titles(unseen), self._titles)
             self._verdicts[unseen] = np.where(is_copy, _COPY, _CLEAR)
         return self.unnamed[rows] & (self._verdicts[rows] != _COPY)
 
@@ -68,7 +68,7 @@ class BanReader:
         """`retyped` has the operator's corrections of products' types, by row."""
         index = self._index
         rows = [row for ban in bans if ban.product and (row := self.row_of(ban)) is not None]
-        listed = index.products["title"].take(np.array(rows, np.int64)).to_pylist()
+        listed = index.titles(np.array(rows, np.int64))
         titles = set(listed)
         unlisted = [ban for ban in bans if ban.product and ban.title and ban.title not in titles]
         keys = [index.variants[rows], self._keys(unlisted)]
@@ -103,7 +103,7 @@ class BanReader:
         for character in set(key):
             if "\u4e00" <= character <= "\u9fff":
                 rows = rows[np.isin(rows, self._index.title_grams.holders(gram_code(character)), kind="table")]
-        titles = self._index.products["title"].take(rows).to_pylist()
+        titles = self._index.titles(rows)
         return rows[np.array([key in title or key in name_key(title) for title in titles], bool)]
 
     def _keys(self, bans: list[Decision]) -> np.ndarray:

@@ -32,7 +32,7 @@ def offer_bans(curator: Curator, name: str, rows: list[int]) -> list[Offer]:
     shelved = np.array([row for row in map(curator.row, curator.recall(name, DEPTH).ids) if row not in rows], np.int64)
     if not len(shelved):
         return []
-    is_kin, titles = _kin(curator, shelved, np.array(rows)), index.products["title"].take(shelved).to_pylist()
+    is_kin, titles = _kin(curator, shelved, np.array(rows)), index.titles(shelved)
     wanted = [row for row in map(curator.row_of, [*tag.pins, *tag.examples, *tag.judged_as("like")]) if row is not None]
     goods = {it for it in index.products["product_type"].take(np.append(shelved, rows)).to_pylist() if it}
     offers: dict[bytes, tuple[float, Offer]] = {}  # of those that take the same products, the first stays

@@ -32,7 +32,7 @@ class Listings:
         return "left" if self._index.row_of(product or "") is None else "other_goods"
 
     def _holds(self, row: int, title: str, product_type: str | None) -> bool:
-        now = self._index.products.slice(row, 1).to_pylist()[0]
+        now = self._index.listing(row)
         if now["title"] == title:
             return True
         from warehouse.reading.product_ids import same_goods  # it loads DuckDB

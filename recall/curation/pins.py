@@ -18,8 +18,8 @@ def place_pins(index: Index, score: Callable[[Rows], Scores], shelf: Ranking, pi
     if not pins:
         return shelf
     pinned = np.array(sorted(pins, key=pins.__getitem__, reverse=True)[::-1], np.int64)
-    both = Ranking(np.append(pinned, shelf.rows), np.append(score(pinned), shelf.scores))
-    is_first = first_variants(index.variants[both.rows], index.products["title"].take(both.rows).to_pylist())
+    both = Ranking(pinned, score(pinned)).joined(shelf)
+    is_first = first_variants(index.variants[both.rows], index.titles(both.rows))
     order = [at for at in np.flatnonzero(is_first).tolist() if at >= len(pinned)]
     place = -1
     for at, row in enumerate(pinned.tolist()):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import cached_property, lru_cache, partial
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -70,6 +71,12 @@ class Index:
 
     def __len__(self) -> int:
         return len(self.traits)
+
+    def titles(self, rows: Rows) -> list[str]:
+        return self.products["title"].take(rows).to_pylist()
+
+    def listing(self, row: int) -> dict[str, Any]:
+        return self.products.slice(row, 1).to_pylist()[0]
 
     def term_directions(self, terms: Rows) -> Matrix:
         return from_bytes(self._term_directions, terms)

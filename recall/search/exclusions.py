@@ -71,7 +71,7 @@ class Exclusions:
         return is_named, is_offered
 
     def _titles(self, rows: Rows) -> list[str]:
-        return list(map(normalize, self._index.products["title"].take(rows).to_pylist()))
+        return list(map(normalize, self._index.titles(rows)))
 
 
 def _denies(title: str, text: str) -> bool:

@@ -37,7 +37,7 @@ def find_tags(curator: Curator, product: str, top: int) -> list[Fit]:
     if top < 1:
         raise InputError(f"Cannot show {top} tags. Give --top 1 or more.")
     row = curator.row(product)
-    rows, listing = np.array([row]), curator.index.products.slice(row, 1).to_pylist()[0]
+    rows, listing = np.array([row]), curator.index.listing(row)
     if not curator.index.on_sale[row]:
         return []
     fits = []

@@ -105,7 +105,7 @@ def _extended(ranker: Ranker, shelf: Ranking, fitting: Ranking, length: int) -> 
     size = 2 * length
     while True:  # comparing titles costs the most, so it is done for as few as will do
         some = _spread(ranker, pool, len(shelf))[:size]
-        is_new = first_variants(index.variants[some.rows], index.products["title"].take(some.rows).to_pylist())
+        is_new = first_variants(index.variants[some.rows], index.titles(some.rows))
         is_new[: len(shelf)] = True
         if np.count_nonzero(is_new) >= length or size >= len(pool):
             kept = some[is_new]
