@@ -11,6 +11,7 @@ import pyarrow as pa
 from tagging.clauses import clause_fault, ends_sentence, patterns, split_clauses
 from warehouse.inputs import REJECTS, Sifted
 from warehouse.progress import progress
+from warehouse.reading.sifting import with_columns
 
 FEWEST_LETTERS = 4  # a slogan such as 轻松脱模
 FEWEST_LETTERS_LEFT = 8  # of a copy that lost clauses
@@ -43,8 +44,7 @@ def clean_pairs(pairs: pa.Table) -> Sifted:
     for row in list(_repeats(copies, titles, dates)):
         dropped.append((row, "duplicate", copies.pop(row)))
 
-    kept = pairs.take(pa.array(copies, pa.int64()))
-    kept = kept.set_column(kept.column_names.index("copy"), "copy", pa.array(copies.values(), pa.string()))
+    kept = with_columns(pairs.take(pa.array(copies, pa.int64())), copy=pa.array(copies.values(), pa.string()))
     origins = pairs.select(["file", "line"]).to_pylist()
     rejects = [{"input": "pairs", **origins[row], "reason": reason, "text": text} for row, reason, text in dropped]
     return Sifted(kept, pa.Table.from_pylist(rejects, REJECTS))

@@ -16,6 +16,7 @@ from scipy import sparse
 from scipy.special import gammaln
 from scipy.stats import false_discovery_control
 
+from knowledge.vectors.bags import incidence
 from tagging.mining.ngrams import Ids, Reals
 from tagging.periods import find_timeline, membership
 from warehouse.reading.sifting import with_columns
@@ -56,8 +57,8 @@ def find_trends(pairs: pa.Table, mentions: pa.Table, arrived: Sequence[str] = ()
 
 def uses_of(tags: pa.Array, mentions: pa.Table, texts: int) -> sparse.csr_array:
     """Return (tags, texts), with a 1 where the text mentions the tag."""
-    places = (pc.index_in(mentions["tag"], tags).to_numpy(), mentions["row"].to_numpy())
-    return sparse.csr_array((np.ones(len(mentions)), places), (len(tags), texts)).sign()
+    tag = pc.index_in(mentions["tag"], tags).to_numpy()
+    return incidence(tag, mentions["row"].to_numpy(), (len(tags), texts)).astype(float)
 
 
 def _stratified(pairs: pa.Table, mentions: pa.Table) -> pa.Table:

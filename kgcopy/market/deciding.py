@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from kgcopy.market import verbs
-from kgcopy.market.tags import TYPED, proposals_among
+from kgcopy.market.tags import TYPED, MarketTag, proposals_among
 from kgcopy.market.view import View
 from knowledge.linking.names import name_key
 from recall.curation.curation import PENDING, REJECTED, Curation
@@ -172,13 +172,12 @@ class Decider:
     def _names(self, scope: str | None) -> tuple[Curation, set[str]]:
         if scope == LIST:
             return self._curation.lists, self._lists
-        return self._curation, _keys(name for tag in self._view.tags for name in (tag.tag, *tag.aliases))
+        return self._curation, _keys(self._view.tags)
 
     @cached_property
     def _market(self) -> set[str]:
         """The names of the tags that are mined or have a verdict."""
-        tags = (tag for tag in self._view.tags if tag.kind != TYPED or tag.status != PENDING)
-        return _keys(name for tag in tags for name in (tag.tag, *tag.aliases))
+        return _keys(tag for tag in self._view.tags if tag.kind != TYPED or tag.status != PENDING)
 
     @cached_property
     def _made_lists(self) -> list[str]:
@@ -186,11 +185,12 @@ class Decider:
 
     @cached_property
     def _lists(self) -> set[str]:
-        return _keys([*self._made_lists, *(name for tag in self._curation.lists.tags() for name in tag.names)])
+        decided = (name for tag in self._curation.lists.tags() for name in tag.names)
+        return set(map(name_key, [*self._made_lists, *decided]))
 
 
-def _keys(names: Iterable[str]) -> set[str]:
-    return set(map(name_key, names))
+def _keys(tags: Iterable[MarketTag]) -> set[str]:
+    return {name_key(name) for tag in tags for name in (tag.tag, *tag.aliases)}
 
 
 def _distinct(values: Iterable[str]) -> list[str]:

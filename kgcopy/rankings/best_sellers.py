@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from recall.index.index import Index
 from recall.shelves.restrictions import NEVER_SHELVED, Trait
+from recall.shelves.variants import first_of_each
 
 NEVER_RANKED = int(NEVER_SHELVED | Trait.REMEDY)  # a ranking of remedies would be a medical claim
 
@@ -14,4 +15,4 @@ def best_sellers(index: Index) -> NDArray[np.intp]:
     rows = np.argsort(-index.products["sales"].fill_null(-1).to_numpy(), kind="stable")
     rows = rows[index.on_sale[rows]]
     places = np.argsort(index.traits[rows] & NEVER_RANKED != 0, kind="stable")
-    return rows[np.sort(places[np.unique(index.variants[rows[places]], return_index=True)[1]])]
+    return rows[np.sort(places[first_of_each(index.variants[rows[places]])])]

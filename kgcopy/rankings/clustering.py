@@ -7,8 +7,9 @@ all its members. That is facility location, which a greedy choice solves to with
 
 import numpy as np
 
-from kgcopy.rankings.keywords import Keywords, Mask
+from kgcopy.rankings.keywords import Keywords
 from knowledge.vectors.word_vectors import Matrix, unit
+from recall.index.arrays import Mask
 
 Cluster = tuple[int, ...]  # columns of `Keywords.stated`
 

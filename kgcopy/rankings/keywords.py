@@ -6,15 +6,12 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from kgcopy.guard.law import Law
 from knowledge.products.names import Names
 from knowledge.ragged import ranges
+from recall.index.arrays import Mask, Rows
 from warehouse.resources import shipped_toml
-
-Rows = NDArray[np.integer]
-Mask = NDArray[np.bool_]
 
 MOST_KEYWORDS = 80  # of one product type
 LONGEST_KEYWORD = 4  # characters

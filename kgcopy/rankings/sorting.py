@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from kgcopy.rankings.best_sellers import NEVER_RANKED
-from kgcopy.rankings.keywords import Rows, rules
+from kgcopy.rankings.keywords import rules
 from kgcopy.rankings.reasons import Reason, Reasons
 from knowledge.entity import VAGUE
 from knowledge.products.reader import ProductReader
 from knowledge.products.wording import broader_kinds
 from knowledge.text.normalizing import any_of
 from knowledge.vectors.word_vectors import Matrix, unit
+from recall.index.arrays import Rows
 from recall.index.index import Index
 from warehouse.resources import shipped_toml
 

@@ -12,12 +12,13 @@ from kgcopy.guard.law import Law
 from kgcopy.market.stocking import MOST
 from kgcopy.rankings.arranging import arranged
 from kgcopy.rankings.clustering import Cluster, find_clusters
-from kgcopy.rankings.keywords import Keywords, Rows, TitleFacts
+from kgcopy.rankings.keywords import Keywords, TitleFacts
 from kgcopy.rankings.reasons import Reasons
 from kgcopy.rankings.request import LIST_LENGTH, LONGEST_LIST, STORED_LENGTH
 from kgcopy.rankings.sorting import ProductType, Sorter
 from knowledge.products.reader import ProductReader
 from knowledge.vectors.word_vectors import unit
+from recall.index.arrays import Rows, codes_of
 from recall.index.index import Index
 from recall.search.ranking import Ranking
 from recall.search.recaller import Recaller, traits_barred_by
@@ -52,7 +53,7 @@ def find_submarkets(
     sold = np.log10(1 + np.maximum(index.products["sales"].to_numpy().astype(float), 0))
     usual = float(np.nanmedian(sold)) if np.isfinite(sold).any() else 0.0
     smallest = max(least, round(len(index) ** 0.25 / 2))  # five products are a market in a small shop alone
-    brands = readings["brand"].combine_chunks().dictionary_encode().indices.fill_null(-1).to_numpy()
+    brands, _ = codes_of(readings["brand"])
     is_house_brand = np.bincount(brands + 1)[1:] >= HOUSE_BRAND * len(index)
     found, sorter = list[SubMarket](), Sorter(index, readings, reader, smallest)
     with progress("Finding sub-markets", unit="product types") as bar:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knowledge.linking.names import name_key
+from knowledge.vectors.word_vectors import unit
 from recall.curation.curator import Curator
 from recall.curation.decisions import Decision
 
@@ -50,9 +51,8 @@ def offer_bans(curator: Curator, name: str, rows: list[int]) -> list[Offer]:
 
 def _kin(curator: Curator, shelved: np.ndarray, rows: np.ndarray) -> np.ndarray:
     index = curator.index
-    vectors = index.neighbours.vectors(np.append(shelved, rows)).astype(np.float32)
-    vectors -= vectors.mean(axis=0)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+    vectors = index.neighbours.vectors(np.append(shelved, rows))
+    vectors = unit(vectors - vectors.mean(axis=0))
     cosines = vectors[: len(shelved)] @ vectors[len(shelved) :].T  # (shelved, unwanted)
     types = index.types[rows]
     return (cosines.max(axis=1) >= KINSHIP) | np.isin(index.types[shelved], types[types >= 0])

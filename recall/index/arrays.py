@@ -62,6 +62,12 @@ def one_chunk(column: pa.ChunkedArray) -> pa.Array:
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
+def codes_of(values: pa.Array | pa.ChunkedArray) -> tuple[Rows, pa.Array]:
+    """Number the distinct values, and return them too. Unknown is -1."""
+    encoded = pa.chunked_array(values).dictionary_encode().combine_chunks()
+    return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary
+
+
 def to_column(matrix: np.ndarray) -> pa.FixedSizeListArray:
     return pa.FixedSizeListArray.from_arrays(matrix.ravel(), matrix.shape[1])
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from knowledge.linking.titles import LinkedTitles
 from knowledge.text.segmenter import Segmenter
 from knowledge.vectors.encoder import Encoder
-from recall.index.arrays import Lists, Rows, load_columns, save_columns, to_matrix
+from recall.index.arrays import Lists, Rows, codes_of, load_columns, save_columns, to_matrix
 from recall.index.entries import save_entries
 from recall.index.index import FORMAT
 from recall.index.neighbours import save_neighbours
@@ -79,13 +79,13 @@ def _merge_entries(parts: Sequence[Path], sources: Rows, folder: Path) -> None:
 
 
 def _save_names(products: pa.Table, entries: pa.Table, parts: Sequence[Path], folder: Path) -> None:
-    (types, type_names), (categories, category_names) = _codes(entries["type"]), _codes(products["category"])
-    families, _ = _codes(pc.utf8_slice_codeunits(type_names, -1))  # 长裙 and 连衣裙 are both 裙
-    kinds, kind_names = _codes(entries["kind"])
+    (types, type_names), (categories, category_names) = codes_of(entries["type"]), codes_of(products["category"])
+    families, _ = codes_of(pc.utf8_slice_codeunits(type_names, -1))  # 长裙 and 连衣裙 are both 裙
+    kinds, kind_names = codes_of(entries["kind"])
     codes = {
         "types": types,
         "families": np.append(families, np.int32(-1))[types],
-        "brands": _codes(entries["brand"])[0],
+        "brands": codes_of(entries["brand"])[0],
         "categories": categories,
         "kinds": kinds,
     }
@@ -99,11 +99,5 @@ def _save_names(products: pa.Table, entries: pa.Table, parts: Sequence[Path], fo
 
 
 def _save_offers(products: pa.Table, folder: Path) -> None:
-    offers = products.select(OFFERED).append_column("shops", pa.array(_codes(products["shop"])[0]))
+    offers = products.select(OFFERED).append_column("shops", pa.array(codes_of(products["shop"])[0]))
     save_columns(folder, "offers", offers)
-
-
-def _codes(values: pa.Array | pa.ChunkedArray) -> tuple[Rows, pa.Array]:
-    """Number the distinct values, and return them too. Unknown is -1."""
-    encoded = pa.chunked_array(values).dictionary_encode().combine_chunks()
-    return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary

@@ -10,7 +10,7 @@ import numpy as np
 
 from knowledge.linking.names import name_key
 from knowledge.vectors.word_vectors import Matrix
-from recall.index.arrays import Rows, load_columns, one_chunk, to_matrix
+from recall.index.arrays import Rows, codes_of, load_columns, one_chunk, to_matrix
 from recall.index.neighbours import UNIT
 
 NEED, GOODS, ATTRIBUTE = "need", "goods", "attribute"
@@ -47,8 +47,8 @@ class Concepts:
         self._lists = np.flatnonzero(concepts["lists"].to_numpy())
         self.rows = dict(zip(keys["key"].to_pylist(), keys["row"].to_pylist(), strict=True))
         self._item_texts, self._heads = one_chunk(items["text"]), items["head"].to_numpy()
-        kinds = one_chunk(items["kind"]).dictionary_encode()
-        self.kind_names, self._item_kinds = kinds.dictionary.to_pylist(), kinds.indices.fill_null(-1).to_numpy()
+        self._item_kinds, kinds = codes_of(items["kind"])
+        self.kind_names = kinds.to_pylist()
 
     def __getitem__(self, row: int) -> Concept:
         if row not in self._read:

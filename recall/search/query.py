@@ -118,7 +118,7 @@ class QueryReader:
         return Query(self.concepts, senses, list(map(self._part, ruled_out)), low, high, animal, own)
 
     def vector(self, text: str) -> Matrix:
-        return unit(self.encoder.encode(list(dict.fromkeys(self.segmenter.cut(text)))).sum(axis=0))
+        return self._encode(self.segmenter.cut(text))
 
     def merge(self, phrases: Sequence[str], examples: Sequence[Matrix]) -> Query:
         """Return the query of several phrases, each a sense of its own, and of products that stand for one more."""
@@ -177,7 +177,7 @@ class QueryReader:
         elif tag_row is not None:
             vector = self.tags.matrix[tag_row]
         else:
-            vector = unit(self.encoder.encode(list(dict.fromkeys(words))).sum(axis=0))
+            vector = self._encode(words)
         part = Part(text, WORD, words, vector, max(map(self._word_literalness, words), default=0.0))
         if text in self._wording.kinds and not (concept and concept.is_own):
             return replace(part, role=KIND, kinds=self._wording.kinds[text], sureness=1.0)
@@ -204,6 +204,9 @@ class QueryReader:
             return part
         need, similarity = nearest[0]
         return replace(part, listed=need.listed, source=need.name, sureness=similarity)
+
+    def _encode(self, words: list[str]) -> Matrix:
+        return unit(self.encoder.encode(list(dict.fromkeys(words))).sum(axis=0))
 
     def _word_literalness(self, word: str) -> float:
         row = self.encoder.words.rows.get(word)

@@ -12,7 +12,7 @@ from recall.index.arrays import Mask
 from recall.index.index import Index
 from recall.search.ranking import CUT_OFF, Ranker, Ranking
 from recall.search.reranker import logit
-from recall.shelves.variants import first_variants
+from recall.shelves.variants import first_of_each, first_variants
 from warehouse.errors import InputError
 
 LEAST_SHARE = 0.54  # of the best score: where good fits abound, a fair one has no place
@@ -101,7 +101,7 @@ def first_round(ranker: Ranker, allowed: Mask) -> tuple[Ranking, float]:
 def _extended(ranker: Ranker, shelf: Ranking, fitting: Ranking, length: int) -> Ranking:
     """Fill a shelf up to a length from the products that fit, which are in order. What it has stays in place."""
     index, pool = ranker.index, shelf.joined(fitting)
-    pool = pool[_first_of_each(index.variants[pool.rows])]
+    pool = pool[first_of_each(index.variants[pool.rows])]
     size = 2 * length
     while True:  # comparing titles costs the most, so it is done for as few as will do
         some = _spread(ranker, pool, len(shelf))[:size]
@@ -120,10 +120,6 @@ def _is_among(codes: np.ndarray, wanted: list[int]) -> Mask:
     for code in set(wanted):
         is_wanted |= codes == code
     return is_wanted
-
-
-def _first_of_each(keys: np.ndarray) -> np.ndarray:
-    return np.sort(np.unique(keys, return_index=True)[1])
 
 
 def _spread(ranker: Ranker, ranking: Ranking, fixed: int) -> Ranking:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowledge.products.wording import listed
+from knowledge.ragged import places, ranges
 from knowledge.text.normalizing import any_of
 from warehouse.resources import shipped_toml
 
@@ -45,10 +46,15 @@ def variant_keys(products: pa.Table, words: pa.ListArray) -> NDArray[np.uint64]:
     return np.concatenate(keys) + _hashes(brands.dictionary)[brands.indices.to_numpy()]
 
 
+def first_of_each(keys: NDArray[np.uint64]) -> NDArray[np.intp]:
+    """Return where each key first occurs, in order."""
+    return np.sort(np.unique(keys, return_index=True)[1])
+
+
 def first_variants(keys: NDArray[np.uint64], titles: Sequence[str]) -> NDArray[np.bool_]:
     """Mark the listings that repeat neither the key of an earlier one nor, nearly, its title."""
     is_first = np.zeros(len(keys), bool)
-    rows = np.sort(np.unique(keys, return_index=True)[1])
+    rows = first_of_each(keys)
     is_first[rows] = True
     texts = [_without_promotion(titles[row]).lower() for row in rows.tolist()]
     later, earlier = _rivals(texts)
@@ -146,10 +152,8 @@ def _rivals(texts: list[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Pair each title with earlier ones of its group."""
     groups = _groups(texts)
     order = np.argsort(groups, kind="stable")
-    places = np.arange(len(order))
-    counts = np.minimum(places - np.searchsorted(groups[order], groups[order]), RIVALS)
-    steps_back = np.repeat(np.cumsum(counts), counts) - np.arange(counts.sum())
-    return np.repeat(order, counts), order[np.repeat(places, counts) - steps_back]
+    counts = np.minimum(places(groups[order]), RIVALS)
+    return np.repeat(order, counts), order[ranges(np.arange(len(order)) - counts, counts)]
 
 
 def _signatures(texts: list[str]) -> NDArray[np.uint64]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from knowledge.ragged import ranges
-from knowledge.vectors.bags import WordLists, bags, vocabulary_of
+from knowledge.vectors.bags import WordLists, bags, incidence, vocabulary_of
 from knowledge.vectors.encoder import Encoder
 from knowledge.vectors.word_vectors import Matrix, unit
 
@@ -46,7 +46,7 @@ def find_contexts(tags: Sequence[str], words: WordLists, titles: WordLists, ment
 
     joined = pc.binary_join(titles, " ")
     title = pc.index_in(joined, joined).to_numpy()[mentions["row"].to_numpy()]  # a much reviewed product counts once
-    said_of = sparse.csr_array((np.ones(len(tag), np.float32), (tag, title)), (len(tags), len(titles))).sign()
+    said_of = incidence(tag, title, (len(tags), len(titles))).astype(np.float32)
     clauses = tally(np.maximum(start - REACH, low), start) + tally(end, np.minimum(end + REACH, high))
     return Contexts(vocabulary, said_of @ bags(titles, vocabulary), clauses, np.bincount(tag, minlength=len(tags)))
 
