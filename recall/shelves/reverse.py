@@ -37,7 +37,7 @@ def find_tags(curator: Curator, product: str, top: int) -> list[Fit]:
     if top < 1:
         raise InputError(f"Cannot show {top} tags. Give --top 1 or more.")
     row = curator.row(product)
-    rows, listing = np.array([row]), curator.index.products.slice(row, 1).to_pylist()[0]
+    rows, listing = np.array([row]), curator.index.listing(row)
     if not curator.index.on_sale[row]:
         return []
     fits = []
@@ -57,7 +57,7 @@ def find_tags(curator: Curator, product: str, top: int) -> list[Fit]:
 
 def _candidates(curator: Curator, row: int, count: int) -> Iterable[CuratedTag]:
     mined = curator.recaller.reader.tags
-    nearest = np.argsort(-(mined.matrix @ curator.vector(row)), kind="stable")[:count]
+    nearest = np.argsort(-(mined.matrix @ curator.recaller.example(row).vector), kind="stable")[:count]
     tags = [*curator.curation.tags(), *(curator.curation.find(mined.words[at]) for at in nearest)]
     return (tag for tag in dict.fromkeys(tags) if tag.status != REJECTED)
 
