@@ -1,12 +1,12 @@
 """What a product's record supports."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import Any, Self
 
-from kgcopy.guard.phrases import Span
+from kgcopy.guard.phrases import Span, occurrences
 from kgcopy.guard.quantities import Quantity, find_quantities
 from kgcopy.guard.wording import pattern, phrases
 from knowledge.entity import Entity
@@ -50,7 +50,10 @@ class Evidence:
     def mentions(self, wanted: str | re.Pattern[str]) -> list[Span]:
         """Return the first places where the record says this of the product, and not of a gift or in a denial."""
         if wanted not in self._mentions:
-            spans = _places(wanted, self.text)
+            if isinstance(wanted, str):
+                spans = occurrences(wanted, self.text)
+            else:
+                spans = (found.span() for found in wanted.finditer(self.text))
             self._mentions[wanted] = list(islice((span for span in spans if self._is_said(span[0])), MOST_MENTIONS))
         return self._mentions[wanted]
 
@@ -59,7 +62,7 @@ class Evidence:
 
     def sets_aside(self, word: str) -> bool:
         """Tell whether the record says this of a gift, a rival or the device that the product fits."""
-        return any(start in self._asides for start, _ in _places(word, self.text))
+        return any(start in self._asides for start, _ in occurrences(word, self.text))
 
     def qualifier_at(self, start: int, end: int) -> Fact | None:
         """Return the fact that makes the material named here a minor share, a veneer, a lining or an imitation."""
@@ -161,13 +164,3 @@ class Evidence:
             for span in set_aside(field, self._fields[field])
             for place in range(*span)
         }
-
-
-def _places(wanted: str | re.Pattern[str], text: str) -> Iterator[Span]:
-    if isinstance(wanted, re.Pattern):
-        yield from (found.span() for found in wanted.finditer(text))
-        return
-    start = text.find(wanted)
-    while start >= 0:
-        yield start, start + len(wanted)
-        start = text.find(wanted, start + 1)

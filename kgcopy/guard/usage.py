@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 from kgcopy.guard.claims import Claims
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.findings import Fault
-from kgcopy.guard.phrases import is_within
+from kgcopy.guard.phrases import is_within, occurrences
 from kgcopy.guard.wording import clause_at, follows, listed, pattern, phrases, precedes, words
 from knowledge.products.identity import says
 from knowledge.products.record import Denied
@@ -18,6 +18,7 @@ SCHOOL_AGE = 6
 LONGEST_PLAIN_RECORD = 200  # characters; a longer one is a whole page
 USES = {"on_people": "use on people", "on_the_body": "putting on the body", "on_food": "use on food or dishes"}
 
+_LETTER = re.compile(r"\w")
 _AGE_LIMIT = re.compile(r"(\d+)周?岁以[下内]|未满(\d+)周?岁|个月以[下内]|[一二三]周?岁以[下内]")
 
 
@@ -78,8 +79,9 @@ def _is_offered(thing: str, clause: str) -> bool:
 def _whole(denial: Denied, evidence: Evidence) -> Denied:
     """Where the word's end is unknown, as in 不含外窗清洁, a denial marks one character. Most words have two."""
     is_cut = len(denial.value) == 1 and len(denial.cue) > 1 and denial.field != "title"
-    rest = re.search(re.escape(denial.cue + denial.value) + r"(\w)", evidence.text) if is_cut else None
-    return denial._replace(value=denial.value + rest[1]) if rest else denial
+    places = occurrences(denial.cue + denial.value, evidence.text) if is_cut else ()
+    rest = next((letter[0] for _, end in places if (letter := _LETTER.match(evidence.text, end))), "")
+    return denial._replace(value=denial.value + rest) if rest else denial
 
 
 def _telling_parts(thing: str) -> list[str]:
@@ -105,7 +107,8 @@ def _denied_ingredients(text: str, evidence: Evidence) -> Iterator[Fault]:
     for found in pattern("usage.ingredients.absent").finditer(text):
         word = found[found.lastindex or 0]
         lists = pattern("usage.ingredients.listed").finditer(evidence.text)
-        if any(re.search(rf"{word}(?!\w)", it[0]) for it in lists) and word not in evidence.left_out:
+        is_listed = any(not _LETTER.match(it[0], end) for it in lists for _, end in occurrences(word, it[0]))
+        if is_listed and word not in evidence.left_out:
             yield Fault(*found.span(), "ingredient", f"leaves out {word}, which the record lists")
 
 

@@ -110,7 +110,7 @@ def clashes(text: str) -> re.Pattern[str] | None:
     return compiled(" ".join(nevers)) if nevers else None
 
 
-@cache
+@lru_cache(2_000)  # some are made of a record's warnings
 def compiled(patterns: str) -> re.Pattern[str]:
     return re.compile(any_of(patterns), re.IGNORECASE)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations, pairwise
 
+from kgcopy.guard.phrases import occurrences
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.points import FIGURE, GOODS, MATERIAL, USE, Point, selling_points
 from kgcopy.phrasing.product import SHOP_NAME, Product
@@ -19,6 +20,12 @@ BEST_POINTS = 4
 LONGEST_BRAND = 10
 STRAY = re.compile("(?![男女的款装潮])[一-鿿]")  # the next word may be cut from it, as 西北 from 湘西北
 SHORT_TITLE_WORDS, LONGEST_SHORT_TITLE = 3, 16
+
+# What stands before or after a brand in a title
+_IMITATED = re.compile(r"\w{0,4}(?:同[款质品]|平替)")
+_WORD_START = re.compile("(?<![一-鿿])|(?<=正品|新款)")
+_LATIN_NAME = re.compile("(?:[a-z ]+/)?")
+_SEPARATOR = re.compile("[(/]| (?![a-z])")
 
 
 def names(product: Product) -> Iterator[str]:
@@ -70,12 +77,15 @@ def brand_of(product: Product) -> str:
 def _is_brand_plain(product: Product, title: str) -> bool:
     """A brand that was guessed from a title's first characters may be half a word, or a host's."""
     brand, record = product.reading.brand or "", product.record
-    if not brand or len(brand) > LONGEST_BRAND or re.search(rf"{re.escape(brand)}\w{{0,4}}(?:同[款质品]|平替)", title):
+    if not brand or len(brand) > LONGEST_BRAND:
+        return False
+    places = list(occurrences(brand, title))
+    if any(_IMITATED.match(title, end) for _, end in places):
         return False
     is_stated = brand in normalize(f"{record.brand or ''} {record.attributes or ''}")
-    is_known = brand in _known_brands() and re.search(rf"(?:^|[^一-鿿]|正品|新款){re.escape(brand)}", title)
-    is_set_apart = re.match(rf"(?:[a-z ]+/)?{re.escape(brand)}(?:[(/]| (?![a-z]))", title)
-    return bool(is_stated or is_known or is_set_apart)
+    is_known = brand in _known_brands() and any(_WORD_START.match(title, start) for start, _ in places)
+    is_set_apart = any(_LATIN_NAME.fullmatch(title, 0, start) and _SEPARATOR.match(title, end) for start, end in places)
+    return is_stated or is_known or is_set_apart
 
 
 @cache
@@ -103,15 +113,14 @@ def _with_qualifiers(product: Product, title: str, sold: str) -> str:
         ):
             starts.setdefault(end, start)
     runs = []
-    for found in re.finditer(re.escape(sold), title):
-        start = found.start()
-        while start in starts and found.end() - starts[start] <= LONGEST_NAME:
-            if title[starts[start] : start] in title[start : found.end()]:  # 羊毛羊毛衫
+    for start, end in occurrences(sold, title, overlapping=False):
+        while start in starts and end - starts[start] <= LONGEST_NAME:
+            if title[starts[start] : start] in title[start:end]:  # 羊毛羊毛衫
                 break
             if forms.pattern("reversing").match(title, max(starts[start] - 1, 0), starts[start]):  # 蓝光, of 防蓝光
                 break
             start = starts[start]
-        runs.append(title[start : found.end()])
+        runs.append(title[start:end])
     return max(runs, key=len, default=sold)
 
 

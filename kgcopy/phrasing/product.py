@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from kgcopy.guard.phrases import occurrences
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.purpose import SHORT_TITLE, Recast, is_holder, recast, warned_of
 from knowledge.entity import Entity
@@ -20,6 +21,7 @@ PRINT, BOOKS = "印花", "图书"
 SHOP_NAME = 3  # a picture in a long title's first characters is part of a name, as 小猪 is of 恋小猪
 
 _ABBREVIATION = re.compile(r"(?<![\dA-Za-z.·/-])(?!ins)[a-z]{1,3}(?![\dA-Za-z-])")  # t恤, tpe
+_TIMES = re.compile(r" ?[*x×] ?(?!1\D)\d")
 
 
 @dataclass(frozen=True)
@@ -215,7 +217,7 @@ def _is_one_size_of_several(value: str, title: str) -> bool:
         return False
     text = f"{normalize(title)} "
     sizes = set(re.findall(rf"[\d.]++(?=(?:/[\d.]++){{0,5}}{re.escape(figure[1])})", text))
-    return len(sizes) > 1 or bool(re.search(rf"{re.escape(value)} ?[*x×] ?(?!1\D)\d", text))
+    return len(sizes) > 1 or any(_TIMES.match(text, end) for _, end in occurrences(value, text))
 
 
 def _without_variants(facts: Sequence[Fact]) -> list[Fact]:

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import Any, NamedTuple
 
+from kgcopy.guard.phrases import occurrences
 from kgcopy.phrasing import forms
 from knowledge.entity import Entity, entity_id
 from knowledge.glossary import glossary_entities
@@ -86,7 +87,7 @@ def warned_of(reading: Reading) -> re.Pattern[str] | None:
 
 
 def _befores(title: str, sold: str) -> list[str]:
-    starts = [found.start() for found in re.finditer(re.escape(sold), title)] if sold else []
+    starts = [start for start, _ in occurrences(sold, title, overlapping=False)] if sold else []
     if len(title) <= SHORT_TITLE:
         return ["^" + title[:start] for start in starts[-1:]]
     return [title[max(start - NEAR, 0) : start] for start in starts]
