@@ -56,7 +56,7 @@ class Page:
 
     @cached_property
     def evidence(self) -> Evidence:
-        return Evidence.of(self.record._asdict())
+        return Evidence(self.record)
 
     @cached_property
     def joints(self) -> set[Joint]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
 
@@ -18,12 +18,11 @@ from kgcopy.ads.runs import AdTask
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law
-from kgcopy.phrasing.product import Product
+from kgcopy.phrasing.product import Product, read_products
 from kgcopy.phrasing.refusals import refusal, unusable_title
 from kgcopy.runtime.reading import workspace_reader
 from kgcopy.runtime.records import Records
 from kgcopy.writer.spelling import is_chinese
-from knowledge.products.record import Record
 from warehouse.store.runs import COPIES
 
 if TYPE_CHECKING:
@@ -43,8 +42,7 @@ def write_records(task: AdTask, records: Records) -> pa.Table:
     guard = Guard(task.law, workspace_reader(task.workspace, task.stages))
     writer = _open(task.kit, task.law, task.device) if task.kit else None
     rows = writer.reader.read(records) if writer else pa.table(records).to_pylist()
-    read = list(map(Record.of, rows))
-    products = list(map(Product, read, guard.reader.read(read)))
+    products = read_products(rows, guard.reader)
     refusals = [_refusal(product, task.controls.raw) for product in products]
     taken = [place for place, refused in enumerate(refusals) if not refused]
     if writer:
@@ -80,11 +78,8 @@ def _refusal(product: Product, raw: bool) -> str | None:
 
 
 def _composed(row: Row, product: Product, guard: Guard, task: AdTask) -> tuple[Part, Part]:
-    controls, evidence = task.controls, Evidence(product.record, product.reading)
-    passes, most = (
-        cache(lambda text: not guard.check(text, evidence)),
-        max(controls.n, CANDIDATES * (CLICKS_STAGE in task.stages)),
-    )
+    controls, passes = task.controls, guard.verdicts(Evidence(product.record, product.reading))
+    most = max(controls.n, CANDIDATES * (CLICKS_STAGE in task.stages))
     limits = controls.title_limit or TITLE_UNITS, controls.body_limit or BODY_UNITS
     titles, bodies = compose(product, passes, *limits, most)
     return [row | {"copy": it} for it in titles] or NO_TITLE, [row | {"copy": it} for it in bodies] or NO_BODY

@@ -1,7 +1,6 @@
 """Composed copy for records, as rows of the log. It needs no torch, so it runs in the caller's process."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -14,12 +13,11 @@ from kgcopy.copywriting.templates import in_template
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.phrasing.digest import own_knowledge_digest
-from kgcopy.phrasing.product import Product
+from kgcopy.phrasing.product import Product, read_products
 from kgcopy.phrasing.refusals import refusal
 from kgcopy.phrasing.sentences import Draft, Part
 from kgcopy.runtime.records import Records
 from kgcopy.writer.names import read_blueprint
-from knowledge.products.record import Record
 from knowledge.text.segmenter import Segmenter
 from warehouse.inputs import MAX_TITLE_CHARACTERS
 from warehouse.store.runs import COPIES
@@ -30,8 +28,8 @@ Row = dict[str, Any]
 def compose_records(task: ComposeTask, records: Records) -> pa.Table:
     guard = Guard(task.law, task.reader())
     rows = [dict(zip(records, row, strict=True)) for row in zip(*records.values(), strict=True)]
-    read = [Record.of(row | {"category": task.request.category or row["category"]}) for row in rows]
-    products = map(Product, read, guard.reader.read(read))
+    categorized = (row | {"category": task.request.category or row["category"]} for row in rows)
+    products = read_products(categorized, guard.reader)
     logged = [copy for row, product in zip(rows, products, strict=True) for copy in _logged(task, guard, row, product)]
     return pa.Table.from_pylist(logged, COPIES)
 
@@ -46,8 +44,7 @@ def _logged(task: ComposeTask, guard: Guard, row: Row, product: Product) -> list
         aspect, user = _leanings(task, "aspect"), _leanings(task, "user")
         learned = load_learned(task.stages.get("passages"), task.writer, task.stages.get("order"))
         taste = LearnedTaste(learned, title_words, product.kind, user or aspect)
-        passes = lru_cache(None)(lambda text: not guard.check(text, evidence))
-        drafts = Commission(product, task.request, passes, taste).drafts(aspect)
+        drafts = Commission(product, task.request, guard.verdicts(evidence), taste).drafts(aspect)
         texts = [in_template(task.request.template, draft.text, product, guard) for draft in drafts]
     except UnmetError as unmet:
         return [row | {"reason": str(unmet), "words": [], "attention": [], "sources": []}]

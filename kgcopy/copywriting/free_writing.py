@@ -14,7 +14,7 @@ from kgcopy.copywriting.templates import in_template
 from kgcopy.guard.decoding import allowed_words
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
-from kgcopy.phrasing.product import Product
+from kgcopy.phrasing.product import Product, read_products
 from kgcopy.phrasing.refusals import refusal, unusable_title
 from kgcopy.runtime.records import Records
 from kgcopy.runtime.tasks import PART
@@ -23,7 +23,6 @@ from kgcopy.writer.decoding.free import write_freely
 from kgcopy.writer.logged import logged_row
 from kgcopy.writer.reading import Row, TitleReader
 from kgcopy.writer.writer import Writer
-from knowledge.products.record import Record
 from knowledge.text.normalizing import join_words
 from knowledge.text.segmenter import open_segmenter
 from warehouse.store.runs import COPIES
@@ -34,10 +33,8 @@ Outcome = list[Copy] | str  # or the reason why there is none
 
 
 def write_records(task: FreeTask, records: Records) -> pa.Table:
-    writer, rows = (
-        warm_writer(task.writer, task.device),
-        _reader(task.stages["knowledge"], task.stages["lexicon"]).read(records),
-    )
+    writer = warm_writer(task.writer, task.device)
+    rows = _reader(task.stages["knowledge"], task.stages["lexicon"]).read(records)
     size = len(rows) if task.request.raw else PART[writer.device.type]  # the writer batches raw copy by length
     parts = (_write_part(task, writer, rows[first : first + size]) for first in range(0, len(rows), size))
     return pa.Table.from_struct_array(pa.array([row for part in parts for row in part], pa.struct(COPIES)))
@@ -56,8 +53,7 @@ def _reader(knowledge: Path, lexicon: Path) -> TitleReader:
 def _write_part(task: FreeTask, writer: Writer, rows: list[Row]) -> Iterator[dict[str, Any]]:
     request, guard, products = task.request, None, list[Product]()
     if request.template or not request.raw:
-        reader, records = task.reader(), list(map(Record.of, rows))
-        products = list(map(Product, records, reader.read(records)))
+        products = read_products(rows, reader := task.reader())
         guard = None if request.raw else Guard(task.law, reader, strict=True)
     refusals = list(map(refusal, products)) if guard else [unusable_title(row["title"] or "") for row in rows]
     kept = [at for at, refused in enumerate(refusals) if not refused]

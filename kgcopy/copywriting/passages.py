@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.phrasing import forms
 from knowledge.entity import Entity
@@ -69,7 +68,7 @@ def find_passages(pairs: Sequence[Pair], guard: Guard) -> pa.Table:
         lifts = {word: count / everywhere[word] / share for word, count in own.items() if count >= LEAST_TITLES}
         merits = {text: _merit(cut(text), lifts, own) for text in sorted(texts[topic]) if _stands_alone(text, names)}
         best = sorted((text for text in merits if merits[text]), key=lambda text: -merits[text])
-        evidence = Evidence(record := Record("".join(topic)), guard.reader.read([record])[0]) if best else None
+        evidence = guard.evidence([Record("".join(topic))])[0] if best else None
         sound = (text for text in best if evidence and not guard.check(text, evidence))
         rows += [(*topic, text.replace(",", "，")) for text in _unlike(sound)]
     return pa.Table.from_pylist([dict(zip(PASSAGES.names, row, strict=True)) for row in rows], PASSAGES)

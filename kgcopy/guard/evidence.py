@@ -1,10 +1,9 @@
 """What a product's record supports."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
-from typing import Any, Self
 
 from kgcopy.guard.phrases import Span, occurrences
 from kgcopy.guard.quantities import Quantity, find_quantities
@@ -37,11 +36,6 @@ class Evidence:
             self._offsets[field] = len(self.text)
             self.text += f"{text}\n"
         self._fields, self._mentions = fields, dict[str | re.Pattern[str], list[Span]]()
-
-    @classmethod
-    def of(cls, product: Mapping[str, Any] | str) -> Self:
-        """Take a row that has a title, or a title alone."""
-        return cls(Record(product) if isinstance(product, str) else Record.of(product))
 
     @cached_property
     def reading(self) -> Reading:

@@ -1,8 +1,8 @@
 """The guard: why a copy may not be published for a product, and what is left of it once it may."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import islice, pairwise
 from pathlib import Path
 
@@ -50,6 +50,10 @@ class Guard:
             findings.append(Finding(copy[start:end], rule, f"{copy[start:end]} {reason}", start, end))
         return findings
 
+    def verdicts(self, evidence: Evidence) -> Callable[[str], bool]:
+        """Return a test of whether a text passes. It remembers, since composing tries a wording many times."""
+        return cache(lambda text: not self.check(text, evidence))
+
     def repair(self, copy: str, evidence: Evidence, findings: list[Finding] | None = None) -> str | None:
         """Return a copy that passes, or None if too little of it would be left."""
         text, findings = copy, self.check(copy, evidence) if findings is None else findings
@@ -61,13 +65,11 @@ class Guard:
             text, findings = left, self.check(left, evidence)
         return None if findings else text
 
-    def fault(self, words: Sequence[str], evidence: Evidence) -> str | None:
-        """Return why a network's normalised `words` may not be published, or None if they may."""
-        return _first_reason(text := _joined(words), self._faults(text, evidence))
-
     def unsupported(self, words: Sequence[str], evidence: Evidence) -> str | None:
-        """Like `fault`, for what the record lacks alone."""
-        return _first_reason(text := _joined(words), self._unsupported(text, find_denials(text), evidence))
+        """Return the first claim or number of a network's normalised `words` that the record lacks, and why."""
+        text = "".join(f"{word} " if word.isascii() and word[-1:].isalpha() else word for word in words)
+        faults = self._unsupported(text, find_denials(text), evidence)
+        return next((f"{text[fault.start : fault.end]} {fault.reason}" for fault in faults), None)
 
     def _faults(self, text: str, evidence: Evidence) -> Iterator[Fault]:
         denials = find_denials(text)
@@ -106,14 +108,6 @@ def reader_of(knowledge: Path) -> ProductReader:
 def _is_mostly_in(said: str, record: str) -> bool:
     """Tell whether the record has half of the pairs of characters, as 用于缓解头痛 has of 能缓解头痛."""
     return 2 * sum(first + second in record for first, second in pairwise(said)) >= max(1, len(said) - 1)
-
-
-def _joined(words: Sequence[str]) -> str:
-    return "".join(f"{word} " if word.isascii() and word[-1:].isalpha() else word for word in words)
-
-
-def _first_reason(text: str, faults: Iterator[Fault]) -> str | None:
-    return next((f"{text[fault.start : fault.end]} {fault.reason}" for fault in faults), None)
 
 
 def stutter(text: str) -> str | None:

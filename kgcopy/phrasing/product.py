@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from kgcopy.guard.phrases import occurrences
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.purpose import SHORT_TITLE, Recast, is_holder, recast, warned_of
 from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities
-from knowledge.products.facts import MAJOR_SHARE
-from knowledge.products.record import SURE, Fact, Reading, Record
+from knowledge.products.reader import ProductReader
+from knowledge.products.record import MAJOR_SHARE, SURE, Fact, Reading, Record
 from knowledge.products.wording import broader_kinds
 from knowledge.text.normalizing import normalize, spelling
 
@@ -170,6 +171,11 @@ class Product:
             for talk, (kinds, is_sure) in doubted.items()
             if not self.usual_type or (forms.is_of(self.kind, kinds) and not is_sure)
         )
+
+
+def read_products(rows: Iterable[Mapping[str, Any]], reader: ProductReader) -> list[Product]:
+    records = list(map(Record.of, rows))
+    return list(map(Product, records, reader.read(records)))
 
 
 def _as_print(fact: Fact) -> Fact:

@@ -11,6 +11,7 @@ from kgcopy.guard.guard import Guard, stutter
 from kgcopy.guard.repair import PAUSES, cut_clauses, has_role, keep_clauses
 from kgcopy.summaries.passages import with_denials
 from kgcopy.summaries.wording import is_furniture, pattern
+from knowledge.products.record import Record
 from knowledge.text.denial import find_denials
 
 SHORTEST = 4  # characters, of a last clause and of any on a page
@@ -70,7 +71,7 @@ class Grounds:
 
     @cached_property
     def _record(self) -> Evidence:
-        return Evidence.of({"title": "", "details": "\n".join(with_denials(self.text.splitlines()))})
+        return Evidence(Record("", details="\n".join(with_denials(self.text.splitlines()))))
 
     @cached_property
     def _settings(self) -> dict[str, set[tuple[str, str]]]:

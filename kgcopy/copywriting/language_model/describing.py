@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgcopy.copywriting.language_model.chat import Chat, NoReplyError
-from kgcopy.copywriting.language_model.prompts import as_data, prompt
+from kgcopy.copywriting.language_model.prompts import as_data, follow_up, prompt
 from kgcopy.copywriting.language_model.request import Described
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
@@ -20,6 +20,7 @@ from kgcopy.runtime.models import Folders
 from knowledge.linking.kinds import SHOPPING_KINDS
 from knowledge.linking.names import name_key
 from knowledge.linking.titles import LinkedTitles
+from knowledge.products.record import Record
 from knowledge.products.wording import broader_kinds
 from warehouse.export import export_table
 from warehouse.progress import progress
@@ -79,11 +80,7 @@ def _described(words: Sequence[Word], chat: Chat, guard: Guard) -> list[Describe
     messages = [system, as_data({word.name: examples for word, examples in words})]
     try:
         if (entries := _entries(reply := chat.ask(messages).text)) is None:
-            again = [
-                {"role": "assistant", "content": reply or "…"},
-                {"role": "user", "content": prompt("describe", "again")},
-            ]
-            entries = _entries(chat.ask([*messages, *again]).text)
+            entries = _entries(chat.ask([*messages, *follow_up(reply, prompt("describe", "again"))]).text)
     except NoReplyError as error:
         return [replace(word, reason=str(error)) for word, _ in words]
     if entries is None:
@@ -104,7 +101,7 @@ def _vetted(word: Described, entry: dict[str, Any], guard: Guard) -> Described:
     kind, description, parent, points = map(entry.get, COLUMNS[1:5])
     if kind not in SHOPPING_KINDS or not isinstance(description, str) or len(description) not in DESCRIPTION_LENGTHS:
         return replace(word, reason="the model does not know it as a shopping word")
-    evidence = Evidence.of(f"{word.name} {description}")
+    evidence = Evidence(Record(f"{word.name} {description}"))
     points = [point.strip("。 ") for point in points if isinstance(point, str)] if isinstance(points, list) else []
     plain = (point for point in points[:2] if len(point) in POINT_LENGTHS and re.fullmatch("[一-鿿，、]+", point))
     return replace(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kgcopy.copywriting.language_model.chat import Chat, Message, NoReplyError, Reply
-from kgcopy.copywriting.language_model.prompts import prompt
+from kgcopy.copywriting.language_model.prompts import follow_up, prompt
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard, stutter
 from knowledge.text.normalizing import normalize
@@ -40,7 +40,7 @@ class Drafter:
             if not copy:
                 return copies or f"no draft passed in {TRIES} tries: {faults[0]}"
             copies.append(copy)
-            messages = [*messages, *_turn(copy, prompt("write", "another"))]
+            messages = [*messages, *follow_up(copy, prompt("write", "another"))]
         return copies
 
     def _draft(
@@ -52,7 +52,7 @@ class Drafter:
             if not (faults := self._faults(Reply(draft, reply.is_whole), evidence, others)):
                 return draft, []
             findings = "\n".join(f"- {fault}" for fault in faults)
-            messages = [*messages, *_turn(draft[:LONGEST], prompt("write", "again").format(findings=findings))]
+            messages = [*messages, *follow_up(draft[:LONGEST], prompt("write", "again").format(findings=findings))]
         repaired = self.guard.repair(draft, evidence) if len(draft) <= LONGEST else None
         is_sound = repaired and not self._faults(Reply(repaired, reply.is_whole), evidence, others)
         return repaired if is_sound else None, faults
@@ -79,10 +79,6 @@ class Drafter:
             yield f"it keeps repeating {repeated}"
         if self.length and abs(len(draft) - self.length) > LEEWAY * self.length:
             yield f"it has {len(draft)} characters, not {self.length}"
-
-
-def _turn(draft: str, answer: str) -> list[Message]:
-    return [{"role": "assistant", "content": draft or "…"}, {"role": "user", "content": answer}]
 
 
 def _unquoted(text: str) -> str:

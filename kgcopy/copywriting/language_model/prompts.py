@@ -25,6 +25,10 @@ def as_data(data: Any) -> Message:
     return {"role": "user", "content": json.dumps(data, ensure_ascii=False)}
 
 
+def follow_up(reply: str, answer: str) -> list[Message]:
+    return [{"role": "assistant", "content": reply or "…"}, {"role": "user", "content": answer}]
+
+
 def writing_prompt(product: Product, controls: Controls, form: str | None, examples: Examples) -> list[Message]:
     system = prompt("write", "system").format(wanted=_wanted(controls, form))
     return [{"role": "system", "content": system}, as_data(_dossier(product, controls, examples))]

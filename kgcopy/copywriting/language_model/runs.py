@@ -18,13 +18,12 @@ from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law
 from kgcopy.phrasing.digest import own_knowledge_digest
-from kgcopy.phrasing.product import Product
+from kgcopy.phrasing.product import Product, read_products
 from kgcopy.phrasing.refusals import refusal
 from kgcopy.runtime.open_workspace import OpenWorkspace
 from kgcopy.runtime.options import as_paths
 from kgcopy.runtime.reading import workspace_reader
 from kgcopy.runtime.tasks import LoggedRun, make_runs_folder
-from knowledge.products.record import Record
 from warehouse.errors import InputError
 from warehouse.export import check_export_path, export_table
 from warehouse.progress import progress
@@ -45,8 +44,7 @@ class ModelWriter:
         """Yield each product's rows of the log."""
         for batch in records.to_batches(PRODUCTS_AT_ONCE):
             rows = batch.to_pylist()
-            read = list(map(Record.of, rows))
-            products = map(Product, read, self.drafter.guard.reader.read(read))
+            products = read_products(rows, self.drafter.guard.reader)
             yield from self.drafter.chat.map(lambda pair: self._rows(*pair), zip(rows, products, strict=True))
 
     def _rows(self, row: Row, product: Product) -> list[Row]:

@@ -7,6 +7,7 @@ from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard, stutter
 from kgcopy.guard.law import Law
 from kgcopy.guard.training import faithful_pairs
+from knowledge.products.record import Record
 from knowledge.text.segmenter import Segmenter
 
 GUARD, STRICT = Guard(Law()), Guard(Law(), strict=True)
@@ -24,7 +25,7 @@ CLAUSES = [
 
 def product(record):
     title, _, attributes = record.partition("|")
-    return Evidence.of({"title": title, "attributes": attributes})
+    return Evidence(Record(title, attributes=attributes))
 
 
 def rules(copy, record, guard=GUARD):
@@ -156,8 +157,10 @@ def test_a_fault_is_told_from_its_sound_neighbour(record, rule, faulty, sound):
 
 def test_every_field_of_the_record_counts_and_knowledge_does_not():
     for field in ("title", "brand", "attributes", "details"):
-        assert not GUARD.check("采用不锈钢材质", Evidence.of({"title": "水壶", field: "不锈钢"}))
-    assert GUARD.check("采用不锈钢材质", Evidence.of({"title": "水壶", "facts": "不锈钢", "knowledge": "不锈钢"}))
+        assert not GUARD.check("采用不锈钢材质", Evidence(Record.of({"title": "水壶", field: "不锈钢"})))
+    assert GUARD.check(
+        "采用不锈钢材质", Evidence(Record.of({"title": "水壶", "facts": "不锈钢", "knowledge": "不锈钢"}))
+    )
 
 
 def test_only_a_strict_guard_wants_grounds_for_a_vague_promise():
