@@ -19,7 +19,7 @@ HASHES = 2**19
 SCALE_FILE = "scale.json"
 
 _TOKEN = re.compile(r"[^\W\u3040-\u9fff]+|\S")  # a word where there are spaces, a character where there are none
-_QUOTES = str.maketrans("‘’“”", "''\"\"")
+STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 class Scale(NamedTuple):
@@ -71,4 +71,4 @@ def size(text: str) -> int:
 
 
 def _spaced(text: str) -> str:
-    return " ".join(_TOKEN.findall(normalize(text).translate(_QUOTES)))
+    return " ".join(_TOKEN.findall(normalize(text).translate(STRAIGHT_QUOTES)))

@@ -10,7 +10,8 @@ from kgcopy.phrasing import forms
 from kgcopy.phrasing.composer import Composer, Wish
 from kgcopy.phrasing.naming import names, short_titles
 from kgcopy.phrasing.points import GOODS, USE, Point, selling_points
-from kgcopy.phrasing.product import LIKELY, SHORT_TITLE, Product
+from kgcopy.phrasing.product import LIKELY, Product
+from kgcopy.phrasing.purpose import SHORT_TITLE
 
 SHORTEST_TITLE, SHORTEST_BODY = 5, 8  # characters
 ENOUGH_FACTS = 3

@@ -15,6 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.utils import logging
 
+from kgcopy.ads.clicks import STRAIGHT_QUOTES
 from kgcopy.ads.config import TITLE_KIND
 from kgcopy.ads.guard import MOST_JOINED, thinned
 from kgcopy.ads.pages import Page
@@ -148,4 +149,4 @@ class Pretrained:
 
 def _plain(text: str) -> str:
     """Many vocabularies lack curly quotes."""
-    return text.translate(str.maketrans("‘’“”", "''\"\"")).strip()
+    return text.translate(STRAIGHT_QUOTES).strip()

@@ -74,7 +74,8 @@ class Commission:
         lengths = KIND_LENGTHS.get(controls.kind or "", USUAL_LENGTHS)
         if controls.length:
             lengths = range(math.ceil(controls.length * 0.9), math.floor(controls.length * 1.1) + 1)
-        wish = Wish(lengths, is_named=lengths.stop > KIND_LENGTHS["long_highlight"].start and not self._is_highlight())
+        is_named = lengths.stop > KIND_LENGTHS["long_highlight"].start and controls.kind != "short_highlight"
+        wish = Wish(lengths, is_named=is_named)
         if controls.kind == "brand":
             wish = replace(wish, closing=self._about_the_brand())
         for word in controls.style:
@@ -82,9 +83,6 @@ class Commission:
         if controls.user and is_audience(controls.user) and controls.user not in controls.style:
             wish = self._in_style(wish, controls.user, "--user")
         return wish
-
-    def _is_highlight(self) -> bool:
-        return self._controls.kind == "short_highlight"
 
     def _in_style(self, wish: Wish, word: str, flag: str) -> Wish:
         """A word that the record has is explained like any fact. Another frames the product's name, or closes."""

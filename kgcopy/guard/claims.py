@@ -11,7 +11,8 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from kgcopy.guard.quantities import find_quantities
 from kgcopy.guard.wording import follows, listed, pattern, phrases, precedes, words
 from knowledge.entity import VAGUE, Entity
-from knowledge.products.names import Names, broader_kinds
+from knowledge.products.names import Names
+from knowledge.products.wording import broader_kinds
 
 TEXTS_KEPT = 5_000  # a catalog's copy says the same clauses again and again
 LEAST_CHINESE = 0.15  # the share of a text's characters; with less, it is in another language

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kgcopy.phrasing.forms import table
 from knowledge.text.normalizing import normalize
-from warehouse.resources import shipped_text
+from warehouse.resources import shipped_rows
 
 _QUANTITY = re.compile(r"(\d+(?:\.\d+)?)(?:[-~至到](\d+(?:\.\d+)?))? ?([a-z%][a-z0-9·./]*|[一-鿿]+)")
 
@@ -16,7 +16,6 @@ class Meaning(NamedTuple):
     goods: tuple[str, ...]  # broader kinds and endings of types; none for any goods
     least: float
     most: float
-    unit: str
     point: str
 
 
@@ -51,11 +50,9 @@ def _units() -> dict[str, tuple[float, str]]:
 @cache
 def _meanings() -> dict[str, list[Meaning]]:
     meanings: dict[str, list[Meaning]] = {}
-    for line in shipped_text(__package__, "figures.tsv").splitlines()[1:]:
-        attribute, goods, sizes, point = line.split("\t")
-        least, most, unit = _QUANTITY.findall(sizes)[0]
-        scope = tuple(filter(None, goods.lower().split(",")))
-        meanings.setdefault(unit, []).append(
-            Meaning(re.compile(attribute), scope, float(least), float(most), unit, point)
-        )
+    for row in shipped_rows(__package__, "figures.tsv"):
+        least, most, unit = _QUANTITY.findall(row["range"])[0]
+        scope = tuple(filter(None, row["goods"].lower().split(",")))
+        meaning = Meaning(re.compile(row["attribute"]), scope, float(least), float(most), row["point"])
+        meanings.setdefault(unit, []).append(meaning)
     return meanings

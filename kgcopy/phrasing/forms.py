@@ -7,7 +7,7 @@ from typing import Any
 from knowledge.entity import Entity, entity_id
 from knowledge.products.wording import broader_kinds
 from knowledge.text.normalizing import any_of
-from warehouse.resources import shipped_text, shipped_toml
+from warehouse.resources import shipped_rows, shipped_toml
 
 CONSUMED = "edible for_the_body 清洁用品 纸品 宠物食品"
 STANDS_ALONE = 4  # characters; a function this long is a phrase already
@@ -74,6 +74,11 @@ def by_ending(product_type: str, kind: str | None) -> Entity | None:
     return next((endings[product_type[at:]] for at in range(len(product_type)) if product_type[at:] in endings), None)
 
 
+def goods_entity(name: str, sense: str | None, point: str) -> Entity:
+    """Return a stand-in for goods that knowledge lacks, with one selling point."""
+    return Entity(entity_id(name, sense, builtin=True), name, sense, "product", None, (), True, None, points=[point])
+
+
 def measure_word(product_type: str, kind: str | None) -> str:
     measures = {} if is_of(kind, "edible") else _by_word("measures")
     endings = (product_type[start:] for start in range(len(product_type)))
@@ -118,11 +123,7 @@ def compiled(patterns: str) -> re.Pattern[str]:
 @cache
 def _endings() -> dict[str, dict[str, Entity]]:
     endings: dict[str, dict[str, Entity]] = {}
-    for line in shipped_text(__package__, "endings.tsv").splitlines()[1:]:
-        kind, names, point = line.split("\t")
-        for name in names.split("|"):
-            key = entity_id(name, kind, builtin=True)
-            endings.setdefault(kind, {})[name] = Entity(
-                key, name, kind, "product", None, (), True, None, points=[point]
-            )
+    for row in shipped_rows(__package__, "endings.tsv"):
+        for name in row["endings"].split("|"):
+            endings.setdefault(row["kind"], {})[name] = goods_entity(name, row["kind"], row["point"])
     return endings

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from kgcopy.guard.phrases import occurrences
 from kgcopy.phrasing import forms
-from knowledge.entity import Entity, entity_id
+from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities
 from knowledge.products.record import Reading, Record
 from knowledge.text.normalizing import normalize
@@ -113,8 +113,7 @@ def _is_usual(host: Entity, goods: Entity) -> bool:
 
 
 def _as(kind: str, point: str) -> Recast:
-    key = entity_id(kind, None, builtin=True)
-    return Recast(kind, Entity(key, kind, None, "product", None, (), True, None, points=[point]))
+    return Recast(kind, forms.goods_entity(kind, None, point))
 
 
 @cache

@@ -53,7 +53,7 @@ def summarize_run(store: Store, documents: Iterable[pa.Table], request: Summariz
     """Summarize `DOCUMENTS` and return the run's folder."""
     snapshot = store.open() if store.ledger().current else None  # its lease keeps the stages on disk
     lessons, writer = (snapshot.stages.get(name) if snapshot else None for name in (LESSONS_STAGE, WRITER_STAGE))
-    method = request.method or (Lessons.load(lessons) if lessons else Lessons()).method
+    method = request.method or Lessons.load(lessons).method
     if method == "pointer" and not writer:
         raise InputError(
             "The pointer has not been trained. Run `kgcopy summarize --train FILE`, or leave out --method."
@@ -84,7 +84,7 @@ def _batches(run: Path) -> Iterator[pa.RecordBatch]:
 
 @lru_cache(1)
 def _summarizer(law: Law, lessons: Path | None, writer: Path | None, device: str) -> Summarizer:
-    return Summarizer(law, Lessons.load(lessons) if lessons else Lessons(), writer, device)
+    return Summarizer(law, Lessons.load(lessons), writer, device)
 
 
 def _label(document: dict[str, str | None]) -> str | None:

@@ -47,7 +47,9 @@ class Lessons:
         (folder / LESSONS_FILE).write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path | None) -> Self:
+        if not folder:
+            return cls()
         stored = json.loads((folder / LESSONS_FILE).read_bytes())
         return cls(**stored | {"salience": Salience(**stored["salience"])})
 

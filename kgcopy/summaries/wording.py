@@ -3,14 +3,14 @@
 import re
 from functools import cache
 
+from knowledge.text.normalizing import any_of
 from tagging.clauses import split_clauses
 from warehouse.resources import shipped_toml
 
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
-    choices = shipped_toml(__package__, "patterns.toml")[name]
-    return re.compile("|".join(choices.split()))
+    return re.compile(any_of(shipped_toml(__package__, "patterns.toml")[name]))
 
 
 def marks_a_page(clause: str) -> bool:
