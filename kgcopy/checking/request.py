@@ -27,8 +27,8 @@ class CheckRequest(Exports):
         super().__post_init__()
         if self.copies and not self.title:
             raise InputError("Copy is checked against its product's record. Give at least the title, with --title.")
-        if not self.copies and (given := [name for name in RECORD_FIELDS if getattr(self, name)]):
-            raise InputError(f"--{given[0]} is for typed copy. For files, name a column with --column {given[0]}=NAME.")
+        if not self.copies:
+            self.refuse_for_files(RECORD_FIELDS, "copy")
 
 
 @dataclass(frozen=True)

@@ -25,13 +25,14 @@ class Checking:
         return self._check(request)
 
     def _check(self, request: CheckRequest) -> Iterator[Checked]:
-        from kgcopy.checking.results import check_rows, exported
+        from kgcopy.checking.results import as_table, check_rows
         from kgcopy.checking.rows import request_rows
         from kgcopy.guard.guard import Guard
         from kgcopy.guard.law import Law
+        from kgcopy.runtime.listing import exported
         from kgcopy.runtime.reading import workspace_reader
 
         target = request.target(request.input)
         folder, stages = self._workspace.folder, self._workspace.stages
         results = check_rows(request_rows(request), Guard(Law.load(folder), workspace_reader(folder, stages)))
-        return exported(results, target) if target else results
+        return exported(results, target, as_table) if target else results

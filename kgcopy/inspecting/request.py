@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 
 from kgcopy.runtime.options import Exports, Paths, Texts, option
-from warehouse.errors import InputError
 
 DESCRIBING = ("category", "brand", "attributes", "details")
 
@@ -23,10 +22,8 @@ class InspectRequest(Exports):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not self.titles and (given := [name for name in DESCRIBING if getattr(self, name)]):
-            raise InputError(
-                f"--{given[0]} is for typed titles. For files, name a column with --column {given[0]}=NAME."
-            )
+        if not self.titles:
+            self.refuse_for_files(DESCRIBING, "titles")
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,8 @@ class ShownFact:
 
 @dataclass(frozen=True)
 class ShownDenial:
+    """The reader's `Denied`, which as a tuple would be an array in JSON."""
+
     value: str
     cue: str
     is_warning: bool

@@ -1,31 +1,29 @@
 """Reading a request's products in batches."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from itertools import islice
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kgcopy.inspecting.request import DESCRIBING, Inspected, InspectRequest, ShownDenial, ShownFact
+from kgcopy.runtime.listing import numbered_batches
 from kgcopy.runtime.open_workspace import OpenWorkspace
 from kgcopy.runtime.options import as_paths, as_texts
 from kgcopy.runtime.reading import catalog_records, workspace_reader
 from knowledge.products.record import Reading, Record
 from warehouse.errors import InputError
-from warehouse.progress import progress
 
-ROWS_AT_ONCE = 1_000
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Row = tuple[str | None, Record]
 
 
 def inspect_all(request: InspectRequest, workspace: OpenWorkspace) -> Iterator[Inspected]:
-    reader, numbered = workspace_reader(workspace.folder, workspace.stages), enumerate(_rows(request, workspace), 1)
-    with progress("Reading") as bar:
-        while batch := list(islice(numbered, ROWS_AT_ONCE)):
-            readings = reader.read([record for _, (_, record) in batch])
-            for (number, (id_, record)), reading in zip(batch, readings, strict=True):
-                yield _shown(id_ or str(number), record, reading, record.title in reader.corrections)
-            bar.update(len(batch))
+    reader = workspace_reader(workspace.folder, workspace.stages)
+    for batch in numbered_batches(_rows(request, workspace), "Reading"):
+        readings = reader.read([record for _, (_, record) in batch])
+        for (number, (id_, record)), reading in zip(batch, readings, strict=True):
+            yield _shown(id_ or str(number), record, reading, record.title in reader.corrections)
 
 
 def _rows(request: InspectRequest, workspace: OpenWorkspace) -> Iterator[Row]:
@@ -61,12 +59,7 @@ def as_text(result: Inspected) -> dict[str, object]:
     return vars(result) | {"facts": " ".join(facts), "denied": " ".join(denied)}
 
 
-def exported(results: Iterable[Inspected], path: Path) -> Iterator[Inspected]:
+def as_table(results: list[Inspected], is_flat: bool) -> "pa.Table":
     import pyarrow as pa
 
-    from warehouse.export import export_table
-
-    held = list(results)
-    rows = map(as_text, held) if path.suffix.lower() in (".csv", ".xlsx") else map(asdict, held)
-    export_table(pa.Table.from_pylist(list(rows)), path)
-    return iter(held)
+    return pa.Table.from_pylist([as_text(it) if is_flat else asdict(it) for it in results])

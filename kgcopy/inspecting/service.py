@@ -25,7 +25,8 @@ class Inspecting:
         return self._inspect(request)
 
     def _inspect(self, request: InspectRequest) -> Iterator[Inspected]:
-        from kgcopy.inspecting.results import exported, inspect_all
+        from kgcopy.inspecting.results import as_table, inspect_all
+        from kgcopy.runtime.listing import exported
 
         target, results = request.target(request.input), inspect_all(request, self._workspace)
-        return exported(results, target) if target else results
+        return exported(results, target, as_table) if target else results

@@ -105,6 +105,12 @@ class ReadsFiles(Request):
         super().__post_init__()
         object.__setattr__(self, "options", self.options or ReadOptions())
 
+    def refuse_for_files(self, names: Iterable[str], typed: str) -> None:
+        """Call it when nothing is typed: the options in `names` describe only what is."""
+        for name in names:
+            if getattr(self, name):
+                raise InputError(f"--{name} is for typed {typed}. For files, name a column with --column {name}=NAME.")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Sharded(ReadsFiles):
