@@ -36,7 +36,7 @@ def _rows(request: InspectRequest, workspace: OpenWorkspace) -> Iterator[Row]:
             raise InputError(f"The record {given!r:.60} needs the key title.")
         record = Record.of(given)
         as_texts(text for text in record if text is not None)
-        yield given.get("id") and str(given["id"]), record
+        yield None if given.get("id") is None else str(given["id"]), record
     for path in as_paths(request.input):
         from warehouse.reading.product_rows import stream_products
 

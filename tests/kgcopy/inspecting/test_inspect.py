@@ -22,6 +22,11 @@ def test_a_file_is_read_with_its_ids_and_exported(tmp_path):
     assert "无:防水" in (tmp_path / "read.csv").read_text("utf-8-sig")
 
 
+def test_a_record_keeps_the_id_0(tmp_path):
+    records = [{"id": 0, "title": "保温杯"}, {"title": "冲锋衣"}]
+    assert [it.id for it in Workspace(tmp_path / "none").inspect(records=records)] == ["0", "2"]
+
+
 def test_the_catalog_reads_as_it_is_stored(built):
     stored = built.sql("select id, product_type, brand_as_read from products order by id desc limit 20").to_pylist()
     found = built.inspect(ids=[row["id"] for row in stored])
