@@ -32,7 +32,6 @@ class Verdicts(NamedTuple):
     score: np.ndarray  # the click model's
     reward: np.ndarray
     faults: np.ndarray
-    splices: np.ndarray
     repetition: np.ndarray
     sameness: np.ndarray
     topics: np.ndarray  # the share of the title's topic words that are kept
@@ -69,7 +68,7 @@ class Reward:
         drift = np.maximum(1 - topics / [self.enough_topics[page.brief.kind] for page in pages], 0)
         reward = appeal - FAULT * faults - SPLICE * splices - REPETITION * repeats - DRIFT * drift
         reward -= SAMENESS * sameness + STOCK * has_stock
-        return Verdicts(score, reward, faults, splices, repeats, sameness, topics)
+        return Verdicts(score, reward, faults, repeats, sameness, topics)
 
     def _without_stock(self, words: Sequence[str], page: Page, added: Mapping[Joint, float]) -> list[str]:
         """Left to itself, tuning finds the click model's favourite phrase and puts it in every ad."""
