@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+from kgcopy.guard.phrases import occurrences
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.purpose import SHORT_TITLE, Recast, is_holder, recast, warned_of
 from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities
-from knowledge.products.facts import MAJOR_SHARE
-from knowledge.products.record import SURE, Fact, Reading, Record
+from knowledge.products.reader import ProductReader
+from knowledge.products.record import MAJOR_SHARE, SURE, Fact, Reading, Record
 from knowledge.products.wording import broader_kinds
 from knowledge.text.normalizing import normalize, spelling
 
@@ -20,6 +22,7 @@ PRINT, BOOKS = "印花", "图书"
 SHOP_NAME = 3  # a picture in a long title's first characters is part of a name, as 小猪 is of 恋小猪
 
 _ABBREVIATION = re.compile(r"(?<![\dA-Za-z.·/-])(?!ins)[a-z]{1,3}(?![\dA-Za-z-])")  # t恤, tpe
+_TIMES = re.compile(r" ?[*x×] ?(?!1\D)\d")
 
 
 @dataclass(frozen=True)
@@ -170,6 +173,11 @@ class Product:
         )
 
 
+def read_products(rows: Iterable[Mapping[str, Any]], reader: ProductReader) -> list[Product]:
+    records = list(map(Record.of, rows))
+    return list(map(Product, records, reader.read(records)))
+
+
 def _as_print(fact: Fact) -> Fact:
     """Knowledge has nothing on 动物印花, but all that it says of 印花 holds."""
     if fact.entity or not fact.value.endswith(PRINT):
@@ -215,7 +223,7 @@ def _is_one_size_of_several(value: str, title: str) -> bool:
         return False
     text = f"{normalize(title)} "
     sizes = set(re.findall(rf"[\d.]++(?=(?:/[\d.]++){{0,5}}{re.escape(figure[1])})", text))
-    return len(sizes) > 1 or bool(re.search(rf"{re.escape(value)} ?[*x×] ?(?!1\D)\d", text))
+    return len(sizes) > 1 or any(_TIMES.match(text, end) for _, end in occurrences(value, text))
 
 
 def _without_variants(facts: Sequence[Fact]) -> list[Fact]:

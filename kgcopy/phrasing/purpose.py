@@ -4,8 +4,9 @@ import re
 from functools import cache
 from typing import Any, NamedTuple
 
+from kgcopy.guard.phrases import occurrences
 from kgcopy.phrasing import forms
-from knowledge.entity import Entity, entity_id
+from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities
 from knowledge.products.record import Reading, Record
 from knowledge.text.normalizing import normalize
@@ -86,7 +87,7 @@ def warned_of(reading: Reading) -> re.Pattern[str] | None:
 
 
 def _befores(title: str, sold: str) -> list[str]:
-    starts = [found.start() for found in re.finditer(re.escape(sold), title)] if sold else []
+    starts = [start for start, _ in occurrences(sold, title, overlapping=False)] if sold else []
     if len(title) <= SHORT_TITLE:
         return ["^" + title[:start] for start in starts[-1:]]
     return [title[max(start - NEAR, 0) : start] for start in starts]
@@ -112,8 +113,7 @@ def _is_usual(host: Entity, goods: Entity) -> bool:
 
 
 def _as(kind: str, point: str) -> Recast:
-    key = entity_id(kind, None, builtin=True)
-    return Recast(kind, Entity(key, kind, None, "product", None, (), True, None, points=[point]))
+    return Recast(kind, forms.goods_entity(kind, None, point))
 
 
 @cache
