@@ -8,7 +8,7 @@ from pathlib import Path
 from kgcopy.inspecting.request import DESCRIBING, Inspected, InspectRequest, ShownDenial, ShownFact
 from kgcopy.runtime.open_workspace import OpenWorkspace
 from kgcopy.runtime.options import as_paths, as_texts
-from kgcopy.runtime.reading import catalog_records, workspace_reader
+from kgcopy.runtime.reading import workspace_reader
 from knowledge.products.record import Reading, Record
 from warehouse.errors import InputError
 from warehouse.progress import progress
@@ -32,7 +32,10 @@ def _rows(request: InspectRequest, workspace: OpenWorkspace) -> Iterator[Row]:
     described = {name: getattr(request, name) for name in DESCRIBING}
     yield from ((None, Record(title, **described)) for title in request.titles)
     if request.ids:
-        yield from zip(request.ids, catalog_records(workspace.current, request.ids), strict=True)
+        from kgcopy.runtime.records import catalog_records
+
+        stored = catalog_records(workspace.current.stages, request.ids).to_pylist()
+        yield from zip(request.ids, map(Record.of, stored), strict=True)
     for given in request.records:
         if not (isinstance(given, Mapping) and "title" in given):
             raise InputError(f"The record {given!r:.60} needs the key title.")

@@ -1,15 +1,14 @@
-"""A workspace's product reader, which knows its knowledge and its operator's corrections, and its products' records."""
+"""A workspace's product reader, which knows its knowledge and its operator's corrections."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from knowledge.products.reader import ProductReader, glossary_reader
 from knowledge.products.record import Record
 from knowledge.products.shop import load_usual_types
-from warehouse.errors import InputError
 
 if TYPE_CHECKING:
     from kgcopy.runtime.snapshot import Current
@@ -25,21 +24,6 @@ def workspace_reader(workspace: Path, stages: Mapping[str, Path]) -> ProductRead
     reader = open_reader(stages["knowledge"] / "entities.parquet")
     corrections = _corrections(workspace, stages["index"]) if "index" in stages else {}
     return reader.in_shop(load_usual_types(stages["lexicon"]) if "lexicon" in stages else {}, corrections)
-
-
-def catalog_records(current: Current, ids: Sequence[str]) -> list[Record]:
-    import numpy as np
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    from warehouse.catalog import load_catalog
-
-    catalog = current.stages["catalog"]
-    found = pc.index_in(pa.array(ids, pa.string()), load_catalog(catalog, ["id"])["id"].combine_chunks()).to_pylist()
-    if None in found:
-        raise InputError(f"The catalog has no product with the id {ids[found.index(None)]!r}.")
-    rows, places = np.unique(found, return_inverse=True)
-    return list(map(Record.of, load_catalog(catalog, Record._fields, rows).take(places).to_pylist()))
 
 
 def corrected_types(current: Current) -> list[tuple[str, str | None, str | None, str, bool]]:

@@ -31,7 +31,7 @@ def product_records(
     """
     yield _typed(titles)
     if ids:
-        yield _by_id(stages, ids)
+        yield catalog_records(stages, ids, " Give its title instead.")
     if logged is not None:
         yield _as_logged(stages, logged)
     for path in as_paths(files):
@@ -48,10 +48,11 @@ def _typed(titles: Sequence[str]) -> pa.Table:
     return pa.Table.from_pylist([{"title": title} for title in titles], RECORDS)
 
 
-def _by_id(stages: Folders, ids: Sequence[str]) -> pa.Table:
+def catalog_records(stages: Folders, ids: Sequence[str], advice: str = "") -> pa.Table:
+    """`advice` follows the refusal of an unknown id."""
     records = stored_products(stages, pa.array(ids, pa.string()))
     if (missing := pc.index(records["id"].is_null(), True).as_py()) >= 0:
-        raise InputError(f"The catalog has no product with the id {ids[missing]!r}. Give its title instead.")
+        raise InputError(f"The catalog has no product with the id {ids[missing]!r}.{advice}")
     return records
 
 
