@@ -72,8 +72,8 @@ def _said(found: set[str]) -> str:
 def _read_chat(path: Path, agents: Sequence[str], options: ReadOptions) -> pa.Table:
     found = found_fields(path, replace(_fields(), guess=_guess_turns), options)
     if "reply" not in found and (who := next((name for name in ("from_agent", "speaker") if name in found), None)):
-        fields = replace(_fields("message", who, "receiver", "session", "time", "date"), required=(who, "message"))
-        fields = replace(fields, guess=_guess_turns)
+        fields = _fields("message", who, "receiver", "session", "time", "date")
+        fields = replace(fields, required=(who, "message"), guess=_guess_turns)
         return exchanges_of(_read_rows(path, fields, options), who, agents, options)
     said = _said(found)
     fields = replace(_fields("reply", "message", "context", "session"), required=(said, "reply"))

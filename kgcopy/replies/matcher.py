@@ -41,7 +41,7 @@ class Matcher:
         counts = _counts(chats)
         shortened = _counts(lines[: 1 + row % SHORT_CHAT] for row, lines in enumerate(chats))
         weighting = Weighting.fit(vstack([counts, shortened]), 1 if len(chats) < SMALL_LOG else 4, MOST_FEATURES)
-        whole, short = (weighting.vectors(part)[:, np.flatnonzero(weighting.idf)] for part in (counts, shortened))
+        whole, short = _features(counts, weighting.idf), _features(shortened, weighting.idf)
         is_covered = answers.sum(1) > 0
         trigger = _fit_trigger(whole, short, is_covered)
         return cls(weighting.idf, _fit_replies(whole, short, answers), trigger, _threshold(whole, short, is_covered))
@@ -55,7 +55,7 @@ class Matcher:
 
     def predict(self, chats: Chats) -> tuple[Floats, Floats]:
         """Return the trigger's chance for each chat, and (chats, replies): each reply's chance if any is sent."""
-        vectors = Weighting(self.idf).vectors(_counts(chats))[:, np.flatnonzero(self.idf)]
+        vectors = _features(_counts(chats), self.idf)
         return expit(_logits(vectors, self.trigger)), softmax(_logits(vectors, self.weights), axis=1)
 
     def familiarity(self, chats: Chats) -> Floats:
@@ -73,6 +73,10 @@ def _counts(chats: Iterable[Sequence[str]]) -> csr_array:
         return grams | {f"{mark} {gram}": LAST_LINE for line in lines[:1] for gram in ngrams(line)}
 
     return hashed(weighted(lines).items() for lines in chats)
+
+
+def _features(counts: csr_array, idf: Floats) -> csr_array:
+    return Weighting(idf).vectors(counts)[:, np.flatnonzero(idf)]
 
 
 def _logits(vectors: csr_array, weights: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """The response set: the replies that agents send again and again, and that any buyer may be shown."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import duckdb
@@ -49,11 +48,6 @@ def mine(exchanges: pa.Table, least: int, law: Law) -> Mined:
             f"are fit to suggest ({sum(withheld.values())} are withheld). Give more chats in Chinese, or lower --least."
         )
     return Mined(replies, bags(gists, replies["gist"].combine_chunks()), withheld)
-
-
-def answers_of(exchanges: pa.Table, gists: Sequence[str]) -> csr_array:
-    """Return `Mined.answers` for other exchanges."""
-    return bags(_sent(exchanges)[0], pa.array(gists))
 
 
 def _sent(exchanges: pa.Table) -> tuple[pa.ListArray, pa.Table]:

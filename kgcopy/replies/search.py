@@ -49,10 +49,10 @@ class TrieSearch:
         for row, paths, probabilities in zip(chances, words.tolist(), scores.exp().tolist(), strict=True):
             for path, probability in zip(paths, probabilities, strict=True):
                 if probability:
-                    self.share(row, tuple(word for word in path if word != PAD), probability)
+                    self._share(row, tuple(word for word in path if word != PAD), probability)
         return chances
 
-    def share(self, chances: NDArray[np.float32], path: WordIds, probability: float) -> None:
+    def _share(self, chances: NDArray[np.float32], path: WordIds, probability: float) -> None:
         counts = self.counts[self.replies[path]]
         chances[self.replies[path]] = probability * counts / counts.sum()
 
