@@ -1,12 +1,12 @@
 // Copy for each product of a file.
 
-import { amend, here } from "./address.js";
-import { get, post } from "./api.js";
+import { here } from "./address.js";
+import { get } from "./api.js";
 import { controlFields, controlsOf, copyTabs } from "./controls.js";
 import { h } from "./dom.js";
 import { exportButtons } from "./export.js";
 import { filePicker, previewOf, readingOf, readOptions } from "./files.js";
-import { jobPanel } from "./jobs.js";
+import { jobPanel, startJob } from "./jobs.js";
 import { number, said, t } from "./language.js";
 import { follow } from "./loading.js";
 import { empty, form, hint, table } from "./widgets.js";
@@ -35,7 +35,7 @@ export function batchView() {
 async function start(fields) {
   const { query } = here();
   if (!query.upload) throw new Error(t("noFile"));
-  amend({ job: (await post("jobs/write", { ...readingOf(query), ...controlsOf(fields) })).id });
+  await startJob("write", { ...readingOf(query), ...controlsOf(fields) });
 }
 
 async function outcome({ id, state }) {

@@ -6,13 +6,14 @@ import { announceChange } from "./decisions.js";
 import { h } from "./dom.js";
 import { exportButtons } from "./export.js";
 import { filePicker, previewOf, readingOf, readOptions } from "./files.js";
-import { jobPanel } from "./jobs.js";
+import { jobPanel, startJob } from "./jobs.js";
 import { moment, number, said, t } from "./language.js";
 import { follow } from "./loading.js";
 import { workspace } from "./session.js";
 import { action, badge, card, confirm, field, hint, paged, row, select, table, toast } from "./widgets.js";
 
 const INPUTS = ["catalog", "demand", "pairs", "knowledge"];
+const CHANGES = ["added", "changed", "removed", "rejected"];
 
 const isBuilt = () => workspace.status.products > 0;
 
@@ -66,10 +67,6 @@ export function dataView() {
   };
 }
 
-async function startJob(path, body) {
-  amend({ job: (await post(`jobs/${path}`, body)).id });
-}
-
 function load(mode, force = false) {
   amend({ mode }, { replace: true });
   return startJob("load", { ...readingOf(here().query), replace: mode === "replace", force });
@@ -99,7 +96,7 @@ function outcome({ state, report, needs_force, command }) {
     const back = upload && command !== "retrain" && action("button", "backToColumns", "", () => amend({ job: null }));
     return h("div.actions", back, needs_force && action("button.no", "loadAnyway", "", force));
   }
-  const counts = ["added", "changed", "removed", "rejected", "total"];
+  const counts = [...CHANGES, "total"];
   const rows = inputsOf(report).map((name) => [
     t(`input.${name}`),
     ...counts.map((count) => number(report[name][count])),
@@ -115,8 +112,7 @@ function outcome({ state, report, needs_force, command }) {
   ];
 }
 
-const inputsOf = (report) =>
-  INPUTS.filter((name) => ["added", "changed", "removed", "rejected"].some((count) => report[name]?.[count]));
+const inputsOf = (report) => INPUTS.filter((name) => CHANGES.some((count) => report[name]?.[count]));
 
 async function drawRejects(input) {
   const { count, latest } = await get("rejects", { input });

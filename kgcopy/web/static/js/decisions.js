@@ -58,7 +58,7 @@ function offerButton(tag, { by, value, products }) {
 export const undoButton = (number, label = "undo", subject = `#${number}`) =>
   action("button.quiet", label, subject, () => undo(number));
 
-export async function undo(number) {
+async function undo(number) {
   const undone = await post("decisions/undo", signed({ number })).finally(announceChange);
   const [{ action, tag, into }] = undone;
   const name = here().view === "rankings" ? "title" : "tag";

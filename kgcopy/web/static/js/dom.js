@@ -5,17 +5,12 @@ import { hasDraft } from "./session.js";
 const FOCUSABLE = "a[href], button:enabled, input, select, summary, textarea";
 
 /** h("p.note", { title: "…", onclick }, "text", child): the attributes are optional; null and false are skipped. */
-export function h(selector, ...rest) {
-  const [name, ...classes] = selector.split(".");
-  return assemble(document.createElement(name), classes, rest);
-}
+export const h = (selector, ...rest) => assemble("http://www.w3.org/1999/xhtml", selector, rest);
+export const svg = (selector, ...rest) => assemble("http://www.w3.org/2000/svg", selector, rest);
 
-export function svg(selector, ...rest) {
-  const [name, ...classes] = selector.split(".");
-  return assemble(document.createElementNS("http://www.w3.org/2000/svg", name), classes, rest);
-}
-
-function assemble(element, classes, children) {
+function assemble(namespace, selector, children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElementNS(namespace, tag);
   element.classList.add(...classes);
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {

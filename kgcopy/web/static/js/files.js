@@ -2,10 +2,10 @@
 
 import { addressOf, amend, go, here, showIn } from "./address.js";
 import { post, upload } from "./api.js";
-import { fieldsOf, h } from "./dom.js";
+import { h } from "./dom.js";
 import { has, t } from "./language.js";
 import { workspace } from "./session.js";
-import { field, form, hint, reportFailure, select, table } from "./widgets.js";
+import { addressForm, field, hint, reportFailure, select, table } from "./widgets.js";
 
 const FIELDS = {
   catalog: "title id price sales stock status category brand shop url image attributes details date",
@@ -73,9 +73,7 @@ function columnHeading({ key, field }, name, { input, columns }) {
 
 export function readOptions() {
   const auto = ["", t("automatic")];
-  const fields = form(
-    "form.filters",
-    () => {},
+  const controls = [
     field(t("sheet"), h("input", { name: "sheet", maxlength: 200, placeholder: t("automatic") })),
     field(
       t("encoding"),
@@ -83,7 +81,7 @@ export function readOptions() {
     ),
     field(t("dateOrder"), select({ name: "date_order" }, [auto, ...["ymd", "mdy", "dmy"].map((it) => [it, t(it)])])),
     field(t("decimal"), select({ name: "decimal" }, [auto, ["point", "1,234.5"], ["comma", "1.234,5"]])),
-  );
-  fields.addEventListener("change", () => amend(fieldsOf(fields), { replace: true }));
+  ];
+  const fields = addressForm("form.filters", controls, { replace: true });
   return { element: h("details", h("summary", t("readOptions")), fields), show: (query) => showIn(fields, query) };
 }

@@ -1,5 +1,6 @@
 // A job's progress and its end. The server runs it, so the page may be closed meanwhile.
 
+import { amend } from "./address.js";
 import { get, post } from "./api.js";
 import { announceChange } from "./decisions.js";
 import { h } from "./dom.js";
@@ -9,6 +10,10 @@ import { workspace } from "./session.js";
 import { action, badge, hint } from "./widgets.js";
 
 const POLL_MS = 1000;
+
+export async function startJob(path, body) {
+  amend({ job: (await post(`jobs/${path}`, body)).id });
+}
 
 /** `outcome` draws what a job that has ended has made. */
 export function jobPanel(outcome) {

@@ -11,7 +11,7 @@ import { number, said, t } from "./language.js";
 import { follow } from "./loading.js";
 import { layoutField, productLink, productList } from "./product_list.js";
 import { showsImages, workspace } from "./session.js";
-import { action, badge, card, chip, confirm, empty, form, hint, paged, row } from "./widgets.js";
+import { action, addressForm, badge, card, chip, confirm, empty, hint, paged, row } from "./widgets.js";
 
 const MOST_EXPORTED = 1000;
 const scope = "list";
@@ -23,8 +23,7 @@ export function rankingsView() {
   const shown = { lists: {}, decisions: {}, leftOut: {} }; // how far each has been opened
   const [heading, products, about, hidden] = [h("div.heading"), h("div.shelf"), h("div.facts"), h("div")];
   const [count, leftOutLink] = [h("p.hint"), h("a", t("leftOut"))];
-  const options = form("form.filters", () => {}, countField("perList", "top", 100), layoutField());
-  options.addEventListener("change", () => options.reportValidity() && amend(fieldsOf(options)));
+  const options = addressForm("form.filters", [countField("perList", "top", 100), layoutField()]);
   const exporting = card(t("export"), hint(t("exportListsHint")), exportButtons("rankings", exportQuery));
   const pane = h("div.tag-pane", heading, h("section", options, products), h("aside.facts", about, exporting, hidden));
   const side = column({ label: t("rankings"), prompt: t("findList"), open: openFirst, pane }, count, leftOutLink);

@@ -12,7 +12,7 @@ import { moment, number, percent, said, t } from "./language.js";
 import { follow } from "./loading.js";
 import { productLink } from "./product_list.js";
 import { showsImages } from "./session.js";
-import { action, badge, card, confirm, empty, form, hint, paged, row, tagLink, toast } from "./widgets.js";
+import { action, addressForm, badge, card, confirm, empty, hint, paged, row, tagLink, toast } from "./widgets.js";
 
 const GONE = ["left", "other_goods"]; // the row's id no longer names its product
 const PINNABLE = ["outranked", "unfit", "variant", "retitled", "decided"]; // of the reasons for being dropped
@@ -21,8 +21,7 @@ export function reviewView() {
   const shown = {}; // for each list, how far it has been opened
   const list = (name, items, draw) => paged(items, draw, (shown[name] ??= {}), 8);
   const [changes, log] = [h("div.changes"), h("div.log")];
-  const sizes = form("form.fields", () => {}, countField("perShelf", "top"), countField("least", "least"));
-  sizes.addEventListener("change", () => sizes.reportValidity() && amend(fieldsOf(sizes)));
+  const sizes = addressForm("form.fields", [countField("perShelf", "top"), countField("least", "least")]);
   const chosen = () => sizes.reportValidity() && { ...fieldsOf(sizes), campaign: here().query.campaign };
 
   async function drawChanges(asked) {

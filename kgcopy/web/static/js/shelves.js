@@ -4,13 +4,13 @@ import { amend, showIn } from "./address.js";
 import { get } from "./api.js";
 import { placeOf, verdictButtons } from "./curation.js";
 import { priceLimits } from "./decision_text.js";
-import { fieldsOf, fill, h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { number, said, t } from "./language.js";
 import { follow } from "./loading.js";
 import { layoutField, productList } from "./product_list.js";
 import { tagFacts } from "./tag_facts.js";
 import { tagList } from "./tag_list.js";
-import { action, badge, empty, field, form, hint, option, reportFailure, select } from "./widgets.js";
+import { action, addressForm, badge, empty, field, hint, option, reportFailure, select } from "./widgets.js";
 
 const NO_FILTERS = { category: null, min_price: null, max_price: null };
 
@@ -60,10 +60,7 @@ function filterForm() {
   for (const asking of ["focus", "input"]) category.addEventListener(asking, () => suggest().catch(reportFailure));
 
   const bound = (name) => h("input", { name, type: "number", min: 0, step: "any" });
-  const apply = () => filters.reportValidity() && amend(fieldsOf(filters));
-  const filters = form(
-    "form.filters",
-    () => {},
+  return addressForm("form.filters", [
     field(t("category"), category, known),
     field(t("minPrice"), bound("min_price")),
     field(t("maxPrice"), bound("max_price")),
@@ -75,9 +72,7 @@ function filterForm() {
       ),
     ),
     layoutField(),
-  );
-  filters.addEventListener("change", apply);
-  return filters;
+  ]);
 }
 
 async function drawShelf(asked) {

@@ -10,10 +10,11 @@ let isComposing = false;
 /** Whether news from elsewhere must wait: a redraw would move a button from under the pointer, or break off typing. */
 export const mustHoldStill = () => isAiming || isComposing || document.querySelector("select:open") !== null;
 
+const isAtLastClick = ({ x, y }) => lastClick && Math.hypot(x - lastClick.x, y - lastClick.y) < DOUBLE_CLICK_PIXELS;
+
 function dropRepeat(event) {
   if (!event.isTrusted) return;
-  const isSoon = lastClick && (event.detail > 1 || event.timeStamp - lastClick.timeStamp < DOUBLE_CLICK_MS);
-  if (isSoon && Math.hypot(event.x - lastClick.x, event.y - lastClick.y) < DOUBLE_CLICK_PIXELS) {
+  if (isAtLastClick(event) && (event.detail > 1 || event.timeStamp - lastClick.timeStamp < DOUBLE_CLICK_MS)) {
     event.preventDefault();
     event.stopPropagation();
   } else {
@@ -29,8 +30,7 @@ function onKey(event) {
 }
 
 function onMove(event) {
-  const hasMoved = !lastClick || Math.hypot(event.x - lastClick.x, event.y - lastClick.y) >= DOUBLE_CLICK_PIXELS;
-  isAiming = hasMoved && event.pointerType === "mouse" && event.target.closest?.("li button") != null;
+  isAiming = !isAtLastClick(event) && event.pointerType === "mouse" && event.target.closest?.("li button") != null;
 }
 
 export function steadyThePage() {

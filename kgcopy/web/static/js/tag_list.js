@@ -56,14 +56,11 @@ export function tagList(pane) {
     if (!groups.has(name)) groups.set(name, { open });
     const state = groups.get(name);
     const summary = h("summary", { "data-key": `group ${name}` }, h("span", name), h("small", number(members.length)));
-    const rows = h("div", state.open && paged(members, (tag) => row(tag, name), state));
+    const list = () => paged(members, (tag) => row(tag, name), state);
+    const rows = h("div", state.open && list());
     const ontoggle = (event) => {
       state.open = event.target.open;
-      if (state.open && !rows.firstChild)
-        fill(
-          rows,
-          paged(members, (tag) => row(tag, name), state),
-        );
+      if (state.open && !rows.firstChild) fill(rows, list());
     };
     return h("details", { open: state.open, ontoggle }, summary, rows);
   }

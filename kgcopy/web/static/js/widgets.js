@@ -1,6 +1,6 @@
 // The small parts that every view shares.
 
-import { addressOf } from "./address.js";
+import { addressOf, amend } from "./address.js";
 import { fieldsOf, fill, h } from "./dom.js";
 import { t } from "./language.js";
 import { dropDrafts, kept } from "./session.js";
@@ -77,6 +77,13 @@ export function form(selector, submit, ...children) {
     once(element, async () => (await submit(fieldsOf(element))) === true && dropDrafts(element));
   };
   const element = h(selector, { onsubmit }, children);
+  return element;
+}
+
+/** A form whose fields go into the address as they change. `options` are those of `go`. */
+export function addressForm(selector, children, options) {
+  const element = form(selector, () => {}, children);
+  element.addEventListener("change", () => element.reportValidity() && amend(fieldsOf(element), options));
   return element;
 }
 
