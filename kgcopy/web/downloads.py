@@ -35,11 +35,16 @@ def download(stem: str, suffix: Format, write: Callable[[Path], object]) -> Resp
 def download_table(stem: str, suffix: TableFormat, table: pa.Table, language: Language) -> Response:
     """In Chinese, the headings and the column `reason` are translated."""
     if language == "zh":
-        table = table.set_column(table.column_names.index("reason"), "reason", reasons_in_chinese(table))
+        table = table.set_column(table.column_names.index("reason"), "reason", _reasons_in_chinese(table))
         table = table.rename_columns(list(map(heading, table.column_names)))
     return download(stem, suffix, partial(export_table, table))
 
 
-def reasons_in_chinese(table: pa.Table) -> pa.Array:
+def bilingual_rows(table: pa.Table) -> list[dict[str, Any]]:
+    """Return the rows, each with its `reason` in Chinese too."""
+    return table.append_column("reason_zh", _reasons_in_chinese(table)).to_pylist()
+
+
+def _reasons_in_chinese(table: pa.Table) -> pa.Array:
     reasons = table["reason"].combine_chunks().dictionary_encode()
     return pa.array([in_chinese(it) or it for it in reasons.dictionary.to_pylist()], pa.string()).take(reasons.indices)

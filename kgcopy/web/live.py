@@ -64,12 +64,9 @@ class Live:
                     logger.info("Serving snapshot %d", self.workspace.current.snapshot.number)
             except Exception as error:  # whatever is wrong with the new snapshot, the old one still serves
                 if repr(error) != reported:
-                    held = (
-                        "no snapshot"
-                        if self.workspace.is_empty
-                        else f"snapshot {self.workspace.current.snapshot.number}"
-                    )
-                    logger.warning("Still serving %s: %s", held, error)
+                    held = self.workspace
+                    served = "no snapshot" if held.is_empty else f"snapshot {held.current.snapshot.number}"
+                    logger.warning("Still serving %s: %s", served, error)
                 reported = repr(error)
 
 

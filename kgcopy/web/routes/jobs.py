@@ -11,7 +11,7 @@ from pydantic import Field
 
 from kgcopy.copywriting.request import Controls
 from kgcopy.runtime.options import options_of
-from kgcopy.web.downloads import FILE_RESPONSES, Language, TableFormat, download_table, reasons_in_chinese
+from kgcopy.web.downloads import FILE_RESPONSES, Language, TableFormat, bilingual_rows, download_table
 from kgcopy.web.jobs import Job, JobState
 from kgcopy.web.limits import fields_of
 from kgcopy.web.routes.uploads import Reading
@@ -88,10 +88,8 @@ async def stop(service: Served, job: str) -> JobState:
 async def copies(service: Served, job: str) -> Copies:
     """How many copies a job wrote, and the first ones."""
     table = await service.files.run(_copies, service.jobs.find(job))
-    declined, first = table["copy"].null_count, table[:COPIES_SHOWN]
-    return Copies(
-        len(table) - declined, declined, first.append_column("reason_zh", reasons_in_chinese(first)).to_pylist()
-    )
+    declined = table["copy"].null_count
+    return Copies(len(table) - declined, declined, bilingual_rows(table[:COPIES_SHOWN]))
 
 
 @router.get("/{job}/file", response_class=Response, responses=FILE_RESPONSES)

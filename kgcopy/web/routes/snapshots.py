@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from fastapi import APIRouter, Response
 
-from kgcopy.web.downloads import FILE_RESPONSES, Language, TableFormat, download_table, reasons_in_chinese
+from kgcopy.web.downloads import FILE_RESPONSES, Language, TableFormat, bilingual_rows, download_table
 from kgcopy.web.limits import UPLOAD_BYTES, Fields
 from kgcopy.web.routes.uploads import Input
 from kgcopy.web.service import Served, revision
@@ -54,10 +54,8 @@ async def status(service: Served) -> Status:
     workspace = service.workspace
     if workspace.is_empty:
         return Status(service.images)
-    snapshot, products = (
-        workspace.current.snapshot,
-        len(workspace.current.recaller.index) if workspace.has_catalog else 0,
-    )
+    snapshot = workspace.current.snapshot
+    products = len(workspace.current.recaller.index) if workspace.has_catalog else 0
     return Status(service.images, UPLOAD_BYTES, snapshot.number, snapshot.published, products, revision(workspace))
 
 
@@ -78,8 +76,7 @@ async def rollback(service: Served, to: Rollback) -> dict[str, int]:
 async def rejects(service: Served, input: Input = "catalog") -> Rejects:
     """The rows of an input's files that were left out, and why."""
     table = await service.files.run(_rejects, service.workspace, input)
-    latest = table[-REJECTS_SHOWN:]
-    return Rejects(len(table), latest.append_column("reason_zh", reasons_in_chinese(latest)).to_pylist()[::-1])
+    return Rejects(len(table), bilingual_rows(table[-REJECTS_SHOWN:])[::-1])
 
 
 @router.get("/rejects/file", response_class=Response, responses=FILE_RESPONSES)
