@@ -4,14 +4,7 @@ import shlex
 from argparse import Namespace
 from typing import Any
 
-from kgcopy.cli.arguments import (
-    Commands,
-    add_options,
-    add_training_options,
-    given,
-    positive,
-    training_options,
-)
+from kgcopy.cli.arguments import Commands, add_options, add_training_options, given, positive, training_options
 from kgcopy.cli.output import note, show
 from kgcopy.pipeline.config import BuildConfig
 from kgcopy.pipeline.request import BuildRequest, RefreshRequest, RetrainRequest

@@ -21,7 +21,7 @@ def add_commands(commands: Commands) -> None:
         nargs="?",
         const=BEST_SELLERS,
         metavar="N",
-        help="instead, which of the N best sellers (100) are on no list, and why",
+        help="instead, which of the N best sellers (%(const)s) are on no list, and why",
     )
 
 

@@ -32,7 +32,7 @@ def add_commands(commands: Commands) -> None:
         "--agent", action="append", default=[], metavar="NAME", help="a speaker on the shop's side; may be repeated"
     )
     train.add_argument(
-        "--least", type=positive, default=LEAST_USES, metavar="N", help="conversations that a reply needs (3)"
+        "--least", type=positive, default=LEAST_USES, metavar="N", help="conversations that a reply needs (%(default)s)"
     )
     add_training_options(train)
     add_read_options(train)

@@ -4,12 +4,7 @@ from argparse import Namespace
 from collections import Counter
 from itertools import chain
 
-from kgcopy.cli.arguments import (
-    Commands,
-    add_options,
-    check_typed,
-    given,
-)
+from kgcopy.cli.arguments import Commands, add_options, check_typed, given
 from kgcopy.cli.output import note, show
 from kgcopy.copywriting.request import WriteRequest
 from kgcopy.workspace import Workspace
