@@ -13,10 +13,10 @@ from benchmarks import relevance
 from benchmarks.arguments import WORK, parser
 from benchmarks.relevance import DEPTH, Relevance
 from kgcopy import BuildConfig, Workspace
-from kgcopy.pipeline.inputs import load_entities
 from kgcopy.pipeline.text_stages import tuning_steps
 from kgcopy.runtime.models import Folders
 from kgcopy.runtime.workers import Workers
+from knowledge.linking.entity_file import load_entities
 from knowledge.linking.linker import Linker
 from knowledge.linking.titles import LinkedTitles
 from knowledge.text.segmenter import open_segmenter

@@ -1,5 +1,6 @@
 """The whole build on the shared data, from nothing, then cold commands on its workspace: time and peak memory."""
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -20,8 +21,21 @@ COLD_COMMANDS = [
     ["tags", "--top", "50"],
     ["link", TITLE],
     ["write", TITLE],
+    ["write", "--raw", TITLE],
+    ["check", "--title", TITLE, "雪纺面料轻盈飘逸，收腰设计更显瘦。"],
+    ["inspect", TITLE],
     ["sql", "select * from tag2tag where tag = '显瘦' order by weight desc"],
 ]
+
+# What holds torch, and the libraries under NumPy and FAISS, to AVX2. ONNX Runtime has no such switch.
+AVX2 = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "FAISS_SIMD_LEVEL": "AVX2",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+}
 
 
 def run(workspace: Path, *arguments: object) -> tuple[float, float]:
@@ -68,7 +82,9 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("--cold-only", action="store_true", help="keep the workspace and skip the build")
     options.add_argument("--epochs", help="train for fewer, to measure memory sooner")
+    options.add_argument("--avx2", action="store_true", help="time only the build, held to AVX2")
     arguments = options.parse_args()
+    os.environ.update(AVX2 if arguments.avx2 else {})
     data, workspace = arguments.data, arguments.workspace
     if not arguments.cold_only:
         if (workspace / "workspace.json").exists():
@@ -79,10 +95,12 @@ def main() -> None:
         seconds, peak = run(workspace, "build", *build_inputs(data), *epochs)
         first = datetime.fromisoformat(Workspace(workspace).history()[0].published) - started
         print(f"build: {seconds:.0f} s, {peak:.2f} GB; first shelves after {first.total_seconds():.0f} s")
+        if arguments.avx2:
+            return
         time_smaller_jobs(data, workspace)
     for command in COLD_COMMANDS:
         seconds = statistics.median(run(workspace, "--quiet", *command)[0] for _ in range(5))
-        print(f"cold {command[0]}: {seconds:.2f} s")
+        print(f"cold {' '.join(command[:2])[:11]}: {seconds:.2f} s")
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def main() -> None:
     args = parser.parse_args()
 
     WORK.mkdir(exist_ok=True)
-    dump, saved = WORK / "triples.txt", WORK / "entities.parquet"
+    dump = WORK / "triples.txt"
     with ProcessPoolExecutor(1) as pool:  # keeps the writing out of this process's peak memory
         pool.submit(write_dump, dump, args.triples, args.shuffled).result()
     print(f"{args.triples:,} triples, {dump.stat().st_size / 1e6:.0f} MB")
@@ -67,7 +67,7 @@ def main() -> None:
     with timed("Read"):
         entities = read_knowledge([dump]).rows
     with timed(f"Save {len(entities):,} entities"):
-        save_entities(entities, saved)
+        save_entities(entities, WORK)
     with timed("Compare with the same less one"):
         compare_entities(entities, entities.slice(1))
     segmenter = Segmenter()
@@ -75,15 +75,15 @@ def main() -> None:
         f"{name_of(number)} 雪纺连衣裙女夏" for number in range(1, len(entities), len(entities) // 5)
     )
     with timed("Link five titles from the saved file"):
-        links = Linker(load_mentioned(saved, words), segmenter).link(words)
+        links = Linker(load_mentioned(WORK, words), segmenter).link(words)
     shard = segmenter.cut_all(f"{name_of(number)} 雪纺连衣裙女夏" for number in range(1, len(entities), 25))
     with timed(f"Link {len(shard):,} titles, each with another name, from the saved file"):
-        Linker(load_mentioned(saved, shard), segmenter).link(shard)
+        Linker(load_mentioned(WORK, shard), segmenter).link(shard)
     with timed("Build a linker over all entities"):
         linker = Linker(entities, segmenter)
     assert linker.link(words).equals(links) and len(links)
     dump.unlink()
-    saved.unlink()
+    (WORK / "entities.parquet").unlink()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Building, searching, training at the published size and writing on a GPU, and the same workspace with the GPU hidden."""
+"""Building, searching, training at the published size and writing on a GPU, then the same with the GPU hidden."""
 
 import json
 import os

@@ -20,8 +20,8 @@ from benchmarks.attention import title_weights
 from benchmarks.labelled import read_lines
 from benchmarks.relevance import Relevance, judged, validation
 from kgcopy import BuildConfig, Workspace, WriterConfig
-from kgcopy.pipeline.inputs import load_entities
 from kgcopy.pipeline.tag_stages import tag_sources
+from knowledge.linking.entity_file import load_entities
 from knowledge.vectors.word_vectors import WordVectors
 from recall.search.concept_files import save_concepts
 from recall.search.concepts import Concepts, Taught

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from benchmarks.labelled import LABELS, read_lines
 from kgcopy import Workspace
-from kgcopy.pipeline.inputs import load_entities
+from knowledge.linking.entity_file import load_entities
 from knowledge.linking.linker import Linker
 from knowledge.linking.titles import LinkedTitles
 from knowledge.products.record import Record

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import bm25s
 import numpy as np
+import pyarrow as pa
 from sklearn.metrics import roc_auc_score
 from tabulate import tabulate
 
@@ -13,19 +14,25 @@ from benchmarks.arguments import WORK, data_parser
 from benchmarks.labelled import read_lines
 from kgcopy import ReadOptions, Workspace
 from kgcopy.cli.arguments import add_training_options, training_options
-from kgcopy.replies.canonical import gist, is_bare
+from kgcopy.replies.canonical import gist, is_bare, tidy
 from kgcopy.replies.chats import read_chats
-from kgcopy.replies.context import lines_of
-from kgcopy.replies.mining import answers_of
+from kgcopy.replies.context import CHARACTERS_READ, lines_of
 from kgcopy.replies.ngrams import ngrams
 from kgcopy.replies.ranking import BEAM, Ranker
 from kgcopy.replies.request import MODEL, WRITER, Reply, Suggested
 from kgcopy.replies.set_file import load_mined
+from knowledge.vectors.bags import bags
 
 VALIDATION_SHARE = 0.2
 NEIGHBOURS = 100  # whose replies vote, each by its BM25 score squared
 BEAMS = (1, 2, 4, 8, 16)
 TIMED = 200
+
+
+def answers_of(exchanges: pa.Table, gists: list[str]) -> np.ndarray:
+    """Mark which of the gists the agent sent in each exchange."""
+    sent = [[gist(tidy(it[:CHARACTERS_READ])) for it in row] for row in exchanges["replies"].to_pylist()]
+    return bags(pa.array(sent, pa.list_(pa.string())), pa.array(gists)).toarray() > 0
 
 
 def split(data: Path, folder: Path, validate: bool) -> tuple[Path, Path]:
@@ -76,7 +83,7 @@ def main() -> None:
     mined, ranker = load_mined(stages[MODEL]), Ranker.load(stages[MODEL], stages[WRITER])
     tables = [read_chats([file], (), ReadOptions()) for file in files]
     known, held = ([*map(lines_of, table["context"].to_pylist())] for table in tables)
-    answers, truth = (answers_of(table, [gist(reply.reply) for reply in mined]).toarray() > 0 for table in tables)
+    answers, truth = (answers_of(table, [gist(reply.reply) for reply in mined]) for table in tables)
     is_covered, counts = truth.any(1), answers.sum(0)
     asked, wanted = [held[row] for row in np.flatnonzero(is_covered)], truth[is_covered]
     print(f"\nThe set has a reply of {is_covered.sum()} of {len(held)} rows: coverage {is_covered.mean():.3f}\n")

@@ -1,53 +1,69 @@
-"""The peers' decoding speed on one model: width 256, 2 + 2 layers, 8,000 words, beam 4, 60 words, random weights."""
+"""The peers' decoding speed, with random weights, on the yardstick model and on one of the shape of kgcopy's."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import ctranslate2
 import numpy as np
 
 from benchmarks.commands import seconds
 
-WIDTH, HEADS, HIDDEN, LAYERS = 256, 4, 1_024, 2
-VOCABULARY, SHORTLIST = 8_000, 1_500
-BEAM, TITLE_WORDS, COPY_WORDS = 4, 16, 60
-BATCHES = (1, 2, 4, 8, 16, 32)
+HEADS, VOCABULARY, BEAM, TITLE_WORDS = 4, 8_000, 4, 16
+BATCHES = (2, 4, 8, 16, 32)
 WORDS = ["<unk>", "<s>", "</s>", *(f"w{number}" for number in range(3, VOCABULARY))]
+
+
+class Model(NamedTuple):
+    width: int
+    hidden: int
+    encoder_layers: int
+    decoder_layers: int
+    shares_keys: bool  # among the heads
+    shortlist: int
+    copy_words: int
+
+
+YARDSTICK = Model(256, 1_024, 2, 2, False, 1_500, 60)
+# The two layers stand for the title's and the knowledge's. It has no copy head, and nothing steers it.
+OWN_SHAPE = Model(192, 512, 2, 2, True, 832, 40)
 
 
 def title_ids(count: int) -> np.ndarray:
     return np.random.default_rng(0).integers(3, VOCABULARY, (count, TITLE_WORDS))
 
 
-def save_model(folder: Path) -> None:
-    spec, rng = ctranslate2.specs.TransformerSpec.from_config(LAYERS, HEADS), np.random.default_rng(0)
+def save_model(folder: Path, model: Model) -> None:
+    layers, width, rng = (model.encoder_layers, model.decoder_layers), model.width, np.random.default_rng(0)
+    spec = ctranslate2.specs.TransformerSpec.from_config(layers, HEADS, multi_query_attention=model.shares_keys)
+    keys_values = 2 * (width // HEADS if model.shares_keys else width)
 
-    def fill(linear, outputs: int, inputs: int = WIDTH) -> None:
+    def fill(linear, outputs: int, inputs: int = width) -> None:
         linear.weight = rng.normal(0, inputs**-0.5, (outputs, inputs)).astype(np.float32)
 
     def reset(*norms) -> None:
         for norm in norms:
-            norm.gamma, norm.beta = np.ones(WIDTH, np.float32), np.zeros(WIDTH, np.float32)
+            norm.gamma, norm.beta = np.ones(width, np.float32), np.zeros(width, np.float32)
 
     for table in (spec.encoder.embeddings[0], spec.decoder.embeddings, spec.decoder.projection):
         fill(table, VOCABULARY)
     reset(spec.encoder.layer_norm, spec.decoder.layer_norm)
     for layer in (*spec.encoder.layer, *spec.decoder.layer):
         reset(layer.self_attention.layer_norm, layer.ffn.layer_norm)
-        fill(layer.self_attention.linear[0], 3 * WIDTH)
-        fill(layer.self_attention.linear[1], WIDTH)
-        fill(layer.ffn.linear_0, HIDDEN)
-        fill(layer.ffn.linear_1, WIDTH, HIDDEN)
+        fill(layer.self_attention.linear[0], width + keys_values)
+        fill(layer.self_attention.linear[1], width)
+        fill(layer.ffn.linear_0, model.hidden)
+        fill(layer.ffn.linear_1, width, model.hidden)
     for layer in spec.decoder.layer:
         reset(layer.attention.layer_norm)
-        for linear, parts in zip(layer.attention.linear, (1, 2, 1), strict=True):
-            fill(linear, parts * WIDTH)
+        for linear, outputs in zip(layer.attention.linear, (width, keys_values, width), strict=True):
+            fill(linear, outputs)
     spec.register_source_vocabulary(WORDS)
     spec.register_target_vocabulary(WORDS)
     spec.validate()
     spec.optimize()
     spec.save(str(folder))
-    (folder / "vmap.txt").write_text("\t" + " ".join(WORDS[:SHORTLIST]) + "\n")
+    (folder / "vmap.txt").write_text("\t" + " ".join(WORDS[: model.shortlist]) + "\n")
 
 
 @dataclass(frozen=True)
@@ -61,8 +77,8 @@ class Setting:
 class CTranslate:
     """It has its shortlist, and is spared returning attention."""
 
-    def __init__(self, folder: Path, setting: Setting) -> None:
-        self.setting = setting
+    def __init__(self, folder: Path, model: Model, setting: Setting) -> None:
+        self.setting, self.words = setting, model.copy_words
         self.translator = ctranslate2.Translator(
             str(folder),
             compute_type=setting.compute_type,
@@ -76,14 +92,14 @@ class CTranslate:
             [[WORDS[word] for word in title] for title in title_ids(count)],
             max_batch_size=self.setting.batch,
             beam_size=BEAM,
-            min_decoding_length=COPY_WORDS,
-            max_decoding_length=COPY_WORDS,
+            min_decoding_length=self.words,
+            max_decoding_length=self.words,
             use_vmap=True,
         )
-        assert all(len(result.hypotheses[0]) == COPY_WORDS for result in results)
+        assert all(len(result.hypotheses[0]) == self.words for result in results)
 
     def words_a_second(self, count: int) -> float:
-        return count * COPY_WORDS / seconds(lambda: self.write(count))
+        return count * self.words / seconds(lambda: self.write(count))
 
 
 def settings(cores: int) -> list[Setting]:
@@ -94,14 +110,14 @@ def settings(cores: int) -> list[Setting]:
 
 
 def generate_words_a_second(batch: int, cores: int) -> float:
-    """Time Hugging Face's `generate`, with its cache, on a BART of the same shape."""
+    """Time Hugging Face's `generate`, with its cache, on a BART of the yardstick's shape."""
     import torch
     from transformers import BartConfig, BartForConditionalGeneration
 
     torch.set_num_threads(cores)
-    sides = {"layers": LAYERS, "attention_heads": HEADS, "ffn_dim": HIDDEN}
+    sides = {"layers": YARDSTICK.decoder_layers, "attention_heads": HEADS, "ffn_dim": YARDSTICK.hidden}
     shape = {f"{side}_{name}": value for side in ("encoder", "decoder") for name, value in sides.items()}
-    model = BartForConditionalGeneration(BartConfig(vocab_size=VOCABULARY, d_model=WIDTH, **shape)).eval()
+    model = BartForConditionalGeneration(BartConfig(vocab_size=VOCABULARY, d_model=YARDSTICK.width, **shape)).eval()
     titles = torch.from_numpy(title_ids(batch))
 
     def write(words: int) -> None:
@@ -109,4 +125,4 @@ def generate_words_a_second(batch: int, cores: int) -> float:
         assert copies.shape == (batch, 1 + words)
 
     write(2)
-    return batch * COPY_WORDS / seconds(lambda: write(COPY_WORDS))
+    return batch * YARDSTICK.copy_words / seconds(lambda: write(YARDSTICK.copy_words))

@@ -50,9 +50,10 @@ class Kit:
         return (self.writer / "config.json").exists()
 
     def guard(self, law: Law) -> Guard:
-        from kgcopy.guard.guard import Guard, reader_of
+        from kgcopy.guard.guard import Guard
+        from knowledge.linking.entity_file import open_reader
 
-        return Guard(law, reader_of(self.knowledge), strict=True)
+        return Guard(law, open_reader(self.knowledge), strict=True)
 
     def pairs(self) -> pa.Table:
         """Return what the writer learned from. A build's writer had the short titles as excerpts."""

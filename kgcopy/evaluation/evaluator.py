@@ -17,10 +17,9 @@ from kgcopy.runtime.snapshot import Current
 from kgcopy.runtime.workers import Workers
 from kgcopy.writer.brief import ATTRIBUTES, Brief
 from kgcopy.writer.names import learned_codes
+from kgcopy.writer.reading import TitleReader
 from kgcopy.writer.scores import Scores, nearest_copies, score
 from kgcopy.writer.training.holdout import split_by_title
-from kgcopy.writer.word_types import word_types
-from knowledge.linking.context import knowledge_words
 from warehouse.errors import InputError
 from warehouse.store.stages import load_table, sample_rows
 
@@ -94,7 +93,9 @@ class Evaluator:
         yield from tally("expert copy is likelier under its own user", outcomes)
 
     def _briefs(self, titles: list[str]) -> list[Brief]:
-        linked, entities = self.current.read_titles(titles)
-        described = knowledge_words(linked.words, linked.links, entities, self.current.segmenter)
-        columns = (column.to_pylist() for column in (linked.words, described, word_types(linked.words, linked.links)))
-        return [Brief(words, knowledge, types=types) for words, knowledge, types in zip(*columns, strict=True)]
+        rows = self._titles.read({"title": [*titles]})
+        return [Brief(row["title_words"], row["knowledge_words"], types=row["title_types"]) for row in rows]
+
+    @cached_property
+    def _titles(self) -> TitleReader:
+        return TitleReader(self.current.stages["knowledge"], self.current.segmenter)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice, pairwise
-from pathlib import Path
 
 from kgcopy.guard.claims import Claims
 from kgcopy.guard.evidence import Evidence
@@ -97,12 +96,6 @@ class Guard:
                 yield from (Fault(*found.span(), "wording", f"is {kind}") for found in slip.finditer(text))
         if self.is_strict and (found := _STUTTER.search(text)):
             yield Fault(found.end() - len(next(filter(None, found.groups()))), found.end(), "wording", "is repeated")
-
-
-def reader_of(knowledge: Path) -> ProductReader:
-    from knowledge.linking.entity_file import open_reader
-
-    return open_reader(knowledge / "entities.parquet")
 
 
 def _is_mostly_in(said: str, record: str) -> bool:

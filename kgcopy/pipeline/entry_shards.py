@@ -19,7 +19,7 @@ def entries(
     folder: Path, rows: np.ndarray, catalog: Path, titles: Path, lexicon: Path, knowledge: Path, encoder: Path
 ) -> None:
     products, linked = load_products(catalog, rows, ["category", "brand"]), LinkedTitles.load(titles, rows)
-    entities = load_linked(knowledge / "entities.parquet", linked.links)
+    entities = load_linked(knowledge, linked.links)
     save_entries(products, linked, entities, *open_model(lexicon, encoder), folder)
 
 

@@ -1,4 +1,4 @@
-"""The part of publishing that needs no index, done on another core while the job links and indexes the catalog."""
+"""The part of publishing that needs no index, done on another core while the job links and shelves the catalog."""
 
 import shutil
 from concurrent.futures import Future, ThreadPoolExecutor, wait

@@ -15,8 +15,8 @@ from kgcopy.pipeline.request import Files
 from kgcopy.runtime.options import as_paths
 from knowledge.dumps import read_knowledge
 from knowledge.glossary import load_glossary
-from knowledge.linking import entity_file
 from knowledge.linking.entities import compare_entities, merge_entities
+from knowledge.linking.entity_file import load_entities, save_entities
 from warehouse.catalog import Catalog
 from warehouse.errors import InputError, check_text
 from warehouse.inputs import REJECTS, Sifted
@@ -87,10 +87,6 @@ def take_files(
     return stages, report
 
 
-def load_entities(knowledge: Path) -> pa.Table:
-    return entity_file.load_entities(knowledge / "entities.parquet")
-
-
 def _catalog(files: Files, before: Path | None, mode: Mode) -> Intake:
     stored = Catalog.load(before) if before else Catalog.empty()
     lent = stored.undated() if mode == "build" else stored
@@ -146,7 +142,7 @@ def _knowledge(files: Files, before: Path | None, mode: Mode) -> Intake:
     lost = pc.sum(pc.invert(pc.is_in(own, read.rows["id"])), min_count=0).as_py()
 
     def save(folder: Path) -> None:
-        entity_file.save_entities(entities, folder / "entities.parquet")
+        save_entities(entities, folder)
 
     return Intake(Changes(*counts, removed_ids), read.rejects, save, lost, len(own))
 

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from functools import partial
 from pathlib import Path
 
 import pyarrow.compute as pc
@@ -93,7 +94,8 @@ def apply_model(
     inputs = {name: stages[name] for name in tag_stages.VECTOR_INPUTS}
     stages["tag_vectors"] = make_stage(home, "tag_vectors", tag_stages.vectors, inputs)
     logger.info("Indexing the catalog")
-    stages["index"] = catalog_stages.make_index(home, stages, reuse, lambda: early and early.draft_warehouse(stages))
+    on_free_cores = partial(early.draft_warehouse, stages) if early else lambda: None
+    stages["index"] = catalog_stages.make_index(home, stages, reuse, on_free_cores)
     logger.info("Filling the shelves")
     if not (reuse and stages["tag_vectors"] == before["tag_vectors"] and _has_same_goods(stages["catalog"], reuse)):
         inputs = {name: stages[name] for name in tag_stages.LIST_INPUTS}

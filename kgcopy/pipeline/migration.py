@@ -13,13 +13,13 @@ import pyarrow.compute as pc
 from filelock import FileLock
 
 from kgcopy.pipeline.config import BuildConfig
-from kgcopy.pipeline.inputs import load_entities, take_files
+from kgcopy.pipeline.inputs import take_files
 from kgcopy.pipeline.jobs import apply_model
 from kgcopy.pipeline.learning import learn_order, mine_texts
 from kgcopy.pipeline.request import Files
 from kgcopy.tables.database import switch_to
 from knowledge.glossary import load_glossary
-from knowledge.linking.entity_file import save_entities
+from knowledge.linking.entity_file import load_entities, save_entities
 from recall.curation.decision_file import DecisionFile
 from warehouse.sql.analysts_file import AnalystsFile
 from warehouse.store.snapshots import FORMAT, Ledger, Snapshot, Stages, Store
@@ -61,5 +61,5 @@ def _migrated(store: Store, snapshot: Snapshot) -> Snapshot:
 
 def _with_new_glossary(folder: Path, knowledge: Path) -> None:
     own = load_entities(knowledge).filter(~pc.field("builtin"))
-    save_entities(sort_rows(pa.concat_tables([load_glossary(), own]), "id"), folder / "entities.parquet")
+    save_entities(sort_rows(pa.concat_tables([load_glossary(), own]), "id"), folder)
     save_tables(folder, rejects=load_table(knowledge, "rejects"))

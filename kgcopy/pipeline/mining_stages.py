@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgcopy.pipeline.inputs import load_entities
+from knowledge.linking.entity_file import load_entities
 from knowledge.text.segmenter import open_segmenter
 from knowledge.vectors.word_vectors import WordVectors
 from tagging.mining.mentions import find_mentions

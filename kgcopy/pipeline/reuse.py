@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgcopy.pipeline.inputs import load_entities
 from knowledge.linking.entities import compare_entities
+from knowledge.linking.entity_file import load_entities
 from knowledge.linking.titles import load_words
 from knowledge.ragged import places
 from warehouse.inputs import DESCRIBING

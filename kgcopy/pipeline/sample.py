@@ -8,9 +8,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgcopy.pipeline.inputs import IDS_REPORTED, Changes, load_entities
+from kgcopy.pipeline.inputs import IDS_REPORTED, Changes
 from kgcopy.runtime.models import Report
-from knowledge.linking.entity_file import save_entities
+from knowledge.linking.entity_file import load_entities, save_entities
 from warehouse.store.stages import keep_input, load_table, save_tables
 
 logger = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ def _save(name: str, rows: pa.Table, rejects: pa.Table, folder: Path) -> None:
     if name == "pairs":
         save_tables(folder, pairs=rows)
     else:
-        save_entities(rows, folder / "entities.parquet")
+        save_entities(rows, folder)
     save_tables(folder, rejects=rejects.filter(pc.invert(_is_sample(rejects))))
 
 

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from kgcopy.pipeline.inputs import load_entities
 from kgcopy.pipeline.text_stages import learning_titles
+from knowledge.linking.entity_file import load_entities
 from knowledge.linking.names import name_key
 from knowledge.text.segmenter import open_segmenter
 from knowledge.vectors.encoder import Encoder

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgcopy.pipeline.inputs import load_entities
 from kgcopy.pipeline.title_stage import learn_usual_types
 from knowledge.linking.context import knowledge_words
+from knowledge.linking.entity_file import load_entities
 from knowledge.linking.lexicon import names_to_keep_whole
 from knowledge.linking.linker import Linker
 from knowledge.linking.titles import LinkedTitles, count_titles

@@ -30,7 +30,7 @@ def make_titles(home: Path, catalog: Path, lexicon: Path, knowledge: Path, reuse
 def learn_usual_types(lexicon: Path, catalog: Path, knowledge: Path, seed: int) -> None:
     """They stay with the lexicon until the next build, so a refresh reads a product as a whole pass would."""
     records = _records(catalog, sample_rows(count_rows(catalog, "products"), SHOP_SAMPLE, seed))
-    readings = open_reader(knowledge / "entities.parquet").read(records, fields=())
+    readings = open_reader(knowledge).read(records, fields=())
     save_usual_types(lexicon, usual_types(records, readings))
 
 
@@ -64,7 +64,7 @@ def _link(folder: Path, rows: np.ndarray, catalog: Path, lexicon: Path, knowledg
 
 @lru_cache(maxsize=1)
 def _open_entities(lexicon: Path, knowledge: Path) -> EntityFile:
-    return EntityFile(knowledge / "entities.parquet", open_segmenter(lexicon))
+    return EntityFile(knowledge, open_segmenter(lexicon))
 
 
 def _thickened(parts: Parts, fresh: int, scratch: Path) -> Parts:

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from kgcopy.pipeline.inputs import load_entities
 from kgcopy.writer.config import WriterConfig
 from kgcopy.writer.decoding.config import Decoding
 from kgcopy.writer.word_types import word_types
 from knowledge.linking.context import knowledge_words
+from knowledge.linking.entity_file import load_entities, open_reader
 from knowledge.linking.titles import LinkedTitles
 from knowledge.text.segmenter import open_segmenter
 from knowledge.vectors.word_vectors import WordVectors
@@ -29,7 +29,7 @@ def writer(
     users: Path | None = None,
 ) -> None:
     """Label the pairs and train on them. The labelled pairs stay beside the writer, for `evaluate` and `write`."""
-    from kgcopy.guard.guard import Guard, reader_of
+    from kgcopy.guard.guard import Guard
     from kgcopy.guard.law import Law
     from kgcopy.guard.training import faithful_pairs
     from kgcopy.writer.labels.kinds import cut_excerpts
@@ -40,7 +40,7 @@ def writer(
     pairs = label_pairs(load_table(corpus, "pairs"), load_table(users, "users") if users else None, vectors, config)
     pairs = pairs.append_column("title_types", word_types(titles.words, titles.links))
     save_tables(folder, pairs=pairs)
-    faithful = faithful_pairs(pairs, Guard(Law(), reader_of(knowledge), strict=True))
+    faithful = faithful_pairs(pairs, Guard(Law(), open_reader(knowledge), strict=True))
     pairs, faithful = (table.append_column("faithful_words", faithful["copy_words"]) for table in (pairs, faithful))
     excerpts = cut_excerpts(faithful.filter(faithful["copy"].is_valid()), open_segmenter(lexicon), vectors, config.seed)
     train_writer(pairs, vectors, folder, config, start_from, excerpts)

@@ -24,7 +24,7 @@ from warehouse.store.stages import save_tables
 def save_lists(folder: Path, current: Current, law: Law, least: int) -> None:
     stages, index = current.stages, current.recaller.index
     products = best_sellers(index)
-    readings, reader = load_readings(stages["titles"]), open_reader(stages["knowledge"] / "entities.parquet")
+    readings, reader = load_readings(stages["titles"]), open_reader(stages["knowledge"])
     markets, reasons = find_submarkets(current.recaller, readings, reader, products, law, least)
     named: dict[str, tuple[str, SubMarket]] = {}
     for market in markets:

@@ -99,7 +99,7 @@ class Suggester:
         from knowledge.linking.entity_file import open_reader
         from knowledge.products.record import Record
 
-        (reading,) = open_reader(self.knowledge / "entities.parquet").read([Record.of(row)])
+        (reading,) = open_reader(self.knowledge).read([Record.of(row)])
         text = answer(row["message"], triaged.intent, row, reading)
         return [(Reply(text, FROM_RECORD, NEUTRAL), 1.0)] if text else []
 

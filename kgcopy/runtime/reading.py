@@ -21,7 +21,7 @@ def workspace_reader(workspace: Path, stages: Mapping[str, Path]) -> ProductRead
         return glossary_reader()
     from knowledge.linking.entity_file import open_reader
 
-    reader = open_reader(stages["knowledge"] / "entities.parquet")
+    reader = open_reader(stages["knowledge"])
     corrections = _corrections(workspace, stages["index"]) if "index" in stages else {}
     return reader.in_shop(load_usual_types(stages["lexicon"]) if "lexicon" in stages else {}, corrections)
 

@@ -31,7 +31,7 @@ def product_records(
     """
     yield _typed(titles)
     if ids:
-        yield catalog_records(stages, ids, " Give its title instead.")
+        yield catalog_records(stages, ids)
     if logged is not None:
         yield _as_logged(stages, logged)
     for path in as_paths(files):
@@ -48,11 +48,10 @@ def _typed(titles: Sequence[str]) -> pa.Table:
     return pa.Table.from_pylist([{"title": title} for title in titles], RECORDS)
 
 
-def catalog_records(stages: Folders, ids: Sequence[str], advice: str = "") -> pa.Table:
-    """`advice` follows the refusal of an unknown id."""
+def catalog_records(stages: Folders, ids: Sequence[str]) -> pa.Table:
     records = stored_products(stages, pa.array(ids, pa.string()))
     if (missing := pc.index(records["id"].is_null(), True).as_py()) >= 0:
-        raise InputError(f"The catalog has no product with the id {ids[missing]!r}.{advice}")
+        raise InputError(f"The catalog has no product with the id {ids[missing]!r}. Give its title instead.")
     return records
 
 

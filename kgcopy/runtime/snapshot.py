@@ -81,7 +81,7 @@ class Current(OpenSnapshot):
         from knowledge.linking.titles import LinkedTitles
 
         words = self.segmenter.cut_all(titles)
-        entities = load_mentioned(self.stages["knowledge"] / "entities.parquet", words)
+        entities = load_mentioned(self.stages["knowledge"], words)
         return LinkedTitles.link(words, Linker(entities, self.segmenter)), entities
 
 

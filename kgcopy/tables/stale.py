@@ -36,7 +36,7 @@ class KnowledgeDigests:
             words = segmenter.cut_all(titles.to_pylist())
             linker = self._entities.linker_for(words)
             described = knowledge_words(words, linker.link(words), linker.entities, segmenter)
-            reader = open_reader(self._current.stages["knowledge"] / "entities.parquet")
+            reader = open_reader(self._current.stages["knowledge"])
         pairs = zip(described.to_pylist(), titles.to_pylist(), strict=True)
         digests = [f"{knowledge_digest(read)} {own_knowledge_digest(title, reader)}" for read, title in pairs]
         return pa.array(digests, pa.string())
@@ -45,4 +45,4 @@ class KnowledgeDigests:
     def _entities(self) -> EntityFile:
         from knowledge.linking.entity_file import EntityFile
 
-        return EntityFile(self._current.stages["knowledge"] / "entities.parquet", self._current.segmenter)
+        return EntityFile(self._current.stages["knowledge"], self._current.segmenter)

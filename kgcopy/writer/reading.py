@@ -15,7 +15,7 @@ Row = dict[str, Any]
 
 class TitleReader:
     def __init__(self, knowledge: Path, segmenter: Segmenter) -> None:
-        self._entities, self.segmenter = EntityFile(knowledge / "entities.parquet", segmenter), segmenter
+        self._entities, self.segmenter = EntityFile(knowledge, segmenter), segmenter
 
     def read(self, records: Records) -> list[Row]:
         words = self.segmenter.cut_all((title or "")[:MAX_TITLE_CHARACTERS] for title in records["title"])

@@ -18,6 +18,7 @@ from knowledge.text.segmenter import Segmenter
 from warehouse.inputs import ENTITIES
 from warehouse.store.stages import count_rows, load_as, load_table
 
+TABLE = "entities"
 ROWS_PER_GROUP = 2000  # a group is the least that can be read
 FEW_TITLES = 500  # beyond this, listing their substrings costs more than sifting the keys
 FEW_ENTITIES = 200_000  # one linker holds these, and keeps what it learns of them from batch to batch
@@ -25,56 +26,56 @@ FEW_ENTITIES = 200_000  # one linker holds these, and keeps what it learns of th
 SMALL_BATCH, PATIENCE = 10_000, 20_000  # titles
 
 
-def save_entities(entities: pa.Table, path: Path) -> None:
+def save_entities(entities: pa.Table, folder: Path) -> None:
     """Write `ENTITIES` and their `keys` as Parquet."""
     table = entities.select(ENTITIES.names).append_column("keys", entity_keys(entities))
-    pq.write_table(table, path, row_group_size=ROWS_PER_GROUP, use_dictionary=["kind", "file"])
+    pq.write_table(table, folder / f"{TABLE}.parquet", row_group_size=ROWS_PER_GROUP, use_dictionary=["kind", "file"])
 
 
-def load_entities(path: Path, rows: np.ndarray | None = None) -> pa.Table:
+def load_entities(folder: Path, rows: np.ndarray | None = None) -> pa.Table:
     """Return the saved `ENTITIES`, or only these rows."""
-    return load_as(path.parent, path.stem, ENTITIES, rows)
+    return load_as(folder, TABLE, ENTITIES, rows)
 
 
 @lru_cache(1)
-def open_reader(path: Path) -> ProductReader:
+def open_reader(folder: Path) -> ProductReader:
     """Return the product reader for these saved entities."""
-    kinds = load_table(path.parent, path.stem, ["builtin", "kind"])
+    kinds = load_table(folder, TABLE, ["builtin", "kind"])
     is_left_out = pc.or_(kinds["builtin"], pc.is_in(kinds["kind"], pa.array(OTHER_KINDS)))
-    return reader_for(load_entities(path, np.flatnonzero(~is_left_out.to_numpy())))
+    return reader_for(load_entities(folder, np.flatnonzero(~is_left_out.to_numpy())))
 
 
 class EntityFile:
     """Linkers for batches of titles. Of a large file, each holds only the entities that its batch could mention."""
 
-    def __init__(self, path: Path, segmenter: Segmenter) -> None:
-        self._path, self.segmenter = path, segmenter
-        self._is_small = count_rows(path.parent, path.stem) <= FEW_ENTITIES
+    def __init__(self, folder: Path, segmenter: Segmenter) -> None:
+        self._folder, self.segmenter = folder, segmenter
+        self._is_small = count_rows(folder, TABLE) <= FEW_ENTITIES
         self._titles_in_small_batches = 0
 
     def linker_for(self, words: pa.ListArray) -> Linker:
         self._titles_in_small_batches += len(words) if len(words) < SMALL_BATCH else 0
         if self._is_small or self._titles_in_small_batches > PATIENCE:
             return self._whole
-        return Linker(load_mentioned(self._path, words), self.segmenter)
+        return Linker(load_mentioned(self._folder, words), self.segmenter)
 
     @cached_property
     def _whole(self) -> Linker:
-        return Linker(load_entities(self._path), self.segmenter)
+        return Linker(load_entities(self._folder), self.segmenter)
 
 
-def load_mentioned(path: Path, words: pa.ListArray) -> pa.Table:
+def load_mentioned(folder: Path, words: pa.ListArray) -> pa.Table:
     """Return enough of the saved entities to link these titles exactly as all of them would."""
-    keys = load_table(path.parent, path.stem, ["keys"])["keys"].combine_chunks()
+    keys = load_table(folder, TABLE, ["keys"])["keys"].combine_chunks()
     is_met = pc.is_in(keys.flatten(), _substrings(words)) if len(words) <= FEW_TITLES else _may_occur(keys, words)
     rows = np.unique(pc.list_parent_indices(keys).filter(is_met).to_numpy())
-    return load_entities(path, rows)
+    return load_entities(folder, rows)
 
 
-def load_linked(path: Path, links: pa.Table) -> pa.Table:
-    ids = load_table(path.parent, path.stem, ["id"])["id"]
+def load_linked(folder: Path, links: pa.Table) -> pa.Table:
+    ids = load_table(folder, TABLE, ["id"])["id"]
     rows = np.flatnonzero(pc.is_in(ids, pc.unique(links["entity_id"])).to_numpy())
-    return load_entities(path, rows)
+    return load_entities(folder, rows)
 
 
 def _may_occur(keys: pa.ListArray, words: pa.ListArray) -> np.ndarray:
