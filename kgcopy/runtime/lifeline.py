@@ -1,6 +1,5 @@
 """What ties a worker process to its parent: the two log alike, the parent reports Ctrl-C, and none is orphaned."""
 
-import atexit
 import logging
 import os
 import signal
@@ -69,7 +68,8 @@ def _start_tracker() -> None:
 def _start(lifeline: Any, log_level: int, has_company: bool) -> None:
     log_to_stderr(log_level)
     shares_terminal.set(has_company)
-    atexit.register(os._exit, 0)  # the parent waits for this, and taking torch apart would last a third of a second
+    # The parent waits, and taking torch apart would last a third of a second. Semaphores are freed at priority 0.
+    Finalize(None, os._exit, (0,), exitpriority=-1_000)
     threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # the parent does the talking

@@ -20,6 +20,10 @@ from warehouse.store.stages import Inputs, is_made, make_stage, stage_folder
 T = TypeVar("T")
 
 TASKS_A_FULL_COLLECTION = 1_000
+# Keep freed arrays, or each step would fault their pages in again, and use huge pages, which suit large dictionaries.
+MALLOC_SETTINGS = ":".join(
+    f"glibc.malloc.{setting}" for setting in (f"mmap_threshold={32 << 20}", f"trim_threshold={256 << 20}", "hugetlb=1")
+)
 
 _tasks_done = itertools.count(1)
 
@@ -36,8 +40,7 @@ class Workers:
         self._environment = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
         # OpenMP's idle threads spin by default, which makes training many times slower beside any other work.
         self._environment["OMP_WAIT_POLICY"] = os.environ.get("OMP_WAIT_POLICY", "PASSIVE")
-        # glibc would hand every large array back to the system, and each step would fault its pages in again.
-        self._environment |= {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
+        self._environment["GLIBC_TUNABLES"] = os.environ.get("GLIBC_TUNABLES", MALLOC_SETTINGS)
         if threads is not None:
             self._environment["OMP_NUM_THREADS"] = str(threads)
         self._lifeline = Lifeline()

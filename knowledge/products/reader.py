@@ -23,7 +23,7 @@ from knowledge.vectors.word_vectors import unit
 
 UNSURE = 0.6  # below this confidence, the rest of the shop has a say
 BY_THE_SHOP = 0.79  # the most confidence that it gives: too little for copy to print the type
-RECORDS_AT_ONCE = 1_000  # their features fit the CPU's cache
+RECORDS_AT_ONCE = 2_000  # their features fit the CPU's cache
 
 T = TypeVar("T")
 

@@ -10,6 +10,7 @@ import pytest
 
 from kgcopy import Workspace
 from knowledge.glossary import load_glossary
+from warehouse.store.snapshots import FORMAT
 
 TITLE = "法式复古碎花雪纺连衣裙女夏收腰显瘦"
 
@@ -22,11 +23,12 @@ def released(request, tmp_path_factory):
     root = tmp_path_factory.mktemp("released")
     with tarfile.open(request.param) as archive:
         archive.extractall(root, filter="data")
+    stored = {"format": json.loads((root / "workspace" / "workspace.json").read_bytes())["format"]}
     with duckdb.connect(root / "workspace" / "warehouse.duckdb") as analyst:
         analyst.execute("create table notes as select 'mine' as note")
     with ThreadPoolExecutor(2) as readers:  # the first two come at once, and neither is turned away
         assert all(readers.map(lambda _: Workspace(root / "workspace").tags(), range(2)))
-    return Workspace(root / "workspace"), json.loads((root / "answers.json").read_bytes())
+    return Workspace(root / "workspace"), json.loads((root / "answers.json").read_bytes()) | stored
 
 
 @pytest.mark.parametrize("table", ["products", "pairs", "entities", "runs", "copies", "decisions"])
@@ -35,8 +37,10 @@ def test_its_tables_hold_what_they_held(released, table):
     assert workspace.sql(answers[table]["query"]).to_pylist() == answers[table]["rows"] != []
 
 
-def test_it_has_the_current_glossary(released):
-    workspace, _ = released
+def test_an_upgrade_brings_the_current_glossary(released):
+    workspace, answers = released
+    if answers["format"] == FORMAT:
+        pytest.skip("it needs no upgrade")
     names = workspace.sql("select name from entities where builtin")["name"].to_pylist()
     assert sorted(names) == sorted(load_glossary()["name"].to_pylist())
 

@@ -56,3 +56,13 @@ def test_a_child_of_multiprocessing_ends_though_its_worker_is_warm():
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+def test_a_worker_frees_the_semaphores_of_its_libraries(errors_when_stopped):
+    script = """
+from kgcopy.runtime.workers import Workers
+with Workers() as workers:
+    workers.submit(exec, "import multiprocessing as mp, sys; sys.held = mp.get_context('spawn').Lock()").result()
+print()
+"""
+    assert errors_when_stopped(script, None) == ""

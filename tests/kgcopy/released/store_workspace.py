@@ -1,8 +1,8 @@
-"""Store the smallest whole workspace of format 1. Run it with commit 64560bf first on PYTHONPATH:
+"""Store the smallest whole workspace of a release, with that release first on PYTHONPATH:
 
-    python store_format_1.py FOLDER
+    python store_workspace.py format_N.tar.xz
 
-It writes format_1.tar.xz there, with `answers.json` inside: what that release said of its own workspace.
+The archive has `answers.json` inside: what that release said of its own workspace.
 """
 
 import contextlib
@@ -99,7 +99,7 @@ def store(folder, scratch):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name, tarfile.open(Path(sys.argv[1], "format_1.tar.xz"), "w:xz") as archive:
+    with tempfile.TemporaryDirectory() as name, tarfile.open(sys.argv[1], "w:xz") as archive:
         root = Path(name)
         with contextlib.chdir(root):
             Path("answers.json").write_text(json.dumps(store(root / "workspace", root), ensure_ascii=False), "utf-8")
