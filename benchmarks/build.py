@@ -100,7 +100,7 @@ def main() -> None:
         time_smaller_jobs(data, workspace)
     for command in COLD_COMMANDS:
         seconds = statistics.median(run(workspace, "--quiet", *command)[0] for _ in range(5))
-        print(f"cold {' '.join(command[:2])[:11]}: {seconds:.2f} s")
+        print(f"cold {command[0]}{' --raw' * ('--raw' in command)}: {seconds:.2f} s")
 
 
 if __name__ == "__main__":

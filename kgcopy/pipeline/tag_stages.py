@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from kgcopy.pipeline.text_stages import learning_titles
+from kgcopy.pipeline.text_stages import learning_rows
 from knowledge.linking.entity_file import load_entities
 from knowledge.linking.names import name_key
+from knowledge.linking.titles import load_some_words
 from knowledge.text.segmenter import open_segmenter
 from knowledge.vectors.encoder import Encoder
 from knowledge.vectors.word_vectors import Matrix
@@ -21,6 +22,7 @@ from tagging.tag2tag import ALIGNMENTS, TAG2TAG, align, strongest_keywords, weig
 from tagging.vectors.contexts import find_contexts
 from tagging.vectors.tag_vectors import Blend, tag_vectors
 from tagging.vectors.teaching import Source, teach
+from warehouse.garbage import collector_paused
 from warehouse.inputs import SEARCH
 from warehouse.reading.sifting import with_columns
 from warehouse.store.stages import load_table, save_tables
@@ -82,6 +84,7 @@ def tag_sources(stages: Mapping[str, Path]) -> list[Source]:
     return sources
 
 
+@collector_paused()
 def tag_list(folder: Path, stages: dict[str, Path], seed: int) -> None:
     """Put all that is known of each tag in one row, in the order to offer them."""
     from kgcopy.runtime.snapshot import open_recaller
@@ -102,7 +105,8 @@ def tag_list(folder: Path, stages: dict[str, Path], seed: int) -> None:
         return [TriedShelf(shelf.ids, shelf.scores) for shelf in shelves]
 
     mined = [load_table(stages[name], "tags") for name in ("mined", "wanted")]
-    tags = _with_trends(propose_tags(mined, learning_titles(stages["titles"], seed).words, entities), stages)
+    titles = load_some_words(stages["titles"], learning_rows(stages["titles"], seed))
+    tags = _with_trends(propose_tags(mined, titles, entities), stages)
     matrix = np.array([vector(name) for name in tags["tag"].to_pylist()])
     settled_first = pc.sort_indices(pc.or_(tags["rising"], tags["new"]).fill_null(False)).to_numpy()
     merges = propose_merges(tags.take(settled_first), matrix[settled_first], keywords, entities)

@@ -87,8 +87,8 @@ def _sampled_titles(catalog: Path, seed: int) -> pa.ChunkedArray:
     return titles.take(sample_rows(len(titles), TITLES_TO_LEARN_FROM, seed))
 
 
-def learning_titles(titles: Path, seed: int) -> LinkedTitles:
-    return LinkedTitles.load(titles, sample_rows(count_titles(titles), TITLES_TO_LEARN_FROM, seed))
+def learning_rows(titles: Path, seed: int) -> np.ndarray:
+    return sample_rows(count_titles(titles), TITLES_TO_LEARN_FROM, seed)
 
 
 @collector_paused()
@@ -127,7 +127,7 @@ def encoder(
     from tagging.vectors.literalness import word_literalness
     from tagging.vectors.tuning import TuningConfig, tune
 
-    linked = LinkedTitles.join([LinkedTitles.load(corpus), learning_titles(titles, seed)])
+    linked = LinkedTitles.join([LinkedTitles.load(corpus), LinkedTitles.load(titles, learning_rows(titles, seed))])
     copies, entities = load_table(corpus, "pairs", ["copy_words"])["copy_words"], load_entities(knowledge)
     lessons = Lessons(linked, copies.combine_chunks(), entities, open_segmenter(lexicon), seed)
     tuned = tune(lessons, WordVectors.load(word_vectors / "words"), TuningConfig(tuning_steps(steps, len(linked))))

@@ -101,6 +101,13 @@ def load_readings(titles: Path) -> pa.Table:
     return pa.concat_tables(pieces).take(parts.joined_order())
 
 
+def load_some_words(titles: Path, rows: np.ndarray) -> pa.ChunkedArray:
+    """Return the words of these titles of a catalog's stage, in no order."""
+    parts = Parts.load(titles).take(rows)
+    pieces = [load_words(folder).take(parts.row[some]) for folder, some in parts.by_part()]
+    return pa.chunked_array(pieces, pa.list_(pa.string()))
+
+
 def count_titles(folder: Path) -> int:
     return count_rows(folder, "places" if part_folders(folder) else "titles")
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from itertools import chain
+from typing import Any
 
 import numpy as np
-from ahocorasick_rs import AhoCorasick, Implementation
+from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
 
 
 def name_finder(names: Iterable[str]) -> AhoCorasick:
@@ -15,7 +16,7 @@ def code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
-def find_all(finder: AhoCorasick, text: str) -> np.ndarray:
+def find_all(finder: AhoCorasick | BytesAhoCorasick, text: Any) -> np.ndarray:
     """Return three rows: the number, the start and the end of each occurrence. They may overlap."""
     found = finder.find_matches_as_indexes(text, overlapping=True)
     return np.fromiter(chain.from_iterable(found), np.int64, 3 * len(found)).reshape(-1, 3).T.copy()

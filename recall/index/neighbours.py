@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 UNIT = 200  # a unit vector is stored as 8-bit multiples of 1/UNIT; hardly any of its numbers is above 0.5
 EXACT_UP_TO = 10_000  # products; a search through lists would read most of them
 LISTS = 2  # times the root of the catalog's size
-EXAMPLES_A_LIST, ROUNDS = 32, 6  # for k-means
+EXAMPLES_A_LIST, ROUNDS = 24, 4  # for k-means; more find no more neighbours
 LEAST_SCANNED = 4_000  # products
 SCANNED_FOR_EACH = 25  # product that is asked for
 ALLOWED_FOR_EACH = 10  # and so many of them should pass a filter
@@ -45,10 +45,9 @@ def save_neighbours(vectors: NDArray[np.int8], folder: Path) -> None:
     lists = LISTS * isqrt(count) if count > EXACT_UP_TO else 1
     index: Any = faiss.index_factory(width, f"IVF{lists},SQ8_direct_signed", faiss.METRIC_INNER_PRODUCT)
     index.by_residual, index.cp.niter, index.cp.min_points_per_centroid = False, ROUNDS, 1
-    with _threads(max(faiss.omp_get_max_threads() // 2, 1)):  # the other cores have the rest of the job
-        if count:
-            index.train(vectors[:: max(count // (EXAMPLES_A_LIST * lists), 1)].astype(np.float32))
-        _add(index, vectors)
+    if count:
+        index.train(vectors[:: max(count // (EXAMPLES_A_LIST * lists), 1)].astype(np.float32))
+    _add(index, vectors)
     save_arrays(folder, neighbours=faiss.serialize_index(index))  # FAISS cannot open a Chinese path on Windows
 
 
@@ -85,7 +84,7 @@ class Neighbours:
         if allowed is not None and passing < total:
             bitmap = np.packbits(allowed, bitorder="little")
             settings.sel = selector = faiss.IDSelectorBitmap(bitmap)  # noqa: F841 (the settings only point to it)
-        with _threads(1):  # servers and batches have threads of their own
+        with _one_thread():
             found = self._index.search(queries, count, params=settings)[1]
             if (is_short := found[:, -1] < 0).any():  # all that the filter allows is far away
                 settings.nprobe = self._index.nlist
@@ -107,10 +106,10 @@ class Neighbours:
 
 
 @contextmanager
-def _threads(count: int) -> Iterator[None]:
-    """Limit FAISS for the calling thread. Threads that have no core to themselves would spin, and slow all else."""
+def _one_thread() -> Iterator[None]:
+    """Keep FAISS to the calling thread. Servers and batches have threads of their own, and OpenMP's would spin."""
     threads = faiss.omp_get_max_threads()
-    faiss.omp_set_num_threads(count)
+    faiss.omp_set_num_threads(1)
     try:
         yield
     finally:

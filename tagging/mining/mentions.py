@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from ahocorasick_rs import BytesAhoCorasick
 
 from knowledge.linking.names import name_key
+from knowledge.text.finding import find_all
 
 MENTIONS = pa.schema([("row", pa.int64()), ("start", pa.int64()), ("end", pa.int64()), ("tag", pa.string())])
 
@@ -15,12 +16,12 @@ MENTIONS = pa.schema([("row", pa.int64()), ("start", pa.int64()), ("end", pa.int
 def find_mentions(words: pa.ListArray | pa.ChunkedArray, tags: Sequence[str]) -> pa.Table:
     """Return each place where `words[row][start:end]` spells a tag, in reading order. Mentions may overlap."""
     names = {spelling: tag for tag in reversed(tags) if (spelling := name_key(tag))}
-    flat = pc.list_flatten(words)
+    flat = pa.chunked_array(pc.list_flatten(words)).cast(pa.large_binary()).combine_chunks()
     if not names or not len(flat):
         return MENTIONS.empty_table()
-    text = "".join(flat.to_pylist()).encode()
+    text = pc.binary_join(pa.LargeListArray.from_arrays([0, len(flat)], flat), pa.scalar(b"", flat.type))[0].as_py()
     matcher = BytesAhoCorasick([spelling.encode() for spelling in names])
-    found = np.array(matcher.find_matches_as_indexes(text, overlapping=True), np.int64).reshape(-1, 3)
+    found = find_all(matcher, text).T
 
     edges = np.concatenate([[0], np.cumsum(pc.binary_length(flat).to_numpy())])  # the byte where each word starts
     spans = np.searchsorted(edges, found[:, 1:])  # (matches, 2), in words
