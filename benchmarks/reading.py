@@ -3,7 +3,6 @@
 `--traps` prints, for grading, the copy for model-written records that invite a false or dangerous sentence.
 """
 
-import gc
 import json
 import time
 from pathlib import Path
@@ -19,6 +18,8 @@ from knowledge.products.reader import RECORDS_AT_ONCE, glossary_reader
 from knowledge.products.record import Reading, Record
 from knowledge.products.table import readings_table
 from knowledge.text.normalizing import normalize
+from warehouse.blas import one_blas_thread
+from warehouse.garbage import collector_paused
 
 
 def main() -> None:
@@ -67,10 +68,10 @@ def print_figures(data: Path) -> None:
     print(f"Held out: the broader kind is right for {np.mean(is_kind):.3f}")
 
     records = [Record.of(row) for row in sources["catalog"].values()][::5]
-    gc.freeze()  # as a build does
     started = time.process_time()
-    for first in range(0, len(records), RECORDS_AT_ONCE):
-        readings_table(reader.read(records[first : first + RECORDS_AT_ONCE]))
+    with collector_paused(), one_blas_thread():  # as in a build's workers
+        for first in range(0, len(records), RECORDS_AT_ONCE):
+            readings_table(reader.read(records[first : first + RECORDS_AT_ONCE]))
     print(f"Reading takes {(time.process_time() - started) / len(records) * 1e6:.0f} CPU seconds for 1M products")
 
 

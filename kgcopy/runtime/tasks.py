@@ -12,6 +12,7 @@ from typing import Protocol
 import pyarrow as pa
 
 from kgcopy.runtime.records import Records
+from warehouse.blas import one_blas_thread
 from warehouse.errors import BusyError
 from warehouse.progress import progress
 from warehouse.store.runs import logged_copies, new_run, regrouped, save_run
@@ -97,7 +98,9 @@ def _run_small(task: Task, records: list[pa.Table], count: int) -> Iterator[pa.T
     with progress("Working", count) as bar:
         for part in regrouped(records, PART["cpu"]):
             if task.device is None:
-                yield task.run(part.to_pydict())
+                with one_blas_thread():
+                    results = task.run(part.to_pydict())
+                yield results
             else:
                 from kgcopy.runtime.workers import in_warm_worker
 

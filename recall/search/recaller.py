@@ -19,6 +19,7 @@ from recall.search.ranking import Ranker, search_together
 from recall.search.reading import TagReading
 from recall.shelves.restrictions import NEVER_SHELVED, barred_traits
 from recall.shelves.shelves import Filters, arrange, fill_shelf
+from warehouse.blas import one_blas_thread
 from warehouse.errors import InputError
 from warehouse.garbage import collector_paused
 
@@ -70,6 +71,7 @@ class Recaller:
         """Return the example of a product that the index lacks."""
         return Example(self.reader.vector(title), self.reader.vector(product_type or ""))
 
+    @one_blas_thread()
     def answer(
         self,
         requests: Sequence[Request],
@@ -93,12 +95,10 @@ class Recaller:
 
         if len(requests) < LARGE_BATCH:
             return [self._shelf(request, top, raw, passes) for request in requests]
-        from threadpoolctl import threadpool_limits
 
         shares = [requests[start : start + LARGE_BATCH // 2] for start in range(0, len(requests), LARGE_BATCH // 2)]
         with (
             collector_paused(),
-            threadpool_limits(1, "blas"),
             ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads,
         ):
             return [shelf for shelves in threads.map(answer_some, shares) for shelf in shelves]

@@ -14,6 +14,7 @@ from recall.search.ranking import CUT_OFF, Ranking
 from recall.search.reasons import because
 from recall.search.recaller import Request
 from recall.shelves.shelves import FIRST_ASKED, first_round
+from warehouse.blas import one_blas_thread
 from warehouse.errors import InputError
 from warehouse.progress import progress
 
@@ -32,6 +33,7 @@ class Fit:
     status: str
 
 
+@one_blas_thread()
 def find_tags(curator: Curator, product: str, top: int) -> list[Fit]:
     """Return the tags that the product is pinned to, then those that it fits, best first. None is rejected."""
     if top < 1:
@@ -66,6 +68,7 @@ def _least_score(request: Request) -> float:
     return first_round(request.ranker, request.allows())[1]
 
 
+@one_blas_thread()
 def tag_products(curator: Curator, names: Sequence[str]) -> pa.Table:
     """Return each tag with the row and score of every product that fits it or is pinned, variants included."""
     tables = [TAGGED.empty_table()]
