@@ -7,6 +7,7 @@ Candidates are runs of the pieces that the dictionary cuts text into. A real wor
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -68,7 +69,8 @@ def segmentation_words(new_words: pa.Table) -> list[str]:
 @cache
 def dictionary() -> frozenset[str]:
     """Return the words that jieba knows. Importing it is slow, and from Python 3.12 on prints warnings."""
-    return frozenset(distribution("jieba").locate_file("jieba/dict.txt").read_text(encoding="utf-8").split()[::3])
+    file = Path(str(distribution("jieba").locate_file("jieba/dict.txt")))
+    return frozenset(file.read_text(encoding="utf-8").split()[::3])
 
 
 def could_be_phrase(pieces: Sequence[str]) -> bool:
