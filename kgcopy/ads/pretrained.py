@@ -21,7 +21,7 @@ from kgcopy.ads.guard import MOST_JOINED, thinned
 from kgcopy.ads.pages import Page
 from kgcopy.ads.tuning import Draft, greedy_and_drawn
 from kgcopy.writer.decoding.free_words import LEAST_USES
-from kgcopy.writer.hardware import pick_device, training_precision
+from kgcopy.writer.hardware import in_training_precision, pick_device
 from knowledge.text.segmenter import Segmenter
 from warehouse.errors import InputError
 
@@ -65,7 +65,7 @@ class Pretrained:
     @torch.no_grad()
     def roll_out(self, pages: Sequence[Page], samples: int) -> list[Draft]:
         beams, end, cache = 1 + samples, self._tokenizer.eos_token_id, None
-        with self._autocast():
+        with in_training_precision(self._device):
             read, tokens, allowed = self._read(pages, beams)
             written = torch.full((len(allowed), 1), self._model.config.decoder_start_token_id, device=self._device)
             head = self._head(tokens)
@@ -92,7 +92,7 @@ class Pretrained:
         wanted = pad_sequence([torch.tensor(it.tokens) for it in drafts], True, -1).to(self._device)
         is_token, wanted = wanted >= 0, wanted.clamp(min=0)
         given = nn.functional.pad(wanted[:, :-1], (1, 0), value=self._model.config.decoder_start_token_id)
-        with self._autocast():
+        with in_training_precision(self._device):
             read, tokens, allowed = self._read(pages, len(drafts) // len(pages), wanted)
             logits = (network(given, use_cache=False, **read).last_hidden_state @ self._head(tokens).T).float()
         places = torch.searchsorted(tokens, wanted)[..., None]
@@ -138,9 +138,6 @@ class Pretrained:
     def _tokens(self, pages: Sequence[Page]) -> list[list[int]]:
         texts = [PROMPTS[it.brief.kind] + _plain(f"{it.record.title} {it.record.details or ''}") for it in pages]
         return self._tokenizer(texts, truncation=True, max_length=PAGE_TOKENS).input_ids
-
-    def _autocast(self) -> torch.autocast:
-        return torch.autocast(self._device.type, torch.bfloat16, training_precision(self._device) == torch.bfloat16)
 
     @cached_property
     def _optimizer(self) -> torch.optim.Optimizer:

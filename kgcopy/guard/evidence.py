@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
-from kgcopy.guard.phrases import Span, occurrences
+from kgcopy.guard.phrases import Span
 from kgcopy.guard.quantities import Quantity, find_quantities
 from kgcopy.guard.wording import pattern, phrases
 from knowledge.entity import Entity
@@ -13,6 +13,7 @@ from knowledge.products.facts import is_qualified, set_aside
 from knowledge.products.reader import prose, read_product
 from knowledge.products.record import Denied, Fact, Reading, Record
 from knowledge.text.denial import find_denials
+from knowledge.text.finding import occurrences
 from knowledge.text.normalizing import normalize
 
 MOST_MENTIONS, MOST_QUANTITIES = 20, 500

@@ -65,13 +65,5 @@ def _openings(pattern: str) -> set[str]:
     return {opening for start in starts for opening in (start[1:-1] if start[0] == "[" else [start])}
 
 
-def occurrences(word: str, text: str, overlapping: bool = True) -> Iterator[Span]:
-    """Yield each place of `word`. A pattern made of it would cost a compilation for every new word."""
-    start, step = text.find(word), 1 if overlapping else len(word) or 1
-    while start >= 0:
-        yield start, start + len(word)
-        start = text.find(word, start + step)
-
-
 def is_within(spans: Iterable[Span], start: int, end: int) -> bool:
     return any(first <= start and end <= last for first, last in spans)

@@ -7,12 +7,13 @@ from itertools import chain, pairwise
 from kgcopy.guard.claims import Claims
 from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.findings import Fault
-from kgcopy.guard.phrases import is_within, occurrences
+from kgcopy.guard.phrases import is_within
 from kgcopy.guard.wording import clause_at, follows, listed, pattern, phrases, precedes, words
 from knowledge.products.identity import says
 from knowledge.products.record import Denied
 from knowledge.products.wording import broader_kinds
 from knowledge.text.denial import Denial, is_denied
+from knowledge.text.finding import occurrences
 
 SCHOOL_AGE = 6
 LONGEST_PLAIN_RECORD = 200  # characters; a longer one is a whole page

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations, pairwise
 
-from kgcopy.guard.phrases import occurrences
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.points import FIGURE, GOODS, MATERIAL, USE, Point, selling_points
 from kgcopy.phrasing.product import SHOP_NAME, Product
@@ -13,6 +12,7 @@ from kgcopy.phrasing.purpose import SHORT_TITLE
 from knowledge.glossary import glossary_entities
 from knowledge.products.names import glossary_segmenter
 from knowledge.products.record import Fact
+from knowledge.text.finding import occurrences
 from knowledge.text.normalizing import join_words, normalize
 
 LONGEST_NAME, LONGEST_DETAILED = 11, 9  # characters, without the brand

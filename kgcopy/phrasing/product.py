@@ -7,18 +7,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from kgcopy.guard.phrases import occurrences
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.purpose import SHORT_TITLE, Recast, is_holder, recast, warned_of
 from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities
+from knowledge.products.model import BOOKS
 from knowledge.products.reader import ProductReader
 from knowledge.products.record import MAJOR_SHARE, SURE, Fact, Reading, Record
 from knowledge.products.wording import broader_kinds
+from knowledge.text.finding import occurrences
 from knowledge.text.normalizing import normalize, spelling
 
 LIKELY = 0.55  # confidence in a type
-PRINT, BOOKS = "印花", "图书"
+PRINT = "印花"
 SHOP_NAME = 3  # a picture in a long title's first characters is part of a name, as 小猪 is of 恋小猪
 
 _ABBREVIATION = re.compile(r"(?<![\dA-Za-z.·/-])(?!ins)[a-z]{1,3}(?![\dA-Za-z-])")  # t恤, tpe

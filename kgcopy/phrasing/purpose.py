@@ -4,17 +4,17 @@ import re
 from functools import cache
 from typing import Any, NamedTuple
 
-from kgcopy.guard.phrases import occurrences
 from kgcopy.phrasing import forms
 from knowledge.entity import Entity
 from knowledge.glossary import glossary_entities
+from knowledge.products.identity import SHORT_DETAILS
 from knowledge.products.record import Reading, Record
+from knowledge.text.finding import occurrences
 from knowledge.text.normalizing import normalize
 from warehouse.resources import shipped_toml
 
 SHORT_TITLE = 14  # characters; a title this short is a name, and a longer one a string of keywords
 NEAR = 5  # characters before the type that describe it, in a long title
-SHORT_DETAILS = 60  # characters; a longer page may mention anything
 LONGEST_HOST = 6
 
 _PETS = re.compile("[宠猫狗犬]")

@@ -15,6 +15,7 @@ from loky import ProcessPoolExecutor, cpu_count
 
 from kgcopy.runtime.lifeline import DIED, Lifeline, interrupts_held
 from warehouse.errors import JobError
+from warehouse.garbage import collector_paused
 from warehouse.store.stages import Inputs, is_made, make_stage, stage_folder
 
 T = TypeVar("T")
@@ -109,17 +110,16 @@ def collecting_after() -> Iterator[None]:
 
     Otherwise Python now and then walks all that torch and the caches hold, which lasts a third of a second.
     """
-    gc.disable()
-    try:
-        yield
-    finally:
-        if (done := next(_tasks_done)) % TASKS_A_FULL_COLLECTION == 0:  # a replaced model may hold cycles
-            gc.unfreeze()
-            gc.collect()
-        elif done > 1:  # the first has made torch
-            gc.collect(0)
-        gc.freeze()
-        gc.enable()
+    with collector_paused():
+        try:
+            yield
+        finally:
+            if (done := next(_tasks_done)) % TASKS_A_FULL_COLLECTION == 0:  # a replaced model may hold cycles
+                gc.unfreeze()
+                gc.collect()
+            elif done > 1:  # the first has made torch
+                gc.collect(0)
+            gc.freeze()
 
 
 def _threads_allowed() -> int:

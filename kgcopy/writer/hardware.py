@@ -31,6 +31,10 @@ def training_precision(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def in_training_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, training_precision(device) == torch.bfloat16)
+
+
 def repeat_exactly(device: torch.device) -> None:
     """Some of CUDA's kernels add in whatever order their threads finish, unless they are told not to."""
     if device.type == "cuda":

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import torch
 
 from kgcopy.writer.brief import ATTRIBUTES, Brief, Copy
 from kgcopy.writer.decoding.config import Decoding
-from kgcopy.writer.hardware import training_precision
+from kgcopy.writer.hardware import in_training_precision
 from kgcopy.writer.writer import WINDOW, Writer
 from knowledge.linking.context import knowledge_digest
 from knowledge.text.normalizing import join_words, normalize, spelling
@@ -32,7 +31,7 @@ def log_reading(folder: Path, stage: Path, pairs: pa.Table, device: str) -> None
     parts = _parts(
         pairs, "Reading expert copy", lambda briefs, rows: writer.read(briefs, rows["copy_words"].to_pylist(), False)
     )
-    with torch.autocast(writer.device.type, torch.bfloat16, training_precision(writer.device) == torch.bfloat16):
+    with in_training_precision(writer.device):
         save_run(folder, "expert", stage.name, {}, parts)
 
 

@@ -166,6 +166,7 @@ class Writer:
 
     def _collate(self, pairs: Sequence[Pair]) -> Batch:
         # A matrix of one row is multiplied in another order, so a title of one word is padded even when alone.
+        # Under autocast every batch is, since bfloat16 kernels are compiled for each shape.
         rounded = all(len(brief.title) == 1 for brief, _ in pairs) or torch.is_autocast_enabled(self.device.type)
         return collate([self.blueprint.encode(*pair) for pair in pairs], self.device, rounded)
 

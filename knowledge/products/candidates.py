@@ -57,13 +57,12 @@ class Candidates:
         start = end - (spans & 255)
         name = _look_up(_span_keys(titles.start, titles.end), titles.name, spans)
         is_thing = names.is_goods | names.has_kind("part") | names.has_kind("material")
+        shorter = np.where(np.diff(end, prepend=-1) == 0, np.roll(end - start, 1), 0)  # size of the next with this end
         # 合金项链 holds no 金项链, and no guess starts with 送.
         material, _ = _longest(titles, titles.end, names.has_kind("material")[titles.name] & (size > 1))
-        follows_its_ending = np.diff(spans, prepend=0) == 1  # spans with one end are in order of their sizes
-        is_robbing = (material[start + 1] >= 0) & (end - start > 2) & follows_its_ending
+        is_robbing = (material[start + 1] >= 0) & (shorter > 1) & (shorter == end - start - 1)
         # 不加绒卫衣 sells 卫衣, though 加绒卫衣 is a name of goods too.
-        has_ending = (end == np.roll(end, 1)) & (np.roll(end - start, 1) > 1) & (start < np.roll(start, 1))
-        is_denied = has_ending & titles.is_among(BARE_CUES)[start - 1]
+        is_denied = (shorter > 1) & titles.is_among(BARE_CUES)[start - 1]
         is_kept = ((name < 0) | is_thing[name]) & ~is_robbing & ~is_denied
         is_kept &= (name >= 0) | ~titles.is_among("送赠")[start]
         # No guess is a flavour or a colour.

@@ -20,7 +20,6 @@ _SHARE_AFTER = re.compile(rf"(?:含量)?[ (≥约]{{0,2}}({NUMBER}) ?%")
 _SHARE_BEFORE = re.compile(rf"(?<![\d.])({NUMBER}) ?%[ 的]?\Z")
 _OPENS_WITH_SHARE = re.compile(rf"(?:^|[:;。,])[^\d%:;。,]?{NUMBER} ?%[^;。]*\Z")
 _NUMBER_FOLLOWS = re.compile(r"\D{0,2}\d")  # 续航 is then a label
-_SUFFIXED = frozenset(("product", "material", "style"))
 _by_start, _attribute_of, _value_of = map(attrgetter, ("start", "attribute", "value"))
 
 
@@ -71,7 +70,7 @@ def _words(passage: Passage, sold: str, broader_kind: str) -> list[Fact]:
         word = text[start:end]
         entity = senses[0] if len(senses) == 1 else _sense(senses, sold)
         kind = entity.kind
-        suffix = suffixes.match(text, end) if kind in _SUFFIXED else None
+        suffix = suffixes.match(text, end) if kind in ("product", "material", "style") else None
         if kind == "style" and suffix and suffix[0] == "金":  # 修身金扣 is slim, with gilt buttons
             suffix = None
         if suffix and is_edge[suffix.end()] and word + suffix[0] not in sold:

@@ -6,9 +6,8 @@ candidates, and linear layers give the broader kind and the confidence.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache
 from importlib.resources import files
-from operator import iadd
 
 import numpy as np
 import safetensors.numpy
@@ -147,8 +146,8 @@ class TypeModel:
     def scores(self, features: list[np.ndarray]) -> np.ndarray:
         edges = np.cumsum([block.shape[1] for block in features])[:-1]
         products = map(np.matmul, features, np.split(self.weights["ranker_1.weight"].T, edges))
-        hidden = reduce(iadd, products, next(products) + self.weights["ranker_1.bias"])
-        return self.layer("ranker_3", self.layer("ranker_2", hidden.clip(0, out=hidden)).clip(0))[:, 0]
+        hidden = np.maximum(sum(products, self.weights["ranker_1.bias"]), 0)
+        return self.layer("ranker_3", np.maximum(self.layer("ranker_2", hidden), 0))[:, 0]
 
     def choose(self, evidence: Evidence, bags: Bags, categories: Bags, scores: np.ndarray) -> Choices:
         """Take each title's likeliest candidate, unless it is likelier that none names the goods."""

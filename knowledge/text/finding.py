@@ -1,6 +1,6 @@
-"""Finding many names at once in a long text."""
+"""Finding where names occur in a text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -20,3 +20,11 @@ def find_all(finder: AhoCorasick | BytesAhoCorasick, text: Any) -> np.ndarray:
     """Return three rows: the number, the start and the end of each occurrence. They may overlap."""
     found = finder.find_matches_as_indexes(text, overlapping=True)
     return np.fromiter(chain.from_iterable(found), np.int64, 3 * len(found)).reshape(-1, 3).T.copy()
+
+
+def occurrences(word: str, text: str, overlapping: bool = True) -> Iterator[tuple[int, int]]:
+    """Yield each place of `word`. A pattern made of it would cost a compilation for every new word."""
+    start, step = text.find(word), 1 if overlapping else len(word) or 1
+    while start >= 0:
+        yield start, start + len(word)
+        start = text.find(word, start + step)

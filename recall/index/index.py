@@ -64,7 +64,7 @@ class Index:
 
         self.neighbours = Neighbours(folder, to_matrix(entries["vector"]))
         self.title_grams, self.term_grams = Postings(folder, "title_grams"), Postings(folder, "term_grams")
-        self.gram_counts = np.diff(Lists.of(entries["grams"]).edges).clip(max=255).astype(np.uint8)  # to fit the cache
+        self._gram_edges = Lists.of(entries["grams"]).edges
         self.title_terms = Lists.of(entries["terms"])
         self.term_words, self.term_lengths = one_chunk(terms["word"]), terms["length"].to_numpy()
         self._term_directions = to_matrix(terms["direction"])
@@ -93,6 +93,11 @@ class Index:
     @cached_property
     def _type_vectors(self) -> np.ndarray:
         return np.pad(to_matrix(self._types["vector"]), ((0, 1), (0, 0)))
+
+    @cached_property
+    def gram_counts(self) -> np.ndarray:
+        """Each title's, up to 255: single bytes fit the CPU's cache."""
+        return np.diff(self._gram_edges).clip(max=255).astype(np.uint8)
 
     @cached_property
     def log_sales(self) -> np.ndarray:

@@ -1,10 +1,9 @@
 """Holding products against what a tag rules out. The vectors know no negation, so 不加绒 lies right beside 加绒."""
 
-import re
-
 import numpy as np
 
 from knowledge.text.denial import BARE_CUES, find_denials
+from knowledge.text.finding import occurrences
 from knowledge.text.normalizing import normalize
 from recall.index.arrays import Mask, Rows
 from recall.index.grams import gram_code
@@ -80,4 +79,4 @@ def _denies(title: str, text: str) -> bool:
         return True
     # A denial's span may stop a character short, as that of 0蔗糖 does. 未 is more often part of a name.
     spans = [range(it.cue_start + 1, it.end + (it.cue != "未")) for it in find_denials(title)]
-    return any(found.start() in span for found in re.finditer(re.escape(text), title) for span in spans)
+    return any(start in span for start, _ in occurrences(text, title, overlapping=False) for span in spans)

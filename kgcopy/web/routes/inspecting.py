@@ -49,8 +49,9 @@ async def product(service: Served, id: Name) -> Product:
 
 def _product(workspace: Workspace, id_: str) -> Product:
     curator = workspace.current.bare_curator
-    listing = curator.index.products.slice(curator.row(id_), 1).select(["price", "category", "url", "image"])
-    return Product(workspace.inspect(ids=[id_])[0], **listing.to_pylist()[0])
+    listing = curator.index.listing(curator.row(id_))
+    shown = {name: listing[name] for name in ("price", "category", "url", "image")}
+    return Product(workspace.inspect(ids=[id_])[0], **shown)
 
 
 @router.post("/inspect")
