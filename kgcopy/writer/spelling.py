@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from knowledge.text.finding import occurrences
 from knowledge.text.normalizing import join_words, normalize, spelling
 
 _CHINESE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
@@ -42,7 +43,7 @@ def _pieces(words: Sequence[str], source: str) -> Iterator[str]:
 
 def _longest_run(words: Sequence[str], text: str) -> tuple[int, str]:
     """Return how many of the first `words` stand together in `text`, and that stretch of it."""
-    starts = (found.start() for found in re.finditer(re.escape(words[0]), text))
+    starts = (start for start, _ in occurrences(words[0], text, overlapping=False))
     spans, count = [(start, start) for start in starts if not _INSIDE_WORD.match(text, start)], 0
     for word in words:
         places = ((start, end + text.startswith(" ", end)) for start, end in spans)
