@@ -49,3 +49,9 @@ def test_a_damaged_run_is_named_and_costs_no_other(log, tmp_path):
     assert [broken in damage for damage in Log(tmp_path).damaged] == [True]
     with pytest.raises(InputError, match=r"copies\.parquet is damaged"):
         logged_copy(tmp_path, broken, 0, ["copy"])
+
+
+def test_a_short_log_holds_its_runs_alone_whichever_request_looks_at_it(log, tmp_path, monkeypatch):
+    monkeypatch.setattr(packing, "FEWEST_PACKED", 4)
+    ids = {log(copy) for copy in "abc"}
+    assert {path.name for path in tmp_path.iterdir()} == ids

@@ -92,6 +92,8 @@ class Log:
 def pack_runs(runs: Path) -> None:
     """Pack the short runs if there are enough. A request never fails for this, nor waits for another that is at it."""
     try:
+        if len(list(runs.iterdir())) < FEWEST_PACKED:  # chance calls this, and must leave no trace in a short log
+            return
         with suppress(Timeout), FileLock(runs / "pack.lock", blocking=False):
             log = Log(runs)
             log.delete_replaced()
