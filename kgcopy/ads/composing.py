@@ -58,17 +58,19 @@ def _is_grounded(product: Product, points: Sequence[Point]) -> bool:
 
 def _titles(product: Product, points: Sequence[Point], passes: Passes, limit: int, most: int) -> list[str]:
     """Return titles that name the goods, the fullest first. The page's own will do if it fits whole."""
-    points = [point for point in points if not point.fact.endswith(("套装", "全套"))]  # these follow a name
-    offered = dict.fromkeys([*short_titles(product, points, ()), *names(product), product.record.title.strip()])
+    leading = [point for point in points if not point.fact.endswith(("套装", "全套"))]  # these follow a name
+    offered = dict.fromkeys(
+        [*short_titles(product, leading, ()), *names(product, points), product.record.title.strip()]
+    )
     fitting = sorted((title for title in offered if units(title) <= limit), key=lambda it: len(it) < SHORTEST_TITLE)
     return list(islice(filter(passes, fitting), most))
 
 
 def _bodies(product: Product, points: Sequence[Point], passes: Passes, limit: int) -> Iterator[str]:
     """Each has clauses of its own. The title names the goods, so a body need not."""
+    composer = Composer(product, points, passes)
     facts = [point for point in points if point.role not in (GOODS, USE) and point.reasons]
     points = facts if len(facts) >= ENOUGH_FACTS else points  # what any such goods are for sells none of them
-    composer = Composer(product, passes)
     said, lengths = list[str](), range(min(SHORTEST_BODY, limit // 2), limit // 2 + 1)
     while True:
         drafts = (

@@ -36,7 +36,8 @@ class Commission:
 
     def __init__(self, product: Product, controls: Controls, passes: Callable[[str], bool], taste: Taste) -> None:
         self._product, self._controls, self._passes = product, controls, passes
-        self._composer, self._points = Composer(product, passes, taste), selling_points(product)
+        self._points = selling_points(product)
+        self._composer = Composer(product, self._points, passes, taste)
 
     def drafts(self, aspect_leanings: Mapping[str, float]) -> list[Draft]:
         """Return up to `n` drafts, or raise `UnmetError`."""

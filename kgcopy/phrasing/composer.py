@@ -42,11 +42,13 @@ Option = tuple[Part, float]  # a way to say a point, and its merit
 
 
 class Composer:
-    """Composes for one product. `passes` is the guard's verdict on a text."""
+    """Composes for one product, which is named with all its `points` in mind. `passes` is the guard's verdict."""
 
-    def __init__(self, product: Product, passes: Callable[[str], bool], taste: Taste | None = None) -> None:
+    def __init__(
+        self, product: Product, points: Sequence[Point], passes: Callable[[str], bool], taste: Taste | None = None
+    ) -> None:
         self._product, self._passes, self._taste = product, passes, taste or Taste()
-        self.name = next(filter(passes, names(product)), None)
+        self.name = next(filter(passes, names(product, points)), None)
 
     def compose(self, points: Sequence[Point], wish: Wish) -> Draft | None:
         """Return the best copy that can be made of `points`, which come best first."""

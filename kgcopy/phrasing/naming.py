@@ -6,7 +6,7 @@ from functools import cache
 from itertools import combinations, pairwise
 
 from kgcopy.phrasing import forms
-from kgcopy.phrasing.points import FIGURE, GOODS, MATERIAL, USE, Point, selling_points
+from kgcopy.phrasing.points import FIGURE, GOODS, MATERIAL, USE, Point
 from kgcopy.phrasing.product import SHOP_NAME, Product
 from kgcopy.phrasing.purpose import SHORT_TITLE
 from knowledge.glossary import glossary_entities
@@ -28,7 +28,7 @@ _LATIN_NAME = re.compile("(?:[a-z ]+/)?")
 _SEPARATOR = re.compile("[(/]| (?![a-z])")
 
 
-def names(product: Product) -> Iterator[str]:
+def names(product: Product, points: Sequence[Point]) -> Iterator[str]:
     """Yield the names of the product, from the fullest to the barest. A type in doubt is never one of them."""
     title, sold = normalize(product.reading.title), product.reading.product_type
     if _is_a_name(title) and not (product.type and product.type in title):
@@ -42,7 +42,7 @@ def names(product: Product) -> Iterator[str]:
     own = title[:end].removeprefix(brand.lower()).strip()
     described = [own] if sold in title and len(title) <= SHORT_TITLE + len(brand) and _is_a_name(own) else []
     qualified = _with_qualifiers(product, title, sold)
-    described += [_with_details(product, qualified), qualified, sold]
+    described += [_with_details(product, points, qualified), qualified, sold]
     spelt = [product.spelt(name, "title") for name in described]
     branded = [join_words([brand, spelt[0]])] if brand.lower() not in described[0] and sold not in brand else []
     yield from dict.fromkeys([*branded, *spelt])
@@ -124,9 +124,9 @@ def _with_qualifiers(product: Product, title: str, sold: str) -> str:
     return max(runs, key=len, default=sold)
 
 
-def _with_details(product: Product, name: str) -> str:
+def _with_details(product: Product, points: Sequence[Point], name: str) -> str:
     """Lead a short name with cuts and patterns that are not among the best points, and so would go unsaid."""
-    best = {point.fact.lower() for point in selling_points(product)[:BEST_POINTS]}
+    best = {point.fact.lower() for point in points[:BEST_POINTS]}
     details = (it for it in product.own_facts() if it.field == "title" and it.entity and it.value not in best)
     for fact in details:
         word = fact.value

@@ -36,10 +36,11 @@ def introduce(title: str, text: str, most: int) -> str:
     """
     record = Record(title, attributes=";".join(_labelled(text)) or None)
     product = Product(record, read_product(record))
-    name = next(names(product), "")
+    points = selling_points(product)
+    name = next(names(product, points), "")
     points = [
         point
-        for point in selling_points(product)
+        for point in points
         if point.phrases and point.reasons and point.role in ORDER and point.fact.lower() not in name.lower()
     ]
     subject = f"这{forms.measure_word(product.type or '', product.kind)}{name or '商品'}"

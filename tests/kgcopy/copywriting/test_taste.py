@@ -19,7 +19,8 @@ TITLE = "2024新款牛仔裤女高腰直筒加绒破洞"
 def compose(passages=None, preferences=None, places=()):
     product = Product(Record(TITLE), read_product(TITLE))
     taste = LearnedTaste(Learned(passages, preferences, dict(places)), [], product.kind, {})
-    return Composer(product, lambda text: True, taste).compose(selling_points(product), Wish())
+    points = selling_points(product)
+    return Composer(product, points, lambda text: True, taste).compose(points, Wish())
 
 
 class Fond:

@@ -19,6 +19,11 @@ def points(title, **fields):
     return {point.fact: point for point in selling_points(product(title, **fields))}
 
 
+def fullest_name(title, **fields):
+    goods = product(title, **fields)
+    return next(names(goods, selling_points(goods)))
+
+
 def said(title, **fields):
     return " ".join(text for it in points(title, **fields).values() for text in (*it.phrases, *it.reasons))
 
@@ -102,6 +107,6 @@ def test_the_sellers_clauses_are_kept_unless_they_warn_give_or_compare():
 
 
 def test_a_name_is_the_titles_own_words():
-    assert next(names(product("奶茶色染发膏"))) == "奶茶色染发膏"
-    assert next(names(product("2024新款夏季女装时尚百搭收腰雪纺连衣裙显瘦长裙"))) == "收腰雪纺连衣裙"
-    assert next(names(product("陶瓷水杯", brand="AcMe"))) == "AcMe陶瓷水杯"
+    assert fullest_name("奶茶色染发膏") == "奶茶色染发膏"
+    assert fullest_name("2024新款夏季女装时尚百搭收腰雪纺连衣裙显瘦长裙") == "收腰雪纺连衣裙"
+    assert fullest_name("陶瓷水杯", brand="AcMe") == "AcMe陶瓷水杯"

@@ -13,6 +13,11 @@ def product(title, **fields):
     return Product(record, read_product(record))
 
 
+def names_of(title):
+    goods = product(title)
+    return names(goods, selling_points(goods))
+
+
 def purposes(title, **fields):
     points = selling_points(product(title, **fields))
     return {reason for point in points if point.role == "goods" for reason in point.reasons}
@@ -65,5 +70,5 @@ def test_a_payment_or_a_gift_is_no_goods(title):
 
 
 def test_a_name_is_not_cut_from_a_books_title_or_from_its_denial():
-    assert "自己书" not in names(product("正版包邮做最好的自己书注音版全套8册青少年励志儿童文学"))
-    assert not any(name.startswith("蓝光") for name in names(product("简宿苹果防摔防蓝光钢化膜/xr/xsmax全屏")))
+    assert "自己书" not in names_of("正版包邮做最好的自己书注音版全套8册青少年励志儿童文学")
+    assert not any(name.startswith("蓝光") for name in names_of("简宿苹果防摔防蓝光钢化膜/xr/xsmax全屏"))
