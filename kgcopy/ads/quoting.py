@@ -22,7 +22,7 @@ class Quoter:
     """Cuts a title only between phrases, and never before the goods are named: 手机 in 手机防摔壳 is the host."""
 
     def __init__(self, product: Product) -> None:
-        self._product, self._text = product, normalize(product.reading.title)
+        self._product, self._text = product, product.normalized_title
         words = glossary_segmenter().word_lengths(self._text)
         edges = [0, *accumulate(words)]
         self._words = {start: self._text[start:end] for start, end in pairwise(edges)}

@@ -15,7 +15,6 @@ from kgcopy.ads.kit import CLICKS_STAGE, Kit
 from kgcopy.ads.limits import BODY_UNITS, TITLE_UNITS
 from kgcopy.ads.pages import page_body
 from kgcopy.ads.runs import AdTask
-from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law
 from kgcopy.phrasing.product import Product, read_products
@@ -78,7 +77,7 @@ def _refusal(product: Product, raw: bool) -> str | None:
 
 
 def _composed(row: Row, product: Product, guard: Guard, task: AdTask) -> tuple[Part, Part]:
-    controls, passes = task.controls, guard.verdicts(Evidence(product.record, product.reading))
+    controls, passes = task.controls, guard.verdicts(product.evidence)
     most = max(controls.n, CANDIDATES * (CLICKS_STAGE in task.stages))
     limits = controls.title_limit or TITLE_UNITS, controls.body_limit or BODY_UNITS
     titles, bodies = compose(product, passes, *limits, most)

@@ -10,7 +10,6 @@ from kgcopy.copywriting.obeying import Commission, UnmetError
 from kgcopy.copywriting.runs import ComposeTask
 from kgcopy.copywriting.taste import LearnedTaste, load_learned
 from kgcopy.copywriting.templates import in_template
-from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.phrasing.digest import own_knowledge_digest
 from kgcopy.phrasing.product import Product, read_products
@@ -36,7 +35,7 @@ def compose_records(task: ComposeTask, records: Records) -> pa.Table:
 
 def _logged(task: ComposeTask, guard: Guard, row: Row, product: Product) -> list[Row]:
     segmenter, title = guard.reader.names.segmenter, product.record.title[:MAX_TITLE_CHARACTERS]
-    title_words, evidence = segmenter.cut(title), Evidence(product.record, product.reading)
+    title_words, evidence = segmenter.cut(title), product.evidence
     row |= {"title_words": title_words, "knowledge": own_knowledge_digest(title, guard.reader)}
     try:
         if reason := refusal(product):

@@ -2,7 +2,6 @@
 
 from kgcopy.copywriting.obeying import UnmetError
 from kgcopy.copywriting.request import filled
-from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.phrasing.naming import brand_of
 from kgcopy.phrasing.product import Product
@@ -13,6 +12,6 @@ def in_template(template: str | None, copy: str, product: Product, guard: Guard 
     if not template:
         return copy
     text = filled(template, copy, product.record.title, brand_of(product))
-    if guard and (findings := guard.check(text, Evidence(product.record, product.reading))):
+    if guard and (findings := guard.check(text, product.evidence)):
         raise UnmetError(f"--template: {findings[0].reason}")
     return text

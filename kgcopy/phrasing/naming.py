@@ -30,13 +30,13 @@ _SEPARATOR = re.compile("[(/]| (?![a-z])")
 
 def names(product: Product, points: Sequence[Point]) -> Iterator[str]:
     """Yield the names of the product, from the fullest to the barest. A type in doubt is never one of them."""
-    title, sold = normalize(product.reading.title), product.reading.product_type
+    title, sold = product.normalized_title, product.reading.product_type
     if _is_a_name(title) and not (product.type and product.type in title):
         yield product.spelt(title, "title")
     if not (sold and product.type):
         yield from [product.kind] if product.kind in forms.words("kinds_as_names") else []
         return
-    brand, end = brand_of(product) if _is_brand_plain(product, title) else "", title.find(sold) + len(sold)
+    brand, end = _plain_brand(product), title.find(sold) + len(sold)
     if not product.reading.entity and re.fullmatch("[一-鿿]{2}", title[end:]):  # 鸭肉梨, of 鸭肉梨冻干
         end = len(title)
     own = title[:end].removeprefix(brand.lower()).strip()
@@ -57,12 +57,10 @@ def short_titles(product: Product, points: Sequence[Point], styles: Sequence[str
         word = point.fact if point.field == "title" or not point.entity or point.role == FIGURE else point.entity.name
         if point.reasons and point.role not in (GOODS, USE) and len(word) <= 6 and word not in "".join([sold, *styles]):
             words.append((point.role == MATERIAL, word))
-    brand = brand_of(product) if _is_brand_plain(product, normalize(product.reading.title)) else ""
+    brand = _plain_brand(product)
     for count in range(min(len(words), SHORT_TITLE_WORDS), -1, -1):
         for chosen in combinations(words[: 2 * SHORT_TITLE_WORDS], count):
-            in_order = [
-                word for _, word in sorted(chosen, key=lambda each: each[0])
-            ]  # the material is nearest the type
+            in_order = [word for _, word in sorted(chosen, key=lambda each: each[0])]  # a material is nearest the type
             if len(title := join_words([brand, *styles, *in_order, sold])) <= LONGEST_SHORT_TITLE:
                 yield title
 
@@ -74,23 +72,23 @@ def brand_of(product: Product) -> str:
     return product.spelt(brand, next(fields, "title")) if brand else ""
 
 
-def _is_brand_plain(product: Product, title: str) -> bool:
-    """A brand that was guessed from a title's first characters may be half a word, or a host's."""
-    brand, record = product.reading.brand or "", product.record
+def _plain_brand(product: Product) -> str:
+    """Return the brand if it is sure. One guessed from a title's first characters may be half a word, or a host's."""
+    brand, record, title = product.reading.brand or "", product.record, product.normalized_title
     if not brand or len(brand) > LONGEST_BRAND:
-        return False
+        return ""
     places = list(occurrences(brand, title))
     if any(_IMITATED.match(title, end) for _, end in places):
-        return False
+        return ""
     is_stated = brand in normalize(f"{record.brand or ''} {record.attributes or ''}")
-    is_known = brand in _known_brands() and any(_WORD_START.match(title, start) for start, _ in places)
+    is_known = brand in _known("brand") and any(_WORD_START.match(title, start) for start, _ in places)
     is_set_apart = any(_LATIN_NAME.fullmatch(title, 0, start) and _SEPARATOR.match(title, end) for start, end in places)
-    return is_stated or is_known or is_set_apart
+    return brand_of(product) if is_stated or is_known or is_set_apart else ""
 
 
 @cache
-def _known_brands() -> frozenset[str]:
-    return frozenset(entity.name.lower() for entity in glossary_entities("brand").values())
+def _known(kind: str) -> frozenset[str]:
+    return frozenset(entity.name.lower() for entity in glossary_entities(kind).values())
 
 
 def _is_a_name(words: str) -> bool:
@@ -100,7 +98,7 @@ def _is_a_name(words: str) -> bool:
 
 def _with_qualifiers(product: Product, title: str, sold: str) -> str:
     """Take the run of known words that ends at the type, as in 78英寸曲面电视, wherever that run is longest."""
-    starts = {fact.end: fact.start for fact in product.own_facts() if fact.field == "title" and _may_qualify(fact)}
+    starts = {fact.end: fact.start for fact in product.own_facts if fact.field == "title" and _may_qualify(fact)}
     barred = {at for fact in product.reading.facts if fact.field == "title" for at in range(fact.start, fact.end)}
     end = 0
     for before, word in pairwise(["", *glossary_segmenter().cut(title)]):
@@ -127,7 +125,7 @@ def _with_qualifiers(product: Product, title: str, sold: str) -> str:
 def _with_details(product: Product, points: Sequence[Point], name: str) -> str:
     """Lead a short name with cuts and patterns that are not among the best points, and so would go unsaid."""
     best = {point.fact.lower() for point in points[:BEST_POINTS]}
-    details = (it for it in product.own_facts() if it.field == "title" and it.entity and it.value not in best)
+    details = (it for it in product.own_facts if it.field == "title" and it.entity and it.value not in best)
     for fact in details:
         word = fact.value
         is_detail = fact.attribute in ("版型", "款式", "工艺", "部件") or word in forms.words("patterns")
@@ -151,15 +149,10 @@ def _is_plain_word(word: str, product: Product) -> bool:
     """Whether a word that is no fact may stand in a name: one of the dictionary's that names no goods or brand."""
     if word in forms.words("qualifiers"):
         return True
-    is_other = word in _known_goods() or word in _known_brands() or word in (product.reading.brand or "")
+    is_other = word in _known("product") or word in _known("brand") or word in (product.reading.brand or "")
     is_barred = word in forms.words("no_qualifiers") or forms.pattern("not_in_names").search(word)
     return (
         bool(re.fullmatch("[一-鿿]{2,4}", word))
         and glossary_segmenter().is_everyday(word)
         and not (is_other or is_barred)
     )
-
-
-@cache
-def _known_goods() -> frozenset[str]:
-    return frozenset(entity.name.lower() for entity in glossary_entities("product").values())

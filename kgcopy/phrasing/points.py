@@ -48,7 +48,7 @@ class Point:
 
 def selling_points(product: Product) -> list[Point]:
     """Return the product's points, the best first. One of them may say what such goods are for."""
-    facts = product.own_facts()
+    facts = product.own_facts
     by_field = {field: [fact for fact in facts if fact.field == field] for field in ("title", "attributes", "details")}
     found = [
         *_of_goods(product),

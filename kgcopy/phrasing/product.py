@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from kgcopy.guard.evidence import Evidence
 from kgcopy.phrasing import forms
 from kgcopy.phrasing.purpose import SHORT_TITLE, Recast, is_holder, recast, warned_of
 from knowledge.entity import Entity
@@ -31,10 +32,19 @@ class Product:
     record: Record
     reading: Reading
 
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.record, self.reading)
+
+    @cached_property
+    def normalized_title(self) -> str:
+        """The title as it was read, without the tail that describes one SKU or a gift."""
+        return normalize(self.reading.title)
+
     @cached_property
     def type(self) -> str | None:
         """What is sold, if that is sure. A short title ends in its goods, so in 牙刷旅行盒 it is no toothbrush."""
-        reading, title = self.reading, normalize(self.reading.title)
+        reading, title = self.reading, self.normalized_title
         if not (reading.is_sure and reading.product_type):
             return None
         parent, worn = reading.entity.parent if reading.entity else None, forms.table("worn")
@@ -98,7 +108,7 @@ class Product:
             return self.recast.entity
         if not (entity := reading.entity):  # 表带 or 巴旦木, sold by itself
             return glossary_entities("part").get(self.type) or glossary_entities("material").get(self.type)
-        start = normalize(reading.title).find(self.type) + len(self.type) - len(entity.name)
+        start = self.normalized_title.find(self.type) + len(self.type) - len(entity.name)
         is_split = entity.name.lower() != self.type and any(
             it.start < start < it.end for it in reading.facts if it.field == "title"
         )
@@ -113,11 +123,11 @@ class Product:
         is_plain = len(reading.title) > SHORT_TITLE or reading.is_edible or self.kind == "宠物食品"
         return is_plain and not self.recast and not any(it.is_warning for it in reading.denied)
 
+    @cached_property
     def own_facts(self) -> list[Fact]:
-        """Return the facts that surely hold of this very product."""
-        reading = self.reading
-        options_start = len(normalize(reading.title))  # a title's tail describes one SKU, or a gift
-        named = [_as_print(fact) for fact in reading.facts if fact.field != "title" or fact.end <= options_start]
+        """The facts that surely hold of this very product."""
+        end = len(self.normalized_title)
+        named = [_as_print(fact) for fact in self.reading.facts if fact.field != "title" or fact.end <= end]
         stated = _without_variants([fact for fact in named if fact.field != "details"])
         detailed = [fact for fact in _without_variants(named) if fact.field == "details"]
         return [fact for fact in (*stated, *detailed) if not self._is_doubtful(fact)]
@@ -188,7 +198,7 @@ def _as_print(fact: Fact) -> Fact:
 
 def _is_aside(fact: Fact, product: Product) -> bool:
     """超人 on a razor is no picture, and a food named after the goods is as often a serving idea as an ingredient."""
-    title = normalize(product.reading.title)
+    title, sold = product.normalized_title, product.reading.product_type or ""
     if (
         fact.attribute == "图案"
         and fact.start < SHOP_NAME
@@ -196,15 +206,10 @@ def _is_aside(fact: Fact, product: Product) -> bool:
         and fact.value not in forms.words("patterns")
     ):
         return True
-    if (
-        fact.entity
-        and fact.entity.kind in ("function", "benefit")
-        and fact.value in (product.reading.product_type or "")
-    ):
+    if fact.entity and fact.entity.kind in ("function", "benefit") and fact.value in sold:
         return not product.goods  # a stove's 防风圈 keeps no one warm
     if fact.attribute == "材质" and forms.pattern("tools").match(title, fact.end):  # 麂皮刷 is for suede
         return True
-    sold = product.reading.product_type or ""
     if fact.attribute == "材质" and forms.pattern("shapeless").search(sold):  # 硅胶干燥剂 does not bend
         return True
     if fact.entity and fact.entity.kind == "scene" and product.reading.denied and is_holder(sold):  # an empty 伴手礼袋

@@ -1,7 +1,6 @@
 """Whether goods serve their usual purpose. A toy drill bores no holes, and a dog's raincoat is not for commuting."""
 
 import re
-from functools import cache
 from typing import Any, NamedTuple
 
 from kgcopy.phrasing import forms
@@ -116,6 +115,5 @@ def _as(kind: str, point: str) -> Recast:
     return Recast(kind, forms.goods_entity(kind, None, point))
 
 
-@cache
 def _rules() -> dict[str, Any]:
     return shipped_toml(__package__, "purpose.toml")

@@ -14,7 +14,6 @@ from kgcopy.copywriting.obeying import UnmetError
 from kgcopy.copywriting.passages import Passages
 from kgcopy.copywriting.request import Controls, WriteRequest
 from kgcopy.copywriting.templates import in_template
-from kgcopy.guard.evidence import Evidence
 from kgcopy.guard.guard import Guard
 from kgcopy.guard.law import Law
 from kgcopy.phrasing.digest import own_knowledge_digest
@@ -56,7 +55,7 @@ class ModelWriter:
                 raise UnmetError(reason)
             in_template(request.template, "", product, guard)  # a template that cannot pass costs no tokens
             messages = writing_prompt(product, request, request.format, self.examples)
-            copies = self.drafter.write(messages, Evidence(product.record, product.reading), request.n)
+            copies = self.drafter.write(messages, product.evidence, request.n)
             if isinstance(copies, str):
                 raise UnmetError(copies)
             return [row | {"draft": it, "copy": in_template(request.template, it, product, guard)} for it in copies]
