@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from filelock import FileLock
 
 from kgcopy.market.publication import web_address
 from kgcopy.market.storefront import RUNNING, state_of
@@ -13,8 +12,7 @@ from kgcopy.market.view import View
 from kgcopy.runtime.snapshot import Current
 from recall.curation.curation import APPROVED, PENDING, REJECTED
 from recall.shelves.reverse import tag_products
-from warehouse.store.snapshots import report_full_disk
-from warehouse.store.stages import load_table, make_stage, save_tables
+from warehouse.store.stages import load_table, save_tables
 
 STORED_SHELF = 50  # products
 STAGE = "product_tags"
@@ -61,9 +59,7 @@ def product_tags(view: View) -> pa.Table:
 def _matched(current: Current) -> Path:
     """Return the stage that is made when first asked for, so that no refresh waits for it."""
 
-    def match(folder: Path, *_: Path) -> None:
+    def match(folder: Path) -> None:
         save_tables(folder, **{STAGE: tag_products(current.bare_curator, [tag.tag for tag in current.tags])})
 
-    with FileLock(current.store.root / f"{STAGE}.lock"), report_full_disk(current.store.root):
-        inputs = (current.stages[name] for name in ("index", "tags", "tag_vectors"))
-        return make_stage(current.store.stages, STAGE, match, *inputs)
+    return current.make_on_demand(STAGE, match, *(current.stages[name] for name in ("index", "tags", "tag_vectors")))

@@ -10,14 +10,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-from filelock import FileLock
 
 from kgcopy.guard.law import Law
 from kgcopy.rankings.reasons import Reason
 from kgcopy.rankings.request import SHORTEST_LIST
 from warehouse.errors import InputError
-from warehouse.store.snapshots import report_full_disk
-from warehouse.store.stages import is_made, load_table, make_stage, stage_folder
+from warehouse.store.stages import is_made, load_table, stage_folder
 
 if TYPE_CHECKING:
     from kgcopy.runtime.snapshot import Current
@@ -46,14 +44,13 @@ class StoredList:
 
 
 def made_lists(current: Current, least: int = SHORTEST_LIST) -> Path:
-    """Return the stage, making it if need be. Whoever asks meanwhile waits, and finds it made."""
+    """Return the stage, making it if need be."""
     law = Law.load(current.store.root)
     recipe = _recipe(current, law, least)
     if not is_made(folder := stage_folder(current.store.stages, STAGE, *recipe)):
         from kgcopy.rankings.making import save_lists
 
-        with FileLock(current.store.root / f"{STAGE}.lock"), report_full_disk(current.store.root):
-            make_stage(current.store.stages, STAGE, lambda into, *_: save_lists(into, current, law, least), *recipe)
+        current.make_on_demand(STAGE, lambda into: save_lists(into, current, law, least), *recipe)
     return folder
 
 

@@ -7,11 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from filelock import FileLock
+
 from knowledge.text.segmenter import open_segmenter
-from warehouse.store.snapshots import OpenSnapshot
+from warehouse.store.snapshots import OpenSnapshot, report_full_disk
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     import pyarrow as pa
 
@@ -73,6 +75,13 @@ class Current(OpenSnapshot):
         from warehouse.store.stages import load_table
 
         return [Tag(**row) for row in load_table(self.stages["tags"], "tags").to_pylist()]
+
+    def make_on_demand(self, name: str, make: Callable[[Path], object], *inputs: object) -> Path:
+        """Return a stage that no job makes. It is made when first asked for, and whoever asks meanwhile waits."""
+        from warehouse.store.stages import make_stage
+
+        with FileLock(self.store.root / f"{name}.lock"), report_full_disk(self.store.root):
+            return make_stage(self.store.stages, name, lambda folder, *_: make(folder), *inputs)
 
     def read_titles(self, titles: Sequence[str]) -> tuple[LinkedTitles, pa.Table]:
         """Return the titles, linked, and the entities that they could mention."""
