@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from kgcopy.writer.config import WriterConfig
-from warehouse.errors import InputError
+from kgcopy.runtime.options import option
+from kgcopy.writer.config import OnDevice, check_seed
 
 ADS_WRITER = "ads"
 PRETRAINED_WRITER = "pretrained"
@@ -11,17 +11,13 @@ TUNED = "-tuned"  # ends the usual name of a tuned writer
 TITLE_KIND = "short_title"  # the kind of copy that an ad's title is; any other is a body
 
 
-@dataclass(frozen=True)
-class TuningConfig:
-    gamma: float = 0.5  # the weight of the reward; the rest is the likelihood of the writer's own pairs
-    epochs: int = 2
-    pages: int = 1_000  # the most pairs that an epoch reads
-    seed: int = 0
-    device: str = "auto"
+@dataclass(frozen=True, kw_only=True)
+class TuningConfig(OnDevice):
+    gamma: float = option(0.5, "the reward's weight against the likelihood of the writer's pairs", least=0, most=1)
+    epochs: int = option(2, "passes over the pages", least=1)
+    pages: int = option(1_000, "the most to tune on", least=1)
+    seed: int = option(0, "of the sampling")
 
     def __post_init__(self) -> None:
-        WriterConfig(epochs=self.epochs, seed=self.seed, device=self.device)  # it checks these three
-        if not 0 <= self.gamma <= 1:
-            raise InputError(f"The weight gamma is {self.gamma}. Give a number from 0 to 1.")
-        if self.pages < 1:
-            raise InputError(f"Cannot tune on {self.pages} pages. Give 1 or more.")
+        super().__post_init__()
+        check_seed(self.seed)

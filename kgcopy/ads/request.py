@@ -2,9 +2,12 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from kgcopy.runtime.options import Exports, Paths, Request, Sharded, Texts, option
+from kgcopy.ads.config import TuningConfig
+from kgcopy.runtime.options import Exports, Paths, ReadsFiles, Request, Sharded, Texts, option
 from kgcopy.writer.config import OnDevice
 from warehouse.errors import InputError
+
+PRETRAINED_HELP = "start from a sequence-to-sequence model: hub id or folder"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +37,15 @@ class AdRequest(Exports, Sharded, OnDevice, AdControls):
 class ScoreRequest(Exports):
     texts: Texts = option((), "your own headlines", flag="TEXT")
     input: Paths = option((), "a headline a row, perhaps with a body")
+
+
+@dataclass(frozen=True)
+class TuneRequest(ReadsFiles, TuningConfig):
+    writer: str | None = option(None, "any writer; default: ads", metavar="NAME")
+    name: str | None = option(None, "of the tuned writer; default: the writer's, with -tuned")
+    _: KW_ONLY
+    pretrained: str | None = option(None, PRETRAINED_HELP, metavar="MODEL")
+    pairs: Paths = option((), "for --pretrained to learn first; default: those of the writer ads, or the workspace's")
 
 
 @dataclass(frozen=True)

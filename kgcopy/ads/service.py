@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from kgcopy.ads.config import ADS_WRITER, PRETRAINED_WRITER, TUNED, TuningConfig
-from kgcopy.ads.request import Ad, AdRequest, Scored, ScoreRequest
+from kgcopy.ads.request import Ad, AdRequest, Scored, ScoreRequest, TuneRequest
 from kgcopy.runtime.models import DEMO, SAMPLE, AddStages, check_replaceable, is_of_demo
 from kgcopy.runtime.open_workspace import OpenWorkspace
 from kgcopy.runtime.options import Paths, as_paths, takes
@@ -59,34 +59,26 @@ class Ads:
         store = self._workspace.store
         return self._add_stages(store, "ads clicks", train_clicks(store, paths, options or ReadOptions()))
 
-    def tune(
-        self,
-        writer: str | None = None,
-        name: str | None = None,
-        *,
-        pretrained: str | None = None,
-        pairs: Paths = (),
-        options: ReadOptions | None = None,
-        **settings: Any,
-    ) -> dict[str, Any]:
+    @takes(TuneRequest)
+    def tune(self, request: TuneRequest) -> dict[str, Any]:
         """Tune any writer toward the click model, and publish it under `name`: by default its own with `-tuned`.
 
-        With `pretrained`, that model first learns the `pairs` and is published as the `writer`. `settings` are fields
-        of `TuningConfig`. The report compares the two writers on held-out pages.
+        With `pretrained`, that model first learns the `pairs` and is published as the `writer`. The report compares
+        the two writers on held-out pages.
         """
         from kgcopy.ads.jobs import tune
         from kgcopy.ads.kit import find_clicks
 
-        config = TuningConfig(**settings)
-        if pretrained:
+        writer = request.writer
+        if request.pretrained:
             find_clicks(self._workspace.stages)
-            start = {"seed": config.seed, "device": config.device}
-            writer = self.train_ads(pairs, writer, pretrained=pretrained, options=options, **start)["writer"]
-        elif as_paths(pairs):
+            start = {name: getattr(request, name) for name in ("pretrained", "options", "seed", "device")}
+            writer = self.train_ads(request.pairs, writer, **start)["writer"]
+        elif request.pairs:
             raise InputError("A writer is tuned on the pairs that it learned. --pairs goes with --pretrained.")
         self._warn_if_simulated(writer := writer or ADS_WRITER)
-        store, name = self._workspace.store, writer + TUNED if name is None else name
-        return self._add_stages(store, "ads tune", tune(store, writer, name, config))
+        store, name = self._workspace.store, writer + TUNED if request.name is None else request.name
+        return self._add_stages(store, "ads tune", tune(store, writer, name, request.part(TuningConfig)))
 
     @takes(AdRequest)
     def write_ads(self, request: AdRequest) -> list[Ad]:

@@ -3,8 +3,7 @@
 from argparse import Namespace
 from collections import Counter
 
-from kgcopy.ads.config import TuningConfig
-from kgcopy.ads.request import AdRequest, ScoreRequest
+from kgcopy.ads.request import PRETRAINED_HELP, AdRequest, ScoreRequest, TuneRequest
 from kgcopy.cli.arguments import (
     Commands,
     add_files,
@@ -13,17 +12,14 @@ from kgcopy.cli.arguments import (
     add_training_options,
     check_typed,
     given,
-    positive,
     read_options,
     training_options,
 )
 from kgcopy.cli.output import note, show
 from kgcopy.workspace import Workspace
-from kgcopy.writer.config import OnDevice
 from warehouse.errors import InputError
 
 AD_COLUMNS = ("ad_title", "ad_body", "predicted_ctr", "reason")
-TUNING = ("gamma", "epochs", "pages", "seed", "device", "pretrained", "pairs")
 
 
 def add_commands(commands: Commands) -> None:
@@ -34,7 +30,9 @@ def add_commands(commands: Commands) -> None:
     train.set_defaults(job="ads train")
     add_files(train, "--pairs", "pages (title, details) with ads (short_title, copy); default: the workspace's pairs")
     train.add_argument("--name", help="for --writer; default: ads, or pretrained")
+    train.add_argument("--pretrained", metavar="MODEL", help=PRETRAINED_HELP)
     add_training_options(train)
+    add_read_options(train)
 
     write = ads.add("write", "write an ad's title and body for each page", _write)
     add_options(write, AdRequest)
@@ -42,27 +40,14 @@ def add_commands(commands: Commands) -> None:
     clicks = ads.add("clicks", "train the click model on impressions and clicks", _clicks)
     clicks.set_defaults(job="ads clicks")
     clicks.add_argument("files", nargs="+", metavar="FILE", help="headline, impressions, clicks; test, body, image")
+    add_read_options(clicks)
 
     score = ads.add("score", "rank your own texts by predicted clicks", _score)
     add_options(score, ScoreRequest)
 
     tune = ads.add("tune", "tune a writer toward the click model", _tune)
-    tune.set_defaults(job="ads tune", **vars(TuningConfig()))
-    tune.add_argument("--name", help="of the tuned writer; default: the writer's, with -tuned")
-    tune.add_argument("--gamma", type=float, help="the reward's weight against likelihood; default: %(default)s")
-    tune.add_argument("--epochs", type=positive, metavar="N", help="default: %(default)s")
-    tune.add_argument("--pages", type=positive, metavar="N", help="the most to tune on; default: %(default)s")
-    tune.add_argument("--seed", type=int, metavar="N")
-    tune.add_argument("--writer", metavar="NAME", help="any writer; default: ads")
-    add_files(tune, "--pairs", "for --pretrained to learn first; default: those of the writer ads, or the workspace's")
-    add_options(tune, OnDevice)
-
-    for parser in (train, tune):
-        parser.add_argument(
-            "--pretrained", metavar="MODEL", help="start from a sequence-to-sequence model: hub id or folder"
-        )
-    for parser in (train, clicks, tune):
-        add_read_options(parser)
+    tune.set_defaults(job="ads tune")
+    add_options(tune, TuneRequest)
 
 
 def _demo(workspace: Workspace, arguments: Namespace) -> None:
@@ -113,7 +98,6 @@ def _score(workspace: Workspace, arguments: Namespace) -> None:
 
 
 def _tune(workspace: Workspace, arguments: Namespace) -> None:
-    settings = {name: getattr(arguments, name) for name in TUNING}
-    report = workspace.tune(arguments.writer, arguments.name, options=read_options(arguments), **settings)
+    report = workspace.tune(**given(arguments, TuneRequest))
     show(arguments, [report], ["writer", "predicted_gain", "faults_before", "faults_after", "snapshot", "seconds"])
     note(f"Use it with --writer {report['writer']}. The gain is the click model's own guess: test it on real traffic.")

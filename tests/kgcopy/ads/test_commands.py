@@ -123,7 +123,7 @@ def test_the_builds_writer_is_tuned_and_train_takes_the_preset(workspace, cli):
         (["train"], "--pairs"),
         (["train", "--pairs", SAMPLE / "catalog.csv"], "short_title"),
         (["clicks", SAMPLE / "ads.csv"], "no impressions column"),
-        (["tune", "--gamma", "nan"], "from 0 to 1"),
+        (["tune", "--gamma", "nan"], "0 to 1"),
         (["tune"], "kgcopy ads train"),
     ],
 )
