@@ -4,14 +4,14 @@ import os
 import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from kgcopy.runtime.open_workspace import DEFAULT_FOLDER
 from kgcopy.runtime.options import REQUIRED, Option, Paths, Target, Texts, options_of
 from kgcopy.workspace import Workspace
 from kgcopy.writer.config import SIZES, OnDevice
 from warehouse.errors import InputError
-from warehouse.reading.options import ReadOptions
+from warehouse.reading.options import DateOrder, DecimalMark, ReadOptions
 
 Run = Callable[[Workspace, Namespace], None]
 
@@ -127,8 +127,8 @@ def add_read_options(parser: ArgumentParser) -> None:
     )
     reading.add_argument("--sheet", metavar="NAME", help="read only this sheet")
     reading.add_argument("--encoding", metavar="NAME", help="of text that is not Unicode or GBK, such as big5")
-    reading.add_argument("--date-order", choices=["dmy", "mdy", "ymd"], help="settles 01/02/2024")
-    reading.add_argument("--decimal", choices=["point", "comma"], help="settles 1.299")
+    reading.add_argument("--date-order", choices=get_args(DateOrder), help="settles 01/02/2024")
+    reading.add_argument("--decimal", choices=get_args(DecimalMark), help="settles 1.299")
 
 
 def read_options(arguments: Namespace) -> ReadOptions:

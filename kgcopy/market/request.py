@@ -2,19 +2,16 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from kgcopy.market.verbs import Signed
+from kgcopy.market.verbs import Filtered, Signed
 from kgcopy.runtime.options import REQUIRED, Request, Texts, option
 
 SHELF_LENGTH, SHORTEST_SHELF = 20, 5
 
 
 @dataclass(frozen=True, kw_only=True)
-class ShelfOptions(Request):
+class ShelfOptions(Filtered):
     like: Texts = option((), "example products, which stand in for the tag's meaning", metavar="ID")
     raw: bool = option(False, "the bare ranking: no cut-off, collapsing or curation")
-    categories: Texts = option((), "only this category", flag="--category", metavar="CATEGORY", repeated=True)
-    min_price: float | None = option(None, "only products that cost at least this", metavar="PRICE", least=0)
-    max_price: float | None = option(None, "only products that cost at most this", metavar="PRICE", least=0)
 
 
 @dataclass(frozen=True)

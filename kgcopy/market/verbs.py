@@ -19,6 +19,13 @@ class Scoped(Signed):
     )
 
 
+@dataclass(frozen=True, kw_only=True)
+class Filtered(Request):
+    min_price: float | None = option(None, "only products that cost at least this", metavar="PRICE", least=0)
+    max_price: float | None = option(None, "only products that cost at most this", metavar="PRICE", least=0)
+    categories: Texts = option((), "only this category", flag="--category", metavar="CATEGORY", repeated=True)
+
+
 @dataclass(frozen=True)
 class Approve(Scoped):
     """Let tags be published (any phrase is a tag), or show a hidden list again."""
@@ -103,14 +110,11 @@ class Ban(Scoped):
 
 
 @dataclass(frozen=True)
-class Rule(Signed):
+class Rule(Filtered, Signed):
     """Save a shelf's price band, categories, quota and order. What is not given stays as it was."""
 
     tag: str = option(REQUIRED, "any phrase", flag="TAG")
     _: KW_ONLY
-    min_price: float | None = option(None, "only products that cost at least this", metavar="PRICE", least=0)
-    max_price: float | None = option(None, "only products that cost at most this", metavar="PRICE", least=0)
-    categories: Texts = option((), "only this category", flag="--category", metavar="CATEGORY", repeated=True)
     per_type: int | None = option(None, "at most N products of one type", least=1)
     order: str | None = option(None, "fit, sales, price (cheapest first), or a column of yours (highest first)")
     reverse: bool = option(False, "turn the given order round")

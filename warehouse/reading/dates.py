@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta, timezone
+from typing import get_args
 
 from dateutil import parser
 
 from warehouse.errors import InputError
+from warehouse.reading.options import DateOrder
 
 _CHINA = timezone(timedelta(hours=8))
 _EXCEL_EPOCH = datetime(1899, 12, 30)
@@ -18,7 +20,7 @@ def date_parser(
 ) -> Callable[[str], datetime | None]:
     """Return a parser for a column of lower-case `texts`, or raise if they leave day and month in doubt."""
     short = [text for text in texts if _SHORT_FIRST.fullmatch(text)]
-    readings = {order: [_parse(text, order) for text in short] for order in ("dmy", "mdy", "ymd")}
+    readings = {order: [_parse(text, order) for text in short] for order in get_args(DateOrder)}
     failures = {order: dates.count(None) for order, dates in readings.items()}
     orders = [order for order in readings if failures[order] == min(failures.values())]
     if preferred in orders:

@@ -6,6 +6,9 @@ from typing import Literal
 
 from warehouse.errors import InputError
 
+DateOrder = Literal["dmy", "mdy", "ymd"]
+DecimalMark = Literal["point", "comma"]
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -18,8 +21,8 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
     encoding: str | None = None
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
-    decimal: Literal["point", "comma"] | None = None
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
     _fitted: set[tuple[str, str]] = field(default_factory=set, init=False, repr=False, compare=False)
 
     def mark_used(self, option: Literal["column", "sheet"], key: str) -> None:

@@ -13,7 +13,7 @@ from kgcopy.web.service import Served
 from kgcopy.web.uploads import without_folder
 from warehouse.errors import InputError
 from warehouse.reading.demand import demand_fields
-from warehouse.reading.options import ReadOptions
+from warehouse.reading.options import DateOrder, DecimalMark, ReadOptions
 from warehouse.reading.pairs import pair_fields
 from warehouse.reading.preview import FileColumn, preview_columns
 from warehouse.reading.product_rows import NO_IDS, catalog_fields
@@ -32,8 +32,8 @@ class Reading(Fields):
     columns: dict[Name, str] = Field({}, max_length=MOST_NAMES, description='A column\'s `key`, or "", by field')
     sheet: Name | None = None
     encoding: Name | None = None
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
-    decimal: Literal["point", "comma"] | None = None
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
 
     def read_options(self, path: Path) -> ReadOptions:
         columns = {f"{path.name}.{field}": column for field, column in self.columns.items()}
