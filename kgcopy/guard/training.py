@@ -9,6 +9,7 @@ from kgcopy.guard.guard import Guard
 from kgcopy.guard.repair import keep_clauses
 from knowledge.products.record import Record
 from knowledge.text.normalizing import join_words
+from warehouse.reading.sifting import with_columns
 
 LEAST_CHARACTERS = 12
 
@@ -17,10 +18,8 @@ def faithful_pairs(pairs: pa.Table, guard: Guard) -> pa.Table:
     """Return the same rows with the unsupported clauses gone. `copy` and `copy_words` are null where little is left."""
     fields = [field for field in (*Record._fields, "copy_words") if field in pairs.column_names]
     kept = [words for part in pairs.select(fields).to_batches(2_000) for words in _supported(part.to_pylist(), guard)]
-    columns = {"copy_words": kept, "copy": [words and join_words(words) for words in kept]}
-    for name, values in columns.items():
-        pairs = pairs.set_column(pairs.column_names.index(name), name, pa.array(values, pairs[name].type))
-    return pairs
+    copies = pa.array([words and join_words(words) for words in kept], pairs["copy"].type)
+    return with_columns(pairs, copy=copies, copy_words=pa.array(kept, pairs["copy_words"].type))
 
 
 def _supported(pairs: list[dict], guard: Guard) -> Iterator[list[str] | None]:

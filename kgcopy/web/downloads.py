@@ -11,6 +11,7 @@ from fastapi import Response
 
 from kgcopy.web.chinese import heading, in_chinese
 from warehouse.export import export_table
+from warehouse.reading.sifting import with_columns
 
 Format = Literal["json", "csv", "html", "xlsx"]
 TableFormat = Literal["csv", "xlsx"]
@@ -35,7 +36,7 @@ def download(stem: str, suffix: Format, write: Callable[[Path], object]) -> Resp
 def download_table(stem: str, suffix: TableFormat, table: pa.Table, language: Language) -> Response:
     """In Chinese, the headings and the column `reason` are translated."""
     if language == "zh":
-        table = table.set_column(table.column_names.index("reason"), "reason", _reasons_in_chinese(table))
+        table = with_columns(table, reason=_reasons_in_chinese(table))
         table = table.rename_columns(list(map(heading, table.column_names)))
     return download(stem, suffix, partial(export_table, table))
 

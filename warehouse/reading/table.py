@@ -20,7 +20,7 @@ from warehouse.reading.fields import Fields
 from warehouse.reading.json_records import is_json, json_blocks
 from warehouse.reading.options import NO_OPTIONS, ReadOptions
 from warehouse.reading.parquet import parquet_blocks
-from warehouse.reading.sifting import concatenate
+from warehouse.reading.sifting import concatenate, with_columns
 from warehouse.reading.sohu import is_sohu, sohu_blocks
 from warehouse.reading.streams import HEAD_BYTES, file_format, open_text, plain_suffix, report_damage
 from warehouse.reading.values import clean_cells, with_unit
@@ -129,7 +129,7 @@ def _sift(block: Block, fields: Fields) -> Sifted:
     origin = {"file": pa.repeat(block.file, size), "line": block.lines}
     rejects = pa.table({"input": pa.repeat(fields.input, size), **origin, "reason": faults, "text": block.text})
     rejects = rejects.filter(faults.is_valid())
-    rejects = rejects.set_column(4, "text", pc.utf8_slice_codeunits(rejects["text"], 0, _REJECT_CHARACTERS))
+    rejects = with_columns(rejects, text=pc.utf8_slice_codeunits(rejects["text"], 0, _REJECT_CHARACTERS))
     return Sifted(pa.table(columns | origin).filter(faults.is_null()), rejects)
 
 

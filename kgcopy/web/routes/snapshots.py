@@ -12,6 +12,7 @@ from kgcopy.web.limits import UPLOAD_BYTES, Fields
 from kgcopy.web.routes.uploads import Input
 from kgcopy.web.service import Served, revision
 from kgcopy.workspace import Workspace
+from warehouse.reading.sifting import with_columns
 from warehouse.store.stages import load_table
 
 REJECTS_SHOWN = 100
@@ -89,4 +90,4 @@ async def rejects_file(
 
 def _rejects(workspace: Workspace, input: Input) -> pa.Table:
     table = load_table(workspace.current.stages[input], "rejects", ["file", "line", "reason", "text"])
-    return table.set_column(0, "file", pc.replace_substring_regex(table["file"], r"^.*[/\\]", ""))
+    return with_columns(table, file=pc.replace_substring_regex(table["file"], r"^.*[/\\]", ""))
