@@ -87,9 +87,8 @@ def learn(
             if reward and gamma:
                 (gamma * _policy_loss(policy, reward, pages)).backward()
             if gamma < 1:
-                (
-                    (gamma - 1) * policy.log_chances(pages, [policy.draft_of(pairs[row]) for row in rows]).mean()
-                ).backward()
+                drafts = [policy.draft_of(pairs[row]) for row in rows]
+                ((gamma - 1) * policy.log_chances(pages, drafts).mean()).backward()
             done = (epoch + (step + 0.5) / len(batches)) / config.epochs
             policy.step(min(done / WARM_UP, 1, (1 - done) / COOL_DOWN))
             bar.update()

@@ -25,18 +25,19 @@ _AGE_LIMIT = re.compile(r"(\d+)周?岁以[下内]|未满(\d+)周?岁|个月以[�
 
 def contradictions(text: str, denials: Sequence[Denial], evidence: Evidence, claims: Claims) -> Iterator[Fault]:
     """Yield what a normalised text affirms though the record, or the kind of goods, rules it out."""
-    faults = chain(_barred_audiences(text, evidence), _misuses(text, evidence, claims), _alternatives(text, evidence))
     faults = chain(
-        faults, _denied_ingredients(text, evidence), _waived_needs(text, evidence), _broken_limits(text, evidence)
+        _barred_audiences(text, evidence),
+        _misuses(text, evidence, claims),
+        _alternatives(text, evidence),
+        _denied_ingredients(text, evidence),
+        _waived_needs(text, evidence),
+        _broken_limits(text, evidence),
+        _denied_features(text, evidence) if evidence.denied_features else (),
+        _denied_words(text, evidence, claims),
     )
-    if evidence.denied_features:
-        faults = chain(faults, _denied_features(text, evidence))
-    if evidence.reading.denied:
-        faults = chain(faults, _denied_words(text, evidence, claims))
     for fault in faults:
-        if not (
-            is_denied(denials, fault.start) or pattern("usage.caution").search(clause_at(text, fault.start, fault.end))
-        ):
+        is_caution = pattern("usage.caution").search(clause_at(text, fault.start, fault.end))
+        if not (is_caution or is_denied(denials, fault.start)):
             yield fault
 
 

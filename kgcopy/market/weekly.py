@@ -86,10 +86,8 @@ def compose_market(
 
 
 def compose_review(view: View, before: Edition | None, market: TagMarket, top: int, least: int) -> Review:
-    tags, watched = (
-        {tag.tag: tag for tag in view.tags},
-        {it.tag for it in market.shelves} | {it.tag for it in market.gaps},
-    )
+    tags = {tag.tag: tag for tag in view.tags}
+    watched = {it.tag for it in market.shelves} | {it.tag for it in market.gaps}
     known = {Proposal(*(view.curation.find(name).name for name in pair)) for pair in before.proposals} if before else ()
     pending, wanted = [tag for tag in view.tags if tag.status == PENDING], say("wanted")
 

@@ -65,13 +65,10 @@ def _of_goods(product: Product) -> Iterator[Point]:
     after = product.reading.title.split(product.type)[1:]
     if product.reading.is_edible and any(map(forms.pattern("ground").match, after)):  # 海苔碎 comes in no sheets
         return
-    for entity in filter(
-        None, [product.goods, forms.by_ending(product.type, product.kind) if product.is_ordinary else None]
-    ):
-        is_same = entity.name.lower() in (product.type, product.reading.canonical)
-        if reasons := [
-            it for it in _reasons(product, entity) if is_same or "？" not in it
-        ]:  # 泳帽 meets no 帽子's need
+    alike = forms.by_ending(product.type, product.kind) if product.is_ordinary else None
+    for entity in filter(None, [product.goods, alike]):
+        is_same = entity.name.lower() in (product.type, product.reading.canonical)  # 泳帽 meets no 帽子's need
+        if reasons := [it for it in _reasons(product, entity) if is_same or "？" not in it]:
             yield Point(product.spelt(product.type, "title"), "title", GOODS, (), reasons, entity)
             return
 

@@ -20,8 +20,7 @@ def refusal(product: Product) -> str | None:
     if not reading.is_goods or forms.pattern("not_for_sale").search(reading.title):
         return "the title seems to name a service or a notice, not goods"
     kinds = (reading.broader_kind, (reading.entity and reading.is_sure and reading.entity.parent) or None)
-    if any(forms.is_of(kind, forms.table("regulated")) for kind in kinds) or forms.pattern("regulated_words").search(
-        reading.title
-    ):
+    is_regulated = any(forms.is_of(kind, forms.table("regulated")) for kind in kinds)
+    if is_regulated or forms.pattern("regulated_words").search(reading.title):
         return "copy for regulated or sensitive goods needs a person"
     return None

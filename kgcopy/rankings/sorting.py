@@ -33,6 +33,9 @@ LEAST_OF_A_NAME, LEAST_COHESION, LEAST_COHESION_IF_KNOWN = 0.7, 0.78, 0.6
 LEAST_OF_A_BRAND = 0.6  # the share of a brand's products from which it is taken to sell one type
 SET = "套装"
 
+_UNSURE = (Reason.NO_TYPE, Reason.VAGUE_TYPE)
+_MENDABLE = (*_UNSURE, Reason.SMALL_TYPE, Reason.STRAY)
+
 
 @dataclass(frozen=True)
 class ProductType:
@@ -169,13 +172,11 @@ class Sorter:
 
     def _has_known_type(self, row: int) -> bool:
         name = self._types[row]
-        return self.reasons[row] not in (Reason.NO_TYPE, Reason.VAGUE_TYPE) and bool(
-            self._names.goods_named(name) or self._ending(name)
-        )
+        return self.reasons[row] not in _UNSURE and bool(self._names.goods_named(name) or self._ending(name))
 
     def _is_named(self, row: int, home: _Gathering) -> bool:
         """Its title names those goods too."""
-        is_unsure = self.reasons[row] in (Reason.NO_TYPE, Reason.VAGUE_TYPE)
+        is_unsure = self.reasons[row] in _UNSURE
         is_akin = _family(self._kinds[row]) == _family(home.kind)
         stem = self._stems[row].lower()
         for number, _, end in self._names.finder.find_matches_as_indexes(stem, True) if is_akin else ():
@@ -201,9 +202,6 @@ class Sorter:
         words = Counter(self._types[row] for row in gathering.rows if self._canonical[row] == gathering.canonical)
         is_its_own = 2 * words[gathering.canonical] >= max(words.values(), default=0)
         return gathering.canonical if is_its_own else words.most_common(1)[0][0]
-
-
-_MENDABLE = [Reason.NO_TYPE, Reason.VAGUE_TYPE, Reason.SMALL_TYPE, Reason.STRAY]
 
 
 def _wider(name: str, family: str | None) -> str | None:

@@ -46,17 +46,9 @@ class Replies:
         """Learn from the model-written sample of chats, and answer a few messages."""
         from kgcopy.replies.training import train_replies
 
-        check_replaceable(self._workspace.store, [self._workspace.stages.get(MODEL)])
-        train_replies(
-            self._workspace.store,
-            self._add_stages,
-            [SAMPLE / "chats.csv"],
-            (),
-            LEAST_USES,
-            _writer_config(),
-            ReadOptions(),
-            job=DEMO,
-        )
+        store, chats = self._workspace.store, [SAMPLE / "chats.csv"]
+        check_replaceable(store, [self._workspace.stages.get(MODEL)])
+        train_replies(store, self._add_stages, chats, (), LEAST_USES, _writer_config(), ReadOptions(), job=DEMO)
         return self.suggest_replies(DEMO_MESSAGES)
 
     @takes(SuggestRequest)

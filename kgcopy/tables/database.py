@@ -26,6 +26,7 @@ from warehouse.store.snapshots import Ledger, Stages, Store, report_full_disk
 logger = logging.getLogger(__name__)
 
 FROM_PRODUCT_TAGS = {"product_tags", "storefront_products", "unreached_products"}
+SEARCHED = {"curated_shelves", *FROM_PRODUCT_TAGS}  # the tables that take a search of the index
 
 
 @contextmanager
@@ -74,7 +75,7 @@ def write_warehouse(store: Store) -> Path:
         contents = _contents(store, ledger, decisions)
         draft, stages = file.draft(patching=False), Stages(store.root, ledger.find().stages)
         with _connect(store, ledger, decisions) as connection:
-            _add_curated(connection, Current(store, ledger.find()), {"curated_shelves", *FROM_PRODUCT_TAGS})
+            _add_curated(connection, Current(store, ledger.find()), SEARCHED)
             with file.replaced(draft, connection, stages, contents):
                 return file.path
 
@@ -93,8 +94,8 @@ def _connect(store: Store, ledger: Ledger, decisions: pa.Table) -> Connection:
 
 
 def _add_curated(connection: Connection, current: Current, named: set[str]) -> None:
-    """Fill the tables that take a search of the index, if they are among those named."""
-    if not named & {"curated_shelves", *FROM_PRODUCT_TAGS}:
+    """Fill those of the `SEARCHED` tables that are named."""
+    if not named & SEARCHED:
         return
     from kgcopy.market import tables
     from kgcopy.market.view import View

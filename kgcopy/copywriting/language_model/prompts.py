@@ -53,6 +53,7 @@ def _dossier(product: Product, controls: Controls, examples: Examples) -> dict[s
     for point in points:  # a shop's own description may say more than its points do
         if point.entity and not point.entity.builtin and point.entity.description:
             knowledge[point.fact] = f"{point.entity.description[:200]} {knowledge.get(point.fact, '')}".strip()
+    experts = [f"{it.fact}，{text}" for it in points for text in examples(it.fact, product.kind)[:1]]
     dossier = {
         "标题": reading.title,
         "类目": controls.category or record.category,
@@ -62,8 +63,6 @@ def _dossier(product: Product, controls: Controls, examples: Examples) -> dict[s
         "事实": [f"{fact.attribute}:{fact.value}" for fact in reading.facts[: 3 * MOST_POINTS]],
         "不具备或禁忌": list(dict.fromkeys(it.value for it in reading.denied if len(it.value) > 1))[: 3 * MOST_POINTS],
         "知识": knowledge,
-        "达人写法": [f"{it.fact}，{text}" for it in points for text in examples(it.fact, product.kind)[:1]][
-            :MOST_EXAMPLES
-        ],
+        "达人写法": experts[:MOST_EXAMPLES],
     }
     return {"商品": product.type or ""} | {name: value for name, value in dossier.items() if value}
