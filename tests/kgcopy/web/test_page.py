@@ -20,6 +20,11 @@ def region(page, name):
     return page.get_by_role("region", name=name, exact=True)
 
 
+def expect_review(page):
+    """Publishing and exporting do nothing until the review has filled in the shelves' size."""
+    expect(page.get_by_label("每个货架件数")).to_have_value("20")
+
+
 def rows_of(download):
     return list(csv.DictReader(download.path().read_text("utf-8-sig").splitlines()))
 
@@ -34,6 +39,7 @@ def test_the_weekly_job(page, button, settle, exported, serve, workspace, stocke
     page.goto(f"{serve(workspace)}/#review")
     button("设置").click()
     page.get_by_label("署名").fill("小林")
+    expect_review(page)
     button("CSV").click()
     expect(page.get_by_role("status")).to_contain_text("还没有通过任何标签")
 
@@ -43,12 +49,15 @@ def test_the_weekly_job(page, button, settle, exported, serve, workspace, stocke
     page.keyboard.press("Enter")
     expect_shelf(page, workspace.recall(tag))
     button(f"通过 {tag}").click()
+    expect(button(f"通过 {tag}")).to_have_attribute("aria-pressed", "true")
+    settle()
     button(f"置顶 {third.title}").click()
     expect(page.locator(".products li").first).to_contain_text("已置顶")
     button(f"不合适 {second.title}").click()
     expect(region(page, "生效中的调整")).to_contain_text(second.title)
     page.get_by_role("link", name="本周审核").click()
     expect(page.locator(".log li").last).to_contain_text(re.compile(f"通过「{tag}」.*小林"))
+    expect_review(page)
     button("发布").click()
     button("确定").click()
     expect(page.locator(".heading")).to_contain_text("自上次发布")
@@ -72,7 +81,9 @@ def test_the_weekly_job(page, button, settle, exported, serve, workspace, stocke
     page.get_by_role("link", name="数据").click()
     button("回滚到此 #1").click()
     button("确定").click()
+    expect(button("回滚到此 #2")).to_be_visible()
     page.get_by_role("link", name="标签货架").click()
+    expect_shelf(page, workspace.recall(tag))
     expect(page.locator(".products li").first).to_contain_text(third.title)
     assert first.id in workspace.recall(tag).ids
 
@@ -273,7 +284,7 @@ def test_a_campaign_is_made_and_published(page, button, serve, workspace, stocke
     page.get_by_label("包含的标签").fill("、".join(stocked[:2]))
     button("保存").click()
     page.get_by_role("link", name="审核并发布").click()
-    expect(page.get_by_label("每个货架件数")).to_have_value("20")
+    expect_review(page)
     button("发布").click()
     button("确定").click()
     expect(page.get_by_role("status")).to_contain_text("已发布 2 个货架")
@@ -311,7 +322,7 @@ def test_a_file_gets_copy_and_pasted_copy_is_checked_with_no_build(page, button,
     assert "纯棉" in written["文案"] and "人工撰写" in declined["原因"]
 
     page.get_by_role("link", name="检查文案").click()
-    page.get_by_label("商品标题").fill("纯棉连衣裙")
+    page.get_by_role("textbox", name="商品标题").fill("纯棉连衣裙")  # the last view has a label with these words too
     page.get_by_label("要检查的文案").fill("😀真丝面料，穿着舒适。")
     button("检查").click()
     expect(page.locator(".copy mark")).to_have_text(["真丝"])
