@@ -2,6 +2,7 @@ import csv
 from contextlib import suppress
 from datetime import date, timedelta
 from random import Random
+from types import SimpleNamespace
 
 import duckdb
 import openpyxl
@@ -10,10 +11,11 @@ import pytest
 from kgcopy import InputError
 
 TAG = "户外露营帐篷"
+TODAY = date(2026, 3, 1)
 
 
 def day(offset):
-    return (date.today() + timedelta(offset)).isoformat()
+    return (TODAY + timedelta(offset)).isoformat()
 
 
 def published(shop, **options):
@@ -65,7 +67,8 @@ def test_what_is_off_sale_leaves_the_storefront_at_once_and_returns_with_its_pin
     assert (shop.recall(TAG).ids[0], causes(shop)["canopy"]) == ("canopy", ("added", "back_on_sale"))
 
 
-def test_campaigns_are_published_apart_and_show_between_their_dates(cli, shop):
+def test_campaigns_are_published_apart_and_show_between_their_dates(cli, shop, monkeypatch):
+    monkeypatch.setattr("kgcopy.market.storefront.date", SimpleNamespace(today=lambda: TODAY))
     shop.campaign("春游", TAG, starts=day(0), ends=day(0))
     shop.campaign("夏装", "连衣裙", starts=day(1))
     for name in ("春游", "夏装"):
