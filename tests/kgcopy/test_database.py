@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from kgcopy import InputError
+from warehouse.sql import queries
 
 TENT = {"id": "new-1", "title": "全自动速开帐篷户外防雨加厚双人"}
 DOCS = Path(__file__).parents[2] / "docs" / "sql.md"
@@ -154,12 +155,17 @@ def test_a_result_is_streamed_and_a_late_error_is_a_message(built, cli, tmp_path
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-def test_ctrl_c_stops_a_long_query(built, cli):
+def test_ctrl_c_stops_a_long_query(built, cli, monkeypatch):
+    def start_with_an_alarm(connection, sql, start=queries._start):
+        signal.setitimer(signal.ITIMER_REAL, 1)
+        return start(connection, sql)
+
+    monkeypatch.setattr(queries, "_start", start_with_an_alarm)
     usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 1)
     try:
         assert cli(built, "sql", "select sum(range) from range(1_000_000_000_000)").code == 130
     finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, usual)
 
 

@@ -2,7 +2,6 @@ import json
 import logging
 import sys
 import threading
-import time
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -95,8 +94,10 @@ def test_the_last_draft_is_repaired_and_alternatives_differ(shop, model):
 def test_rate_limits_are_waited_out_and_a_time_out_is_asked_again_by_the_next_run(shop, model, monkeypatch):
     assert shop.write(TITLE, **model((429, {}), (503, {}), SOUND).named)[0].copy == SOUND
     monkeypatch.setattr("kgcopy.copywriting.language_model.chat.RETRIES", 0)
-    slow = model(lambda _: time.sleep(1) or SOUND, SOUND)
+    given_up = threading.Event()
+    slow = model(lambda _: given_up.wait() and SOUND)
     assert "no reply in 0.2 s" in shop.write(TITLE, timeout=0.2, **slow.named)[0].reason
+    given_up.set()
     assert shop.write(TITLE, **slow.named)[0].copy == SOUND
 
 

@@ -12,11 +12,12 @@ from kgcopy.runtime import tasks
 from kgcopy.runtime.spool import MOST_PARTS, Spool
 from warehouse.store.runs import regrouped
 
-IN_SMALL_SHARDS = """
-import sys
+UNTIL_KILLED = """
+import sys, time
 from kgcopy.cli import main
 from kgcopy.runtime import tasks
 tasks.FEW, tasks.PART["cpu"] = 0, 4
+tasks._unpacked = lambda _: time.sleep(600)  # its workers land the first shards, and it never finishes
 main(sys.argv[1:])
 """
 
@@ -52,7 +53,7 @@ def leftovers(workspace):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_a_killed_request_resumes_and_is_logged_once(workspace, products, expected, caplog):
-    command = [sys.executable, "-c", IN_SMALL_SHARDS, "write", "--workspace", workspace.folder, "--input", products]
+    command = [sys.executable, "-c", UNTIL_KILLED, "write", "--workspace", workspace.folder, "--input", products]
     with subprocess.Popen(command) as job:
         landed(workspace, lambda: job.poll() is None)
         job.kill()
