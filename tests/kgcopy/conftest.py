@@ -20,13 +20,12 @@ class Cluster:
         file = folder / "scheduler.json"
         self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", file)
         self.address = self._once(lambda: file.exists() and json.loads(file.read_text())["address"])
+        self._client().close()  # both ends import packages for the first client, which outlasts a short timeout
 
     def add_workers(self, count, threads=1):
-        from distributed import Client
-
         options = ["--nthreads", threads, "--local-directory", self._folder]
         self.workers += [self._start("worker", self.address, *options) for _ in range(count)]
-        with Client(self.address, set_as_default=False) as client:
+        with self._client() as client:
             client.wait_for_workers(len(self.workers), 120)
 
     def kill_worker(self):
@@ -46,6 +45,11 @@ class Cluster:
     def __exit__(self, *_):
         for process in [*self.workers, self.scheduler]:
             self.kill(process)
+
+    def _client(self):
+        from distributed import Client
+
+        return Client(self.address, timeout=120, set_as_default=False)
 
     def _start(self, *arguments):
         with (self._folder / "cluster.log").open("ab") as log:
