@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import Phase, settings
+from hypothesis.internal.conjecture import providers
 
 from kgcopy import BuildConfig, Workspace, WriterConfig
 from kgcopy.cli import main
@@ -19,6 +20,8 @@ if not os.environ.get("KGCOPY_TEST_GPU"):
 # A failing case that loads a model would be shrunk for minutes.
 settings.register_profile("quick", phases=[Phase.explicit, Phase.generate], derandomize=True, deadline=None)
 settings.load_profile("quick")
+# Hypothesis also draws the literals of whichever modules are loaded, so its cases would depend on the earlier tests.
+providers._get_local_constants = providers.Constants
 
 TINY = BuildConfig(writer=WriterConfig(size="tiny", epochs=2), sample=60, tuning_steps=120, shelved_tags=20)
 
