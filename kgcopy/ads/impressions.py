@@ -35,7 +35,7 @@ _NOT_WHOLE = r"[%％]|^\d*[.,](?:[1-9]\d?|0[1-9]|\d{3,}[1-9])$"  # three decimal
 
 
 def click_fields() -> Fields:
-    fields = Fields.load(Path(__file__).with_suffix(".toml"))
+    fields = Fields.load(__package__, "impressions.toml")
     lines = {
         f"{part}_{number}": [header.format(number) for header in headers]
         for part, (most, headers) in LINES.items()

@@ -101,7 +101,7 @@ def _guarded(
         repaired = (guard.repair(join_words(copy.words), evidence) for copy in copies)
         return [segmenter.cut(text) for text in dict.fromkeys(repaired) if text]
 
-    evidence = [Evidence(product.record, product.reading) for product in products]
+    evidence = [product.evidence for product in products]
     written = write_freely(writer, briefs, task.request.n, allowed_words(writer, guard, evidence))
     texts = list(map(sound, written, evidence))
     readers = [brief for brief, alternatives in zip(briefs, texts, strict=True) for _ in alternatives]

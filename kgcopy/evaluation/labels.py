@@ -33,7 +33,7 @@ VERDICTS = {
 
 
 def read_labels(paths: Sequence[Path], options: ReadOptions, recaller: Recaller) -> Labels:
-    table = read_table(paths, Fields.load(Path(__file__).with_name("labels.toml")), options).rows
+    table = read_table(paths, Fields.load(__package__, "labels.toml"), options).rows
     labels: Labels = defaultdict(dict)
     missing = []
     for line in table.to_pylist():

@@ -44,7 +44,7 @@ def read_messages(path: Path, options: ReadOptions) -> pa.Table:
 
 
 def _fields(*names: str) -> Fields:
-    every = Fields.load(Path(__file__).with_name("chats.toml"))
+    every = Fields.load(__package__, "chats.toml")
     wanted = {name: every.names[name] for name in names or every.names}
     return replace(every, names=wanted, lists=("context",) if "context" in wanted else ())
 

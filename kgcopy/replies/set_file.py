@@ -72,7 +72,7 @@ class SetFile:
         return edits | {key: replace(reply, use=False) for key, reply in before.items() if key not in rows}
 
     def _rows(self, before: dict[str, Reply]) -> list[dict[str, Any]]:
-        sifted = read_table([self.path], Fields.load(Path(__file__).with_name("set_file.toml")))
+        sifted = read_table([self.path], Fields.load(__package__, "set_file.toml"))
         for reject in sifted.rejects.to_pylist():
             if reject["reason"] in ("more cells than columns", "undecodable characters"):  # it would pass for removed
                 raise InputError(f"Line {reject['line']} of {self.path} has {reject['reason']}. Mend or delete it.")

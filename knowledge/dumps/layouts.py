@@ -36,7 +36,7 @@ _PROSE = re.compile(r"[，。；,;的]|一[种个款类家]|品牌$|.{13}")
 
 def read_rows(path: Path, options: ReadOptions) -> Iterator[Sifted]:
     """Stream a file's rows, with a column for each field in fields.toml."""
-    fields = Fields.load(Path(__file__).with_name("fields.toml"))
+    fields = Fields.load(__package__, "fields.toml")
     named = found_fields(path, fields, options)
     layout = next((layout for layout in LAYOUTS if named.issuperset(layout)), None)
     if layout in (None, MENTIONS) and "name" in named and named & STRUCTURE:

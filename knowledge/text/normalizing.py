@@ -110,8 +110,8 @@ def _unescape(text: str) -> str:
 
 def simplify(text: str) -> str:
     """Convert only text that holds a character unknown to simplified Chinese, so that 乾丰 stays 乾丰."""
-    common = text.encode("gb2312", "ignore").decode("gb2312")
-    if len(common) == len(text) or not any(map(_is_traditional, set(text).difference(common))):
+    common = text.encode("gb2312", "replace")  # a question mark stands for each character that it lacks
+    if b"?" not in common or not any(map(_is_traditional, set(text).difference(common.decode("gb2312")))):
         return text
     return _converter()(text)
 

@@ -4,7 +4,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from knowledge.vectors.word_vectors import Matrix
 
@@ -23,5 +22,7 @@ def similarities(tags: pa.Table, matrix: Matrix, tag2tag: pa.Table) -> Matrix:
     keywords = pc.unique(tag2tag["keyword"])
     rows, columns = pc.index_in(tag2tag["tag"], tags["tag"].combine_chunks()), pc.index_in(tag2tag["keyword"], keywords)
     weights = tag2tag["weight"].to_numpy().astype(np.float32)
-    profiles = normalize(sparse.csr_array((weights, (rows.to_numpy(), columns.to_numpy())), (len(tags), len(keywords))))
+    profiles = sparse.csr_array((weights, (rows.to_numpy(), columns.to_numpy())), (len(tags), len(keywords)))
+    # Importing scikit-learn's `normalize` would add a second to every refresh.
+    profiles = profiles / np.sqrt(profiles.power(2).sum(axis=1)).clip(1e-9)[:, None]
     return cosines + KEYWORD_WEIGHT * (1 - cosines) * (profiles @ profiles.T).toarray()

@@ -38,7 +38,7 @@ def read_demand(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> Sif
 
 
 def demand_fields() -> Fields:
-    return replace(Fields.load(Path(__file__).with_name("demand.toml")), guess=_guess_columns)
+    return replace(Fields.load(__package__, "demand.toml"), guess=_guess_columns)
 
 
 def _read_file(path: Path, options: ReadOptions) -> Sifted:

@@ -40,7 +40,7 @@ def read_summarized(paths: Sequence[Path], options: ReadOptions) -> Iterator[pa.
 
 
 def _fields() -> Fields:
-    return replace(Fields.load(Path(__file__).with_name("documents.toml")), guess=_guess_columns)
+    return replace(Fields.load(__package__, "documents.toml"), guess=_guess_columns)
 
 
 def _batches(paths: Sequence[Path], fields: Fields, options: ReadOptions) -> Iterator[Sifted]:

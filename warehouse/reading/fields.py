@@ -1,11 +1,11 @@
 """The fields that an input has, and the names that people give their columns."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+
+from warehouse.resources import shipped_toml
 
 Rows = Sequence[Sequence[str]]
 
@@ -39,8 +39,8 @@ class Fields:
     doubt: Callable[[str, str, Sequence[str]], int | None] | None = None
 
     @classmethod
-    def load(cls, path: Path) -> "Fields":
-        spec = tomllib.loads(path.read_text(encoding="utf-8"))
+    def load(cls, package: str | None, name: str) -> "Fields":
+        spec = shipped_toml(package, name)
         return cls(**{key: tuple(value) if isinstance(value, list) else value for key, value in spec.items()})  # type: ignore[arg-type]
 
 

@@ -23,7 +23,7 @@ _ATTRIBUTE_LIST = r"^(类型#[^*]+|[^#*]+#[^#*]+\*[^#*]+#[^*]+)(\*[^#*]+#[^*]*)*
 
 
 def pair_fields() -> Fields:
-    return Fields.load(Path(__file__).with_name("pairs.toml"))
+    return Fields.load(__package__, "pairs.toml")
 
 
 def read_pairs(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS, stored: pa.Table | None = None) -> Sifted:

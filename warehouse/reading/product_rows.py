@@ -49,7 +49,7 @@ def catalog_fields(stored_ids: Column = NO_IDS) -> Fields:
             return None if any(cell.split(",")[0].isdecimal() or cell in _KINDS_OF_ROW for cell in cells) else 0
         return 0
 
-    return replace(Fields.load(Path(__file__).with_name("catalog.toml")), guess=guess_product_columns, doubt=doubt)
+    return replace(Fields.load(__package__, "catalog.toml"), guess=guess_product_columns, doubt=doubt)
 
 
 def read_rows(path: Path, fields: Fields, options: ReadOptions) -> tuple[Sifted, MissingColumnError | None]:

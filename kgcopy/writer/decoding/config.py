@@ -9,7 +9,8 @@ from warehouse.errors import InputError
 class Decoding:
     beam: int = 4
     max_words: int = 100
-    length_penalty: float = 1.3  # a finished copy's log-probability is divided by its length to this power
+    # A finished copy's log-probability is divided by its length to this power. At 1, a tiny writer may stop at a word.
+    length_penalty: float = 1.3
     coverage_penalty: float = 0.5  # taken off for each title word left unwritten
     repeat_penalty: float = 0.5  # taken off a word for each time that it has been written
     no_repeat: int = 3  # no run of this many words occurs twice; 0 allows any repeat

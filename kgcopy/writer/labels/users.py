@@ -24,7 +24,7 @@ BOUNCE_SECONDS, READ_SECONDS = 2, 60
 
 def read_clicks(paths: Sequence[Path], options: ReadOptions) -> pa.Table:
     """Return `user`, `clicks`, `dwell` (mean seconds a click), and the `id`, `copy` or `title` of what was clicked."""
-    read = read_table(paths, Fields.load(Path(__file__).with_name("clicks.toml")), options)
+    read = read_table(paths, Fields.load(__package__, "clicks.toml"), options)
     if len(read.rejects):
         logger.warning("%d rows of clicks are left out, such as: %s", len(read.rejects), read.rejects["reason"][0])
     rows = with_columns(read.rows, dwell=pc.replace_substring_regex(read.rows["dwell"], r"\s*(秒|s)$", ""))
